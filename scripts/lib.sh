@@ -1,0 +1,45 @@
+# Shared by the scripts in this folder: where things are, and how to install what is missing.
+# shellcheck shell=bash disable=SC2034
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=${TENURE_BUILD_DIR:-$root/build}
+cache=${TENURE_CACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/tenure}
+
+build_packages=(g++ cmake ninja-build pkg-config libelf-dev libdw-dev libffi-dev libfmt-dev
+  libexpected-dev libcli11-dev libmsgpack-cxx-dev nlohmann-json3-dev)
+
+die() {
+  echo "${0##*/}: $*" >&2
+  exit 1
+}
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+refresh_package_lists() {
+  [[ -n ${package_lists_are_fresh:-} ]] || as_root apt-get update -qq
+  package_lists_are_fresh=yes
+}
+
+# Installs those of the named Debian packages that are missing.
+need_packages() {
+  local package missing=()
+  for package; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing ${missing[*]}"
+  refresh_package_lists
+  as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Configures the build folder with the given CMake options, and builds it.
+build_tenure() {
+  local generator=()
+  [[ -e $build/CMakeCache.txt ]] || generator=(-G Ninja)
+  cmake -S "$root" -B "$build" "${generator[@]}" --log-level=WARNING "$@"
+  cmake --build "$build" --parallel "$(nproc)"
+}
