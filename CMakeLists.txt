@@ -1,0 +1,19 @@
+cmake_minimum_required(VERSION 3.25)
+project(Tenure VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "OpenMP offload plugins that give back everything they take")
+
+option(TENURE_BUILD_TESTS "Build the tests (needs GoogleTest and RapidCheck)" OFF)
+option(TENURE_WERROR "Treat warnings as errors" OFF)
+set(TENURE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+include(cmake/Compiler.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Layers.cmake)
+
+add_subdirectory(include)
+add_subdirectory(common)
+
+if(TENURE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()

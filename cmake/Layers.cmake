@@ -1,0 +1,65 @@
+# The build tree has the installed layout, so bin/tenure finds lib/tenure in either.
+set(TENURE_LIBRARY_DIR lib/tenure)
+
+# tenure_layer(NAME [SOURCES file...] [USES target...])
+#
+# A static library of the current folder. Its headers are included by their path from the project
+# root, but only targets that use it can find them: a wrong dependency fails to compile.
+function(tenure_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  set(headers ${PROJECT_BINARY_DIR}/layers/${name})
+  cmake_path(GET folder PARENT_PATH parent)
+  file(MAKE_DIRECTORY ${headers}/${parent})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${headers}/${folder} SYMBOLIC)
+
+  if(arg_SOURCES)
+    add_library(${name} STATIC ${arg_SOURCES})
+    set(scope PUBLIC)
+  else()
+    add_library(${name} INTERFACE)
+    set(scope INTERFACE)
+  endif()
+  target_include_directories(${name} ${scope} ${headers})
+  target_link_libraries(${name} ${scope} ${arg_USES})
+endfunction()
+
+# tenure_shared_library(NAME FILE libx.so [FOLDER dir] [EXPORTS script] [ALIASES name...]
+#                       [SOURCES file...] [USES target...] [NO_INSTALL])
+#
+# A library that is loaded into users' processes, in lib/tenure or in FOLDER below it. FILE is also
+# its soname. It exports what the version script EXPORTS lists, binds its own symbols to itself and
+# is never unmapped, since libomptarget calls plugins after closing them.
+function(tenure_shared_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_INSTALL" "FILE;FOLDER;EXPORTS" "ALIASES;SOURCES;USES")
+  set(folder ${TENURE_LIBRARY_DIR})
+  set(runpath $ORIGIN)
+  if(arg_FOLDER)
+    string(APPEND folder /${arg_FOLDER})
+    file(RELATIVE_PATH up /${folder} /${TENURE_LIBRARY_DIR})
+    list(APPEND runpath $ORIGIN/${up})
+  endif()
+
+  add_library(${name} SHARED ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE ${arg_USES})
+  target_link_options(${name} PRIVATE LINKER:-Bsymbolic,-z,nodelete,--exclude-libs,ALL)
+  set_target_properties(${name} PROPERTIES
+    OUTPUT_NAME ${arg_FILE} PREFIX "" SUFFIX ""
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder}
+    INSTALL_RPATH "${runpath}" BUILD_WITH_INSTALL_RPATH ON)
+  if(arg_EXPORTS)
+    cmake_path(ABSOLUTE_PATH arg_EXPORTS)
+    target_link_options(${name} PRIVATE LINKER:--version-script,${arg_EXPORTS})
+    set_target_properties(${name} PROPERTIES LINK_DEPENDS ${arg_EXPORTS})
+  endif()
+
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
+  foreach(alias IN LISTS arg_ALIASES)
+    file(CREATE_LINK ${arg_FILE} ${PROJECT_BINARY_DIR}/${folder}/${alias} SYMBOLIC)
+  endforeach()
+  if(NOT arg_NO_INSTALL)
+    install(TARGETS ${name} LIBRARY DESTINATION ${folder})
+    list(TRANSFORM arg_ALIASES PREPEND ${PROJECT_BINARY_DIR}/${folder}/)
+    install(FILES ${arg_ALIASES} DESTINATION ${folder})
+  endif()
+endfunction()

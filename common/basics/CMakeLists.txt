@@ -1,0 +1,16 @@
+tenure_layer(tenure_text
+  SOURCES format.cpp text.cpp
+  USES tl::expected)
+target_include_directories(tenure_text SYSTEM
+  PUBLIC $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
+
+# What exists once per process, however many of our libraries are loaded.
+tenure_shared_library(tenure_process
+  FILE libtenure_process.so
+  EXPORTS process.exports
+  SOURCES device_numbers.cpp environment.cpp messages.cpp output_file.cpp report.cpp settings.cpp
+  USES tenure_text nlohmann_json::nlohmann_json)
+
+tenure_layer(tenure_basics
+  SOURCES dynamic_library.cpp exiting.cpp ledger.cpp system.cpp
+  USES tenure_text tenure_process)

@@ -1,0 +1,1 @@
+tenure_unit_test(basics SOURCES basics_test.cpp USES tenure_basics)
