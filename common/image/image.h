@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "common/basics/error.h"
+#include "common/basics/system.h"
+#include "common/image/elf_file.h"
+
+namespace tenure {
+
+/// The family of devices that an image is for.
+enum class Target { kHost, kNvidia, kAmd };
+
+/// "x86-64", "NVIDIA" or "AMD".
+std::string_view name_of(Target target);
+
+/// Device code, recognised and checked. It views the caller's bytes, which must outlive it.
+class Image {
+ public:
+  enum class Format { kElf, kPtx };
+
+  /// The target that the first bytes claim, however damaged the rest is.
+  static Result<Target> identify(Bytes bytes);
+  static Result<Image> parse(Bytes bytes);
+
+  Bytes bytes() const { return bytes_; }
+  Target target() const { return target_; }
+  Format format() const { return elf_ ? Format::kElf : Format::kPtx; }
+  /// "x86_64", "sm_80", "sm_90a", or a target id such as "gfx90a:xnack+".
+  const std::string& architecture() const { return architecture_; }
+  /// Null unless the format is kElf.
+  const ElfFile* elf() const { return elf_ ? &*elf_ : nullptr; }
+
+ private:
+  Bytes bytes_;
+  Target target_ = Target::kHost;
+  std::string architecture_;
+  std::optional<ElfFile> elf_;
+};
+
+}  // namespace tenure
