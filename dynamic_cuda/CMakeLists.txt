@@ -1,0 +1,5 @@
+add_subdirectory(api)
+
+tenure_layer(tenure_dynamic_cuda
+  SOURCES library.cpp
+  USES tenure_basics tenure_cuda_api)
