@@ -13,6 +13,7 @@ include(cmake/Layers.cmake)
 add_subdirectory(include)
 add_subdirectory(common)
 add_subdirectory(dynamic_cuda)
+add_subdirectory(dynamic_hsa)
 
 if(TENURE_BUILD_TESTS)
   enable_testing()

@@ -1,0 +1,1 @@
+tenure_layer(tenure_hsa_api)
