@@ -1,0 +1,196 @@
+#include "sim/core/memory.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <mutex>
+
+namespace tenure::sim {
+namespace {
+
+/// Addresses are free of charge on a device, and cost memory on the host.
+constexpr uint64_t kDeviceRedZone = 1 << 20;
+constexpr uint64_t kHostRedZone = 256;
+constexpr size_t kRememberedFrees = 4096;
+
+/// Fresh memory must not look zeroed, but filling all of a large arena would make it resident.
+constexpr int kFreshPattern = 0xA5;
+constexpr uint64_t kMostPatternBytes = 64 << 10;
+
+/// Gives `allocation` its data, aligned as its address will be.
+bool add_storage(Allocation& allocation) {
+  const uint64_t margin = allocation.is_on_device() ? 0 : kHostRedZone;
+  const uint64_t alignment = allocation.is_on_device() ? 16 : allocation.alignment;
+  void* const block = std::calloc(allocation.bytes + alignment + 2 * margin, 1);
+  if (block == nullptr)
+    return false;
+  allocation.storage.reset(block, std::free);
+  allocation.data = reinterpret_cast<std::byte*>(
+      align_up(reinterpret_cast<uintptr_t>(block) + margin, alignment));
+  if (allocation.kind != MemoryKind::kModule)
+    std::memset(allocation.data, kFreshPattern, std::min(allocation.bytes, kMostPatternBytes));
+  return true;
+}
+
+}  // namespace
+
+Memory::Memory(Audit& audit, Address first_address, uint64_t bytes_per_device)
+    : live_allocations_(audit.live("allocation")),
+      live_pinned_(audit.live("pinned")),
+      first_address_(first_address),
+      bytes_per_device_(bytes_per_device),
+      next_address_(first_address) {}
+
+AllocationPtr Memory::allocate(AllocationSpec spec) {
+  auto allocation = std::make_shared<Allocation>(std::move(spec));
+  const bool on_device = allocation->is_on_device();
+  if (allocation->bytes > (on_device ? available(allocation->device) : kAddressSpaceBytes) ||
+      !add_storage(*allocation))
+    return nullptr;
+
+  const std::lock_guard lock(mutex_);
+  if (on_device) {
+    if (allocation->bytes > bytes_per_device_ - used_[allocation->device])
+      return nullptr;
+    used_[allocation->device] += allocation->bytes;
+    allocation->accessible = only_device(allocation->device);
+    allocation->base = fresh_address(allocation->bytes, allocation->alignment);
+  } else {
+    allocation->base = reinterpret_cast<Address>(allocation->data);
+    // A program that frees a range without unregistering it lets the C library hand it to us.
+    while (const AllocationPtr stale = first_overlap(allocation->base, allocation->bytes))
+      erase(*stale);
+  }
+  return insert(std::move(allocation));
+}
+
+AllocationPtr Memory::register_host(void* start, uint64_t bytes, DeviceSet devices,
+                                    HostAddress address) {
+  constexpr uint64_t kPage = 4096;
+  auto allocation = std::make_shared<Allocation>(
+      AllocationSpec{.kind = MemoryKind::kRegistered, .bytes = bytes, .also_accessible = devices});
+  allocation->data = static_cast<std::byte*>(start);
+  allocation->base = reinterpret_cast<Address>(start);
+
+  const std::lock_guard lock(mutex_);
+  if (address == HostAddress::kAlias)
+    allocation->base = fresh_address(bytes + kPage, kPage) + allocation->base % kPage;
+  else if (first_overlap(allocation->base, bytes))
+    return nullptr;
+  return insert(std::move(allocation));
+}
+
+bool Memory::free(Allocation& allocation) {
+  const MemoryKind kind = allocation.kind;
+  const std::lock_guard lock(mutex_);
+  if (!erase(allocation))
+    return false;
+  count(kind, -1);
+  return true;
+}
+
+void Memory::abandon(int device) {
+  for (const AllocationPtr& allocation : snapshot()) {
+    const std::lock_guard lock(mutex_);
+    if (allocation->device == device)
+      erase(*allocation);
+  }
+}
+
+AllocationPtr Memory::find(Address address) const {
+  const std::shared_lock lock(mutex_);
+  return first_overlap(address, 1);
+}
+
+std::vector<AllocationPtr> Memory::snapshot() const {
+  const std::shared_lock lock(mutex_);
+  std::vector<AllocationPtr> all;
+  all.reserve(allocations_.size());
+  for (const auto& [base, allocation] : allocations_)
+    all.push_back(allocation);
+  return all;
+}
+
+uint64_t Memory::available(int device) const {
+  const std::shared_lock lock(mutex_);
+  return bytes_per_device_ - used_[device];
+}
+
+bool Memory::set_peer_access(int device, int owner, bool allowed) {
+  const DeviceSet bit = only_device(owner);
+  const DeviceSet before = allowed ? peers_[device].fetch_or(bit) : peers_[device].fetch_and(~bit);
+  return ((before & bit) != 0) != allowed;
+}
+
+bool Memory::can_access(int device, const Allocation& allocation) const {
+  return (allocation.accessible & only_device(device)) != 0 ||
+         (allocation.is_on_device() ? (peers_[device] & only_device(allocation.device)) != 0
+                                    : is_unified());
+}
+
+bool Memory::mark_usable(Address base, uint64_t bytes) {
+  const AllocationPtr allocation = find(base);
+  if (!allocation || allocation->base != base)
+    return true;
+  bytes = std::min(bytes, allocation->bytes);
+  if (bytes != 0)
+    allocation->last_usable = bytes;
+  return allocation->usable.exchange(bytes) != 0 || bytes != 0;
+}
+
+AllocationPtr Memory::first_overlap(Address base, uint64_t bytes) const {
+  const auto after = allocations_.upper_bound(base);
+  if (after != allocations_.begin()) {
+    const AllocationPtr& before = std::prev(after)->second;
+    if (base - before->base < std::max<uint64_t>(before->bytes, 1))
+      return before;
+  }
+  return after != allocations_.end() && after->first - base < bytes ? after->second : nullptr;
+}
+
+Address Memory::fresh_address(uint64_t bytes, uint64_t alignment) {
+  while (true) {
+    const Address base = align_up(next_address_ + kDeviceRedZone, alignment);
+    const Address end = base + bytes + kDeviceRedZone;
+    if (end > first_address_ + kAddressSpaceBytes) {
+      next_address_ = first_address_;
+    } else if (const AllocationPtr taken = first_overlap(next_address_, end - next_address_)) {
+      next_address_ = taken->base + taken->bytes + 1;
+    } else {
+      next_address_ = base + bytes + 1;
+      return base;
+    }
+  }
+}
+
+AllocationPtr Memory::insert(AllocationPtr allocation) {
+  allocation->usable = allocation->last_usable = allocation->bytes;
+  allocation->accessible |= allocation->also_accessible;
+  count(allocation->kind, +1);
+  return allocations_[allocation->base] = std::move(allocation);
+}
+
+bool Memory::erase(Allocation& allocation) {
+  const auto found = allocations_.find(allocation.base);
+  if (found == allocations_.end() || found->second.get() != &allocation)
+    return false;
+  allocation.usable = 0;
+  if (allocation.is_on_device())
+    used_[allocation.device] -= allocation.bytes;
+  // A range that is no longer registered is plain host memory again.
+  if (allocation.kind != MemoryKind::kRegistered)
+    freed_.push_front(extent_of(allocation));
+  if (freed_.size() > kRememberedFrees)
+    freed_.pop_back();
+  allocations_.erase(found);
+  return true;
+}
+
+void Memory::count(MemoryKind kind, int change) {
+  if (kind == MemoryKind::kDevice || kind == MemoryKind::kManaged)
+    live_allocations_ += change;
+  else if (kind == MemoryKind::kPinned || kind == MemoryKind::kRegistered)
+    live_pinned_ += change;
+}
+
+}  // namespace tenure::sim

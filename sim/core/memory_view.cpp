@@ -1,0 +1,41 @@
+#include "sim/core/memory_view.h"
+
+#include <sys/mman.h>
+
+namespace tenure::sim {
+namespace {
+
+/// The pages around the access, if the process has them.
+Window mapped_pages(Address address, uint64_t bytes) {
+  constexpr uint64_t kPage = 4096;
+  const Address base = address & ~(kPage - 1);
+  const Window pages{base, align_up(address + bytes, kPage) - base,
+                     reinterpret_cast<std::byte*>(base)};
+  return msync(pages.data, pages.size, MS_ASYNC) == 0 ? pages : Window{};
+}
+
+}  // namespace
+
+Window MemoryView::look_up(Address address, uint64_t bytes, Access access) {
+  if (host_pages_.holds(address, bytes))
+    return host_pages_;
+  // A freed entry may hide a newer allocation at the same host address.
+  for (Entry& entry : entries_)
+    if (address - entry.base < entry.bytes)
+      entry = {};
+
+  AllocationPtr allocation = memory_.find(address);
+  if (!allocation) {
+    if (memory_.is_unified() && address < kHostAddressEnd)
+      return host_pages_ = mapped_pages(address, bytes);
+    return {};
+  }
+  const Window all{allocation->base, allocation->usable, allocation->data};
+  if (!all.holds(address, bytes) || !memory_.can_access(device_, *allocation) ||
+      (access == Access::kWrite && !allocation->writable))
+    return {};
+  entries_[next_entry_++ % entries_.size()] = {all.base, allocation->bytes, std::move(allocation)};
+  return all;
+}
+
+}  // namespace tenure::sim

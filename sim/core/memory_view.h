@@ -1,0 +1,71 @@
+#pragma once
+
+#include <array>
+
+#include "sim/core/memory.h"
+
+namespace tenure::sim {
+
+/// A run of device addresses that may be touched, and where their bytes are.
+struct Window {
+  Address base = 0;
+  uint64_t size = 0;
+  std::byte* data = nullptr;
+
+  bool holds(Address address, uint64_t bytes) const {
+    return address - base < size && bytes <= size - (address - base);
+  }
+  std::byte* at(Address address) const { return data + (address - base); }
+};
+
+/// One worker's checked view of memory from one device. It takes no lock for the allocations that
+/// it met last, and notices at once when one of them is freed. It keeps their storage alive, so it
+/// should last no longer than a kernel.
+class MemoryView {
+ public:
+  MemoryView(const Memory& memory, int device) : memory_(memory), device_(device) {}
+
+  /// All that may be touched around the access, or an empty window if the access is wrong. To be
+  /// quick, ask for one lane and test the others against the answer. The window is valid until
+  /// the next call.
+  Window window(Address address, uint64_t bytes, Access access) {
+    for (const Entry& entry : entries_)
+      if (address - entry.base < entry.bytes)
+        return checked(*entry.allocation, address, bytes, access);
+    return look_up(address, bytes, access);
+  }
+
+  /// Null if the access is wrong.
+  std::byte* translate(Address address, uint64_t bytes, Access access) {
+    const Window found = window(address, bytes, access);
+    return found.size != 0 ? found.at(address) : nullptr;
+  }
+
+  Mistake explain(Address address, uint64_t bytes, Access access) const {
+    return memory_.explain_access(device_, address, bytes, access);
+  }
+
+ private:
+  struct Entry {
+    Address base = 0;
+    uint64_t bytes = 0;
+    AllocationPtr allocation;
+  };
+
+  Window checked(const Allocation& allocation, Address address, uint64_t bytes, Access access) {
+    const Window all{allocation.base, allocation.usable.load(std::memory_order_relaxed),
+                     allocation.data};
+    if (all.holds(address, bytes) && (access == Access::kRead || allocation.writable)) [[likely]]
+      return all;
+    return look_up(address, bytes, access);
+  }
+  Window look_up(Address address, uint64_t bytes, Access access);
+
+  const Memory& memory_;
+  int device_;
+  std::array<Entry, 8> entries_;
+  size_t next_entry_ = 0;
+  Window host_pages_;  ///< With unified memory, the last that were found to be mapped.
+};
+
+}  // namespace tenure::sim
