@@ -50,6 +50,10 @@ class Ledger {
   void count_acquired(Resource kind) { add(counts_.mine().acquired, kind); }
   void count_released(Resource kind) { add(counts_.mine().released, kind); }
 
+  /// A release came after the driver had shut down.
+  void note_driver_gone() { driver_is_gone_ = true; }
+  bool driver_is_gone() const { return driver_is_gone_; }
+
   /// Indexed by Resource. Exact once no other thread is counting.
   Totals totals() const;
 
@@ -65,6 +69,7 @@ class Ledger {
   }
 
   PerThread<Counts> counts_;
+  std::atomic<bool> driver_is_gone_ = false;
 };
 
 /// The ledger of this shared library: each plugin has its own.

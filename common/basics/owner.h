@@ -46,6 +46,8 @@ class Owner {
     const Status released = release_(handle_);
     if (released)
       ledger().count_released(Release::kKind);
+    else if (released.error().kind == Error::Kind::kDriverGone)
+      ledger().note_driver_gone();
     report_failure(released);
   }
 

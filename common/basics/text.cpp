@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
 
 namespace tenure {
@@ -86,11 +87,9 @@ std::string format_size(uint64_t bytes) {
   if (bytes < 1024)
     return fmt::format("{} byte{}", bytes, bytes == 1 ? "" : "s");
   constexpr std::array kUnits = {"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-  size_t unit = 0;
-  double value = static_cast<double>(bytes) / 1024;
-  for (; value >= 1024; value /= 1024)
-    ++unit;
-  return fmt::format("{:.4g} {}", value, kUnits[unit]);
+  const size_t power = (std::bit_width(bytes) - 1) / 10;
+  const double value = static_cast<double>(bytes) / static_cast<double>(uint64_t{1} << 10 * power);
+  return fmt::format("{:.4g} {}", value, kUnits[power - 1]);
 }
 
 }  // namespace tenure

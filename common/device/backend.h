@@ -73,7 +73,8 @@ class Event : public Object {
 
 class Context;
 
-/// Work that runs in order. One thread at a time queues work, while any may wait or query.
+/// Work that runs in order. One thread at a time queues work, while any may wait or query; but a
+/// synchronous device has a single stream, which all threads use at once.
 /// Host memory given to a copy stays valid, and untouched by others, until the stream is seen done.
 class Stream : public Object {
  public:

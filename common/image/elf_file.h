@@ -35,8 +35,11 @@ class ElfFile {
     bool is_defined() const { return entry.st_shndx != SHN_UNDEF; }
   };
 
+  /// Symbols take most of the time, and a caller that only classifies a file needs none.
+  enum class Symbols { kRead, kSkip };
+
   static bool has_magic(Bytes bytes);
-  static Result<ElfFile> parse(Bytes bytes);
+  static Result<ElfFile> parse(Bytes bytes, Symbols symbols = Symbols::kRead);
 
   Bytes bytes() const { return bytes_; }
   const Elf64_Ehdr& header() const { return header_; }

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "common/basics/error.h"
 #include "common/basics/system.h"
@@ -23,7 +24,7 @@ class Image {
 
   /// The target that the first bytes claim, however damaged the rest is.
   static Result<Target> identify(Bytes bytes);
-  static Result<Image> parse(Bytes bytes);
+  static Result<Image> parse(Bytes bytes, ElfFile::Symbols symbols = ElfFile::Symbols::kRead);
 
   Bytes bytes() const { return bytes_; }
   Target target() const { return target_; }
@@ -32,6 +33,8 @@ class Image {
   const std::string& architecture() const { return architecture_; }
   /// Null unless the format is kElf.
   const ElfFile* elf() const { return elf_ ? &*elf_ : nullptr; }
+  /// The names of the image's symbols that start with `prefix`, each once, in the image's order.
+  std::vector<std::string> names_starting_with(std::string_view prefix) const;
 
  private:
   Bytes bytes_;
