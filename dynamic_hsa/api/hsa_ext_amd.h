@@ -61,7 +61,7 @@ using hsa_amd_sdma_engine_id_t = hsa_amd_sdma_engine_id;
 
 // Faults.
 
-enum hsa_amd_event_type_t : uint32_t {
+using hsa_amd_event_type_t = enum hsa_amd_event_type_s : uint32_t {
   HSA_AMD_GPU_MEMORY_FAULT_EVENT = 0,
   HSA_AMD_GPU_HW_EXCEPTION_EVENT = 1,  // After ROCm 5.2.
 };
