@@ -31,8 +31,9 @@ typedef struct tenure_extension {
   int32_t (*device_accepts)(int32_t device, const tgt_image* image);
 
   /* Loads an image that clang `compiler_version` built, and runs its constructors. The image's
-   * entries matter only up to 17, where they name constructors and destructors. Nothing of
-   * `image` is read after the call. Look names up with __tgt_rtl_get_function and _get_global. */
+   * entries matter where they name indirect functions, or up to 17 constructors and destructors.
+   * Nothing of `image` is read after the call. Look names up with __tgt_rtl_get_function and
+   * _get_global. */
   int32_t (*load_image)(int32_t device, const tgt_image* image, int32_t compiler_version,
                         tgt_binary* binary);
 

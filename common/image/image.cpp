@@ -1,0 +1,120 @@
+#include "common/image/image.h"
+
+#include <algorithm>
+#include <cstring>
+#include <unordered_set>
+
+#include "common/basics/text.h"
+#include "common/image/amdgpu_target.h"
+
+namespace tenure {
+namespace {
+
+constexpr std::string_view kPtxNameCharacters =
+    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$";
+
+std::string_view leading_name(std::string_view text) {
+  return text.substr(0, text.find_first_not_of(kPtxNameCharacters));
+}
+
+std::string_view skip_ptx_comments(std::string_view text) {
+  for (text = trim(text); text.starts_with("//") || text.starts_with("/*"); text = trim(text)) {
+    const std::string_view closing = text.starts_with("//") ? "\n" : "*/";
+    const size_t end = text.find(closing, 2);
+    text.remove_prefix(end == std::string_view::npos ? text.size() : end + closing.size());
+  }
+  return text;
+}
+
+Result<std::string> ptx_architecture(std::string_view text) {
+  constexpr std::string_view kDirective = ".target";
+  text = skip_ptx_comments(text);
+  if (const size_t at = text.find(kDirective); at != std::string_view::npos)
+    if (const auto name = leading_name(trim(text.substr(at + kDirective.size())));
+        name.starts_with("sm_"))
+      return std::string(name);
+  return fail("the PTX has no .target directive that names an architecture");
+}
+
+/// CUDA 13 moved the fields of e_flags, and marks its files with ABI version 8.
+std::string cubin_architecture(const Elf64_Ehdr& header) {
+  const bool is_new = header.e_ident[EI_ABIVERSION] >= 8;
+  const uint32_t number = (is_new ? header.e_flags >> 8 : header.e_flags) & 0xff;
+  const bool is_specific = (header.e_flags & (is_new ? 0x8 : 0x800)) != 0;
+  return fmt::format("sm_{}{}", number, is_specific ? "a" : "");
+}
+
+}  // namespace
+
+std::string_view name_of(Target target) {
+  switch (target) {
+    case Target::kHost: return "x86-64";
+    case Target::kNvidia: return "NVIDIA";
+    case Target::kAmd: return "AMD";
+  }
+  __builtin_unreachable();
+}
+
+Result<Target> Image::identify(Bytes bytes) {
+  if (!ElfFile::has_magic(bytes)) {
+    if (skip_ptx_comments(as_text(bytes)).starts_with(".version"))
+      return Target::kNvidia;
+    return fail("the image ({}) is neither an ELF file nor PTX", format_size(bytes.size()));
+  }
+
+  uint16_t machine = 0;
+  if (bytes.size() < offsetof(Elf64_Ehdr, e_machine) + sizeof machine)
+    return fail("the image is truncated: {} hold no ELF header", format_size(bytes.size()));
+  std::memcpy(&machine, &bytes[offsetof(Elf64_Ehdr, e_machine)], sizeof machine);
+  switch (machine) {
+    case EM_X86_64: return Target::kHost;
+    case EM_CUDA: return Target::kNvidia;
+    case EM_AMDGPU: return Target::kAmd;
+    default:
+      return fail("the image is for the wrong machine: ELF machine {} is not x86-64, NVIDIA or AMD",
+                  machine);
+  }
+}
+
+Result<Image> Image::parse(Bytes bytes, ElfFile::Symbols symbols) {
+  Image image;
+  image.bytes_ = bytes;
+  image.target_ = TENURE_TRY(identify(bytes));
+  if (!ElfFile::has_magic(bytes)) {
+    image.architecture_ = TENURE_TRY(ptx_architecture(as_text(bytes)));
+    return image;
+  }
+
+  image.elf_ = TENURE_TRY(ElfFile::parse(bytes, symbols));
+  switch (image.target_) {
+    case Target::kHost: image.architecture_ = "x86_64"; break;
+    case Target::kNvidia: image.architecture_ = cubin_architecture(image.elf_->header()); break;
+    case Target::kAmd: image.architecture_ = amdgpu_target_id(image.elf_->header()); break;
+  }
+  return image;
+}
+
+std::vector<std::string> Image::names_starting_with(std::string_view prefix) const {
+  std::vector<std::string> names;
+  std::unordered_set<std::string_view> seen;
+  const auto add = [&](std::string_view name) {
+    if (name.starts_with(prefix) && seen.insert(name).second)
+      names.emplace_back(name);
+  };
+
+  if (elf_) {
+    for (const auto table : {elf_->symbols(), elf_->dynamic_symbols()})
+      for (const ElfFile::Symbol& symbol : table)
+        if (symbol.is_defined())
+          add(symbol.name);
+    return names;
+  }
+  for (std::string_view text = as_text(bytes_); !text.empty();) {
+    const std::string_view name = leading_name(text);
+    add(name);
+    text.remove_prefix(std::max<size_t>(name.size(), 1));
+  }
+  return names;
+}
+
+}  // namespace tenure
