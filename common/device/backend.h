@@ -59,7 +59,7 @@ class Kernel : public Object {
 /// An image loaded on one device. It keeps no reference to the image's bytes.
 class Module : public Object {
  public:
-  /// Both give an empty value for a name that the module lacks. Each kernel is asked for once.
+  /// Both give an empty value for a name that the module lacks.
   virtual Result<std::unique_ptr<Kernel>> find_kernel(const std::string& name) = 0;
   virtual Result<std::optional<DeviceRange>> find_global(const std::string& name) = 0;
 };

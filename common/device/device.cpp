@@ -1,0 +1,174 @@
+#include "common/device/device.h"
+
+#include <algorithm>
+
+#include "common/basics/messages.h"
+#include "common/basics/settings.h"
+#include "common/basics/text.h"
+
+namespace tenure {
+namespace {
+
+constexpr uint64_t kLargestDefaultCache = uint64_t{1} << 30;
+/// A program that frees early and never waits is slowed here, so that its memory stays bounded.
+constexpr size_t kMostEarlyReleases = 1024;
+
+MemoryPool::Limits cache_limits(const DeviceProperties& device) {
+  return {settings().cache_limit.value_or(std::min(device.memory_bytes / 8, kLargestDefaultCache)),
+          settings().largest_cached_block.value_or(UINT64_MAX)};
+}
+
+}  // namespace
+
+Device::Device(backend::Driver& driver, PendingWork& pending, int ordinal, std::string label,
+               std::unique_ptr<backend::Context> context)
+    : driver_(driver),
+      pending_(pending),
+      ordinal_(ordinal),
+      label_(std::move(label)),
+      properties_(driver.devices()[ordinal]),
+      context_(std::move(context)),
+      memory_(*context_, pending, cache_limits(properties_), driver.memory_checker()),
+      pins_(*context_, pending),
+      modules_(*context_, pending),
+      events_(*context_),
+      streams_(*this) {}
+
+Result<std::unique_ptr<Device>> Device::open(backend::Driver& driver, PendingWork& pending,
+                                             int ordinal, std::string label) {
+  auto context = TENURE_TRY(driver.open(ordinal));
+  std::unique_ptr<Device> device(
+      new Device(driver, pending, ordinal, std::move(label), std::move(context)));
+  TENURE_TRY(device->prepare_pools());
+  TENURE_TRACE(kInit, "opened {}: {}", device->label(), device->properties().name);
+  return device;
+}
+
+Status Device::prepare_pools() {
+  if (properties_.is_synchronous) {
+    immediate_stream_ = std::make_unique<Stream>(*this, TENURE_TRY(context_->create_stream()));
+    return {};
+  }
+  TENURE_TRY(streams_.reserve(settings().initial_streams));
+  return events_.reserve(settings().initial_events);
+}
+
+Result<DeviceAddress> Device::allocate(size_t bytes, MemoryKind kind) {
+  if (pending_.held_count() > kMostEarlyReleases) [[unlikely]]
+    pending_.wait_for_held();
+
+  Result<DeviceAddress> address = memory_.allocate(bytes, kind);
+  if (!address) [[unlikely]] {
+    if (address.error().kind == Error::Kind::kOutOfMemory) {
+      TENURE_TRACE(kMemory, "{} is full: emptying its cache", label_);
+      pending_.wait_for_held();
+      memory_.empty_cache();
+      address = memory_.allocate_exactly(bytes, kind);
+    }
+    if (!address)
+      return fail(address.error(), "allocating {} on {}", format_size(bytes), label_);
+  }
+  TENURE_TRACE(kMemory, "allocated {} bytes at {} on {}", bytes, *address, label_);
+  return address;
+}
+
+Status Device::free(DeviceAddress address) {
+  TENURE_TRACE(kMemory, "freeing {} on {}", address, label_);
+  if (const Status freed = memory_.free(address); !freed) [[unlikely]]
+    return fail(freed.error(), "freeing {} on {}", address, label_);
+  return {};
+}
+
+Result<Buffer> Device::allocate_buffer(size_t bytes, MemoryKind kind) {
+  return Buffer(*this, TENURE_TRY(allocate(bytes, kind)));
+}
+
+Result<DeviceAddress> Device::pin(std::span<std::byte> host_memory) {
+  const DeviceAddress start(host_memory.data());
+  TENURE_TRACE(kMemory, "pinning {} bytes at {} for {}", host_memory.size(), start, label_);
+  const Result<DeviceAddress> address = pins_.pin(host_memory);
+  if (!address)
+    return fail(address.error(), "pinning {} bytes at {} for {}", host_memory.size(), start,
+                label_);
+  return *address;
+}
+
+Status Device::unpin(const std::byte* start) {
+  if (!pins_.unpin(start))
+    return fail("unpinning {} for {}: no pinned range starts there", DeviceAddress(start), label_);
+  return {};
+}
+
+Result<Module*> Device::load(const Image& image) {
+  const auto try_loading = [&]() -> Result<Module*> {
+    TENURE_TRY(driver_.check_compatible(image, ordinal_));
+    return modules_.load(image);
+  };
+  Result<Module*> module = try_loading();
+  if (!module && module.error().kind == Error::Kind::kOutOfMemory) {
+    pending_.wait_for_held();
+    memory_.empty_cache();
+    module = try_loading();
+  }
+  if (!module)
+    return fail(module.error(), "loading an image on {}", label_);
+  TENURE_TRACE(kImage, "loaded an {} image of {} on {}", image.architecture(),
+               format_size(image.bytes().size()), label_);
+  return module;
+}
+
+void Device::unload(Module& module) {
+  TENURE_TRACE(kImage, "unloading an image from {}", label_);
+  modules_.unload(module);
+}
+
+Result<Event*> Device::acquire_event() {
+  const Result<Event*> event = events_.acquire();
+  if (!event)
+    return fail(event.error(), "creating an event on {}", label_);
+  return *event;
+}
+
+Status Device::synchronize(Event& event) {
+  if (const Status waited = Stream::reach(event); !waited)
+    return fail(waited.error(), "waiting for an event on {}", label_);
+  return {};
+}
+
+Status Device::upload_and_wait(DeviceAddress to, Bytes from) {
+  return run_and_wait([&](Stream& stream) { return stream.upload(to, from); });
+}
+
+Status Device::download_and_wait(std::span<std::byte> to, DeviceAddress from) {
+  return run_and_wait([&](Stream& stream) { return stream.download(to, from); });
+}
+
+void Device::add_to(Report& report, tenure_describe_allocation describe) {
+  for (const std::atomic<uint64_t>& count : launches_)
+    report.launches += count;
+
+  std::vector<Leftover>& left = report.left_by_program;
+  for (const auto& [range, kind] : memory_.live_allocations()) {
+    const tenure_origin origin =
+        describe ? describe(ordinal_, range.start.pointer()) : tenure_origin{};
+    left.push_back({name_of(Resource::kAllocation), ordinal_, range.size,
+                    origin.variable ? origin.variable : "",
+                    origin.location ? origin.location : ""});
+  }
+  for (const size_t bytes : pins_.sizes())
+    left.push_back({name_of(Resource::kPin), ordinal_, bytes});
+  left.insert(left.end(), events_.lent_count(), {name_of(Resource::kEvent), ordinal_});
+  left.insert(left.end(), streams_.lent_count(), {name_of(Resource::kStream), ordinal_});
+}
+
+void Device::lock() {
+  memory_.lock();
+  modules_.lock();
+}
+
+void Device::unlock() {
+  modules_.unlock();
+  memory_.unlock();
+}
+
+}  // namespace tenure

@@ -1,0 +1,137 @@
+#pragma once
+
+#include <tenure/extension.h>
+
+#include <atomic>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/basics/per_thread.h"
+#include "common/basics/report.h"
+#include "common/device/backend.h"
+#include "common/device/event_pool.h"
+#include "common/device/memory_pool.h"
+#include "common/device/module.h"
+#include "common/device/pending_work.h"
+#include "common/device/pinned_ranges.h"
+#include "common/device/stream_pool.h"
+
+namespace tenure {
+
+class Buffer;
+
+/// An opened device. It owns everything made on it and lends it out, so whatever a caller forgets
+/// goes with it. Thread-safe. Errors name the operation and the device.
+class Device {
+ public:
+  static Result<std::unique_ptr<Device>> open(backend::Driver& driver, PendingWork& pending,
+                                              int ordinal, std::string label);
+
+  int ordinal() const { return ordinal_; }
+  /// "cuda device 0".
+  const std::string& label() const { return label_; }
+  const DeviceProperties& properties() const { return properties_; }
+  backend::Context& context() { return *context_; }
+  PendingWork& pending_work() { return pending_; }
+
+  /// Before it refuses, it waits for early frees and empties the cache.
+  Result<DeviceAddress> allocate(size_t bytes, MemoryKind kind);
+  Status free(DeviceAddress address);
+  /// Memory for Tenure's own use.
+  Result<Buffer> allocate_buffer(size_t bytes, MemoryKind kind = MemoryKind::kDevice);
+  std::optional<MemoryPool::Allocation> find_allocation(DeviceAddress address) {
+    return memory_.find(address);
+  }
+
+  Result<DeviceAddress> pin(std::span<std::byte> host_memory);
+  Status unpin(const std::byte* start);
+
+  Result<Module*> load(const Image& image);
+  void unload(Module& module);
+
+  Result<Event*> acquire_event();
+  void release(Event& event) { events_.release(event); }
+  Status synchronize(Event& event);
+
+  Result<Stream*> acquire_stream() {
+    return immediate_stream_ ? immediate_stream_.get() : streams_.acquire();
+  }
+  void release(Stream& stream) {
+    if (!immediate_stream_)
+      streams_.release(stream);
+  }
+  Stream* find_stream(void* native_handle) { return streams_.find(native_handle); }
+  /// The one stream of a synchronous device, which needs no acquiring. Null on any other.
+  Stream* immediate_stream() { return immediate_stream_.get(); }
+
+  /// Calls `work` with a stream, and waits for what it queued, also when it fails.
+  template <class Work>
+  Status run_and_wait(Work&& work) {
+    Stream& stream = *TENURE_TRY(acquire_stream());
+    Status queued = work(stream);
+    Status finished = stream.synchronize();
+    release(stream);
+    return queued ? std::move(finished) : std::move(queued);
+  }
+  Status upload_and_wait(DeviceAddress to, Bytes from);
+  Status download_and_wait(std::span<std::byte> to, DeviceAddress from);
+
+  void count_launch() { launches_.mine().fetch_add(1, std::memory_order_relaxed); }
+
+  /// Runs the modules' destructors, at teardown.
+  void finish_modules() { modules_.detach_all(); }
+  /// Adds this device's launches, and what is still lent out. `describe` may be null.
+  void add_to(Report& report, tenure_describe_allocation describe);
+
+  /// Holds what a forked child of a synchronous device needs to find consistent.
+  void lock();
+  void unlock();
+
+ private:
+  Device(backend::Driver& driver, PendingWork& pending, int ordinal, std::string label,
+         std::unique_ptr<backend::Context> context);
+
+  Status prepare_pools();
+
+  const backend::Driver& driver_;
+  PendingWork& pending_;
+  const int ordinal_;
+  const std::string label_;
+  const DeviceProperties& properties_;
+  PerThread<std::atomic<uint64_t>> launches_;
+
+  // Teardown runs from the last member to the first, with no work queued.
+  const std::unique_ptr<backend::Context> context_;
+  MemoryPool memory_;
+  PinnedRanges pins_;
+  Modules modules_;
+  EventPool events_;
+  StreamPool streams_;
+  std::unique_ptr<Stream> immediate_stream_;
+};
+
+/// Memory that Tenure itself holds. Like any other, it outlasts the queued work that may use it.
+class Buffer {
+ public:
+  Buffer() = default;
+
+  DeviceAddress address() const { return DeviceAddress(memory_.get()); }
+
+ private:
+  friend class Device;
+
+  struct Free {
+    Device* device;
+    void operator()(std::byte* memory) const {
+      report_failure(device->free(DeviceAddress(memory)));
+    }
+  };
+
+  Buffer(Device& device, DeviceAddress address) : memory_(address.pointer(), Free{&device}) {}
+
+  std::unique_ptr<std::byte, Free> memory_{nullptr, Free{}};
+};
+
+}  // namespace tenure

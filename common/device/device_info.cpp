@@ -1,0 +1,68 @@
+#include "common/device/device_info.h"
+
+namespace tenure {
+
+DeviceInfo::DeviceInfo(std::string_view plugin_name, std::unique_ptr<backend::Driver> driver,
+                       std::function<void(Device&)> last_look)
+    : plugin_name_(plugin_name),
+      driver_(std::move(driver)),
+      devices_(driver_->devices().size()),
+      quiescence_(*this, std::move(last_look)) {}
+
+DeviceInfo::Quiescence::~Quiescence() {
+  const std::vector<Device*> devices = info_.open_devices();
+  info_.pending_.wait_for_users(0);
+  for (Device* device : devices)
+    device->finish_modules();
+  info_.pending_.wait_for_users(0);
+  for (Device* device : devices)
+    last_look_(*device);
+}
+
+Status DeviceInfo::check_ordinal(int ordinal) const {
+  if (ordinal < 0 || ordinal >= device_count())
+    return fail("there is no {} device {}: the plugin has {}", plugin_name_, ordinal,
+                device_count());
+  return {};
+}
+
+Result<Device*> DeviceInfo::open(int ordinal) {
+  TENURE_TRY(check_ordinal(ordinal));
+  Slot& slot = devices_[ordinal];
+  const std::lock_guard guard(slot.opening);
+  if (!slot.device) {
+    const std::string label = fmt::format("{} device {}", plugin_name_, ordinal);
+    Result<std::unique_ptr<Device>> device = Device::open(*driver_, pending_, ordinal, label);
+    if (!device)
+      return fail(device.error(), "opening {}", label);
+    slot.device = std::move(*device);
+    slot.opened.store(slot.device.get(), std::memory_order_release);
+  }
+  return slot.device.get();
+}
+
+std::vector<Device*> DeviceInfo::open_devices() const {
+  std::vector<Device*> devices;
+  for (int ordinal = 0; ordinal < device_count(); ++ordinal)
+    if (Device* device = device_if_open(ordinal))
+      devices.push_back(device);
+  return devices;
+}
+
+void DeviceInfo::lock() {
+  for (Slot& slot : devices_) {
+    slot.opening.lock();
+    if (slot.device)
+      slot.device->lock();
+  }
+}
+
+void DeviceInfo::unlock() {
+  for (Slot& slot : devices_) {
+    if (slot.device)
+      slot.device->unlock();
+    slot.opening.unlock();
+  }
+}
+
+}  // namespace tenure

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <atomic>
+#include <list>
+#include <memory>
+
+#include "common/basics/spin_lock.h"
+#include "common/device/backend.h"
+#include "common/device/pending_work.h"
+
+namespace tenure {
+
+class Stream;
+
+/// A point in a stream: see Stream::record and Stream::mark.
+class Event {
+ public:
+  explicit Event(std::unique_ptr<backend::Event> native) : native_(std::move(native)) {}
+
+ private:
+  friend class EventPool;
+  friend class Stream;
+
+  std::unique_ptr<backend::Event> native_;
+  /// Set while the point is one that the driver was not told of.
+  std::atomic<Stream*> marked_on_ = nullptr;
+  std::atomic<PendingWork::Time> marked_at_ = 0;
+  std::list<Event>::iterator position_;
+};
+
+/// Owns a device's events, lent and idle. Thread-safe.
+class EventPool {
+ public:
+  explicit EventPool(backend::Context& context) : context_(context) {}
+
+  /// Makes `count` idle events ahead of need.
+  Status reserve(size_t count);
+  Result<Event*> acquire();
+  /// Waits that are already queued for the event keep their meaning.
+  void release(Event& event);
+  size_t lent_count();
+
+ private:
+  static constexpr size_t kMostIdle = 4096;
+
+  Result<Event*> create_in(std::list<Event>& list);
+
+  backend::Context& context_;
+  SpinLock lock_;
+  std::list<Event> lent_;
+  std::list<Event> idle_;
+};
+
+}  // namespace tenure

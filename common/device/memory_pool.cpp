@@ -1,0 +1,232 @@
+#include "common/device/memory_pool.h"
+
+#include <algorithm>
+#include <bit>
+#include <mutex>
+
+namespace tenure {
+namespace {
+
+constexpr uint64_t kLargestThreadCache = 256 << 10;
+/// Drivers and huge pages work in this unit, so no large block wastes more.
+constexpr size_t kLargestStep = 2 << 20;
+/// Past this, rounding could overflow, here or in a driver.
+constexpr size_t kLargestRequest = size_t{1} << 56;
+
+}  // namespace
+
+class MemoryPool::DeferredFree : public backend::Object {
+ public:
+  DeferredFree(MemoryPool& pool, Block& block) : pool_(pool), block_(block) {}
+  ~DeferredFree() override { pool_.recycle(block_); }
+
+ private:
+  MemoryPool& pool_;
+  Block& block_;
+};
+
+MemoryPool::MemoryPool(backend::Context& context, PendingWork& pending, Limits limits,
+                       backend::Driver::MarkUsable mark_usable)
+    : context_(context),
+      pending_(pending),
+      mark_usable_(mark_usable),
+      thread_cache_limit_(std::min(kLargestThreadCache, limits.cached_bytes / (4 * kThreadSlots))),
+      shared_cache_limit_(limits.cached_bytes - thread_cache_limit_ * kThreadSlots),
+      largest_cached_block_(std::min(limits.largest_cached_block, shared_cache_limit_)) {}
+
+size_t MemoryPool::round_up(size_t bytes) {
+  if (bytes <= kSmallest)
+    return kSmallest;
+  const size_t step = std::min(std::bit_floor(bytes - 1) / 4, kLargestStep);
+  return (bytes + step - 1) & ~(step - 1);
+}
+
+MemoryPool::Block*& MemoryPool::ThreadCache::list_for(size_t capacity, MemoryKind kind) {
+  // A capacity is 4, 5, 6 or 7 times a power of two.
+  const size_t shift = std::bit_width(capacity) - 3;
+  constexpr size_t kFirstShift = std::bit_width(kSmallest) - 3;
+  return lists[static_cast<size_t>(kind)][(shift - kFirstShift) * 4 + (capacity >> shift) - 4];
+}
+
+Result<DeviceAddress> MemoryPool::allocate(size_t bytes, MemoryKind kind) {
+  bytes = std::max<size_t>(bytes, 1);
+  if (bytes > std::min(largest_cached_block_, kLargestRequest)) [[unlikely]]
+    return allocate_exactly(bytes, kind);
+  const size_t capacity = round_up(bytes);
+  Block* block = take_cached(capacity, kind);
+  if (block == nullptr) [[unlikely]]
+    block = TENURE_TRY(create_block(capacity, kind, true));
+  return hand_out(*block, bytes);
+}
+
+Result<DeviceAddress> MemoryPool::allocate_exactly(size_t bytes, MemoryKind kind) {
+  if (bytes > kLargestRequest)
+    return fail(Error::Kind::kOutOfMemory, "no device has that much memory");
+  bytes = std::max<size_t>(bytes, 1);
+  return hand_out(*TENURE_TRY(create_block(bytes, kind, false)), bytes);
+}
+
+DeviceAddress MemoryPool::hand_out(Block& block, size_t bytes) {
+  block.allocated = pending_.now();
+  block.bytes_in_use.store(bytes, std::memory_order_release);
+  if (mark_usable_ != nullptr) [[unlikely]]
+    mark_usable_(block.address.value(), bytes);
+  return block.address;
+}
+
+Status MemoryPool::free(DeviceAddress address) {
+  ThreadCache& cache = thread_caches_.mine();
+  std::unique_lock guard(cache.lock);
+  const auto found = blocks_.find(address);
+  if (found == blocks_.end()) [[unlikely]]
+    return fail("it is not the start of a live allocation: a double free, or a wrong pointer");
+  Block& block = *found->second;
+  if (block.bytes_in_use.exchange(0, std::memory_order_acq_rel) == 0) [[unlikely]]
+    return fail("double free");
+
+  const bool may_be_in_use = pending_.may_use(block.allocated);
+  if (!may_be_in_use && mark_usable_ == nullptr && keep_in(cache, block)) [[likely]]
+    return {};
+  guard.unlock();
+  if (may_be_in_use)
+    pending_.release_after_users(block.allocated, std::make_unique<DeferredFree>(*this, block));
+  else
+    recycle(block);
+  return {};
+}
+
+bool MemoryPool::keep_in(ThreadCache& cache, Block& block) const {
+  if (!block.is_cacheable || block.capacity > kLargestSmall ||
+      cache.bytes + block.capacity > thread_cache_limit_)
+    return false;
+  block.next_cached = std::exchange(cache.list_for(block.capacity, block.kind), &block);
+  cache.bytes += block.capacity;
+  return true;
+}
+
+void MemoryPool::recycle(Block& block) {
+  if (!block.is_cacheable) {
+    destroy_block(block);
+    return;
+  }
+  if (mark_usable_ != nullptr)
+    mark_usable_(block.address.value(), 0);
+
+  std::unique_lock guard(shared_lock_);
+  shared_cache_[{block.capacity, block.kind}].push_back({&block, next_age_++});
+  shared_bytes_ += block.capacity;
+  if (shared_bytes_ > shared_cache_limit_) {
+    guard.unlock();
+    shrink_shared_cache(shared_cache_limit_);
+  }
+}
+
+MemoryPool::Block* MemoryPool::take_cached(size_t capacity, MemoryKind kind) {
+  if (capacity <= kLargestSmall) {
+    ThreadCache& cache = thread_caches_.mine();
+    const std::lock_guard guard(cache.lock);
+    if (Block*& list = cache.list_for(capacity, kind); list != nullptr) {
+      cache.bytes -= capacity;
+      return std::exchange(list, list->next_cached);
+    }
+  }
+
+  const std::lock_guard guard(shared_lock_);
+  const auto found = shared_cache_.find({capacity, kind});
+  if (found == shared_cache_.end() || found->second.empty())
+    return nullptr;
+  Block* block = found->second.back().block;
+  found->second.pop_back();
+  shared_bytes_ -= capacity;
+  return block;
+}
+
+void MemoryPool::shrink_shared_cache(uint64_t most_bytes) {
+  for (std::unique_lock guard(shared_lock_); shared_bytes_ > most_bytes; guard.lock()) {
+    std::erase_if(shared_cache_, [](const auto& entry) { return entry.second.empty(); });
+    std::deque<Cached>& oldest = std::ranges::min_element(shared_cache_, {}, [](const auto& entry) {
+                                   return entry.second.front().age;
+                                 })->second;
+    Block& block = *oldest.front().block;
+    oldest.pop_front();
+    shared_bytes_ -= block.capacity;
+    guard.unlock();
+    destroy_block(block);
+  }
+}
+
+void MemoryPool::empty_cache() {
+  for (ThreadCache& cache : thread_caches_) {
+    std::unique_lock guard(cache.lock);
+    const auto lists = std::exchange(cache.lists, {});
+    cache.bytes = 0;
+    guard.unlock();
+    for (const auto& of_kind : lists)
+      for (Block* block : of_kind)
+        while (block != nullptr)
+          destroy_block(*std::exchange(block, block->next_cached));
+  }
+  shrink_shared_cache(0);
+}
+
+Result<MemoryPool::Block*> MemoryPool::create_block(size_t capacity, MemoryKind kind,
+                                                    bool is_cacheable) {
+  auto block = std::make_unique<Block>();
+  block->memory = TENURE_TRY(context_.allocate(capacity, kind));
+  block->address = block->memory->address();
+  block->capacity = capacity;
+  block->kind = kind;
+  block->is_cacheable = is_cacheable;
+
+  const std::lock_guard guard(*this);
+  std::unique_ptr<Block>& owner = blocks_[block->address];
+  owner = std::move(block);
+  return owner.get();
+}
+
+void MemoryPool::destroy_block(Block& block) {
+  decltype(blocks_)::node_type removed;  // destroyed after the guard
+  const std::lock_guard guard(*this);
+  removed = blocks_.extract(block.address);
+}
+
+std::optional<MemoryPool::Allocation> MemoryPool::find(DeviceAddress address) {
+  const std::lock_guard guard(thread_caches_.mine().lock);
+  const auto above = blocks_.upper_bound(address);
+  if (above == blocks_.begin())
+    return std::nullopt;
+  const Block& block = *std::prev(above)->second;
+  const DeviceRange range{block.address, block.bytes_in_use};
+  return range.contains(address) ? std::optional(Allocation{range, block.kind}) : std::nullopt;
+}
+
+std::vector<MemoryPool::Allocation> MemoryPool::live_allocations() {
+  std::vector<Allocation> live;
+  const std::lock_guard guard(thread_caches_.mine().lock);
+  for (const auto& [address, block] : blocks_)
+    if (const size_t bytes = block->bytes_in_use; bytes != 0)
+      live.push_back({{address, bytes}, block->kind});
+  return live;
+}
+
+uint64_t MemoryPool::cached_bytes() {
+  const std::lock_guard guard(*this);
+  uint64_t bytes = shared_bytes_;
+  for (const ThreadCache& cache : thread_caches_)
+    bytes += cache.bytes;
+  return bytes;
+}
+
+void MemoryPool::lock() {
+  shared_lock_.lock();
+  for (ThreadCache& cache : thread_caches_)
+    cache.lock.lock();
+}
+
+void MemoryPool::unlock() {
+  for (ThreadCache& cache : thread_caches_)
+    cache.lock.unlock();
+  shared_lock_.unlock();
+}
+
+}  // namespace tenure

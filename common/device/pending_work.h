@@ -1,0 +1,89 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "common/basics/error.h"
+#include "common/basics/spin_lock.h"
+#include "common/device/backend.h"
+
+namespace tenure {
+
+/// Knows which streams have unfinished work, and keeps alive what that work may use.
+///
+/// A kernel can reach memory through any pointer, so we never know what it uses. But it cannot use
+/// what was made after it was queued, or what was released before. So a release waits for just the
+/// streams with unfinished work from the object's lifetime. There is one of these per plugin,
+/// because copies cross devices. Thread-safe.
+class PendingWork {
+ public:
+  /// Advances with each operation that is queued.
+  using Time = uint64_t;
+
+ private:
+  struct Held {
+    Time made;
+    Time released;
+    std::unique_ptr<backend::Object> object;
+  };
+
+ public:
+  /// One stream's unfinished work. It must be idle when it is destroyed.
+  class Lane {
+   public:
+    explicit Lane(backend::Stream& stream) : stream_(stream) {}
+
+   private:
+    friend class PendingWork;
+
+    backend::Stream& stream_;
+    bool is_busy_ = false;
+    Time oldest_ = 0;
+    Time newest_ = 0;
+    std::vector<Held> held_;
+  };
+
+  Time now() const { return now_.load(std::memory_order_relaxed); }
+
+  /// Called after the stream has taken the operation, so that any later wait covers it.
+  void note_queued(Lane& lane);
+  Status wait(Lane& lane);
+  Result<bool> poll(Lane& lane);
+
+  /// Whether all that was queued on the lane up to `time` has been seen done.
+  bool has_finished(const Lane& lane, Time time);
+
+  /// Whether unfinished work may use something that was made at `made`.
+  bool may_use(Time made) {
+    return busy_count_.load(std::memory_order_acquire) != 0 && has_user(made);
+  }
+  /// Destroys `object` now, or else on the thread that sees its last possible user finish.
+  void release_after_users(Time made, std::unique_ptr<backend::Object> object);
+  /// Waits for each stream that has work queued after `made`. Errors are reported, not returned:
+  /// the work is someone else's.
+  void wait_for_users(Time made);
+
+  size_t held_count() const { return held_count_.load(std::memory_order_relaxed); }
+  /// Waits until what is held now has been released.
+  void wait_for_held();
+
+ private:
+  bool has_user(Time made);
+  Lane* find_user(Time made, Time released) const;
+  Time newest_of(const Lane& lane);
+  void finish(Lane& lane, Time through);
+  /// Answers whether there was any.
+  template <class Predicate>
+  bool wait_for_each(Predicate is_wanted);
+
+  /// Guards the list and every lane. Objects are destroyed, and streams waited for, outside it.
+  SpinLock lock_;
+  std::vector<Lane*> busy_;
+  std::atomic<Time> now_ = 0;
+  std::atomic<size_t> busy_count_ = 0;
+  std::atomic<size_t> held_count_ = 0;
+};
+
+}  // namespace tenure

@@ -1,0 +1,146 @@
+#include "common/device/plugin.h"
+
+#include <pthread.h>
+
+#include <chrono>
+#include <thread>
+
+#include "common/basics/messages.h"
+#include "common/basics/settings.h"
+
+namespace tenure {
+namespace {
+
+/// Starting and closing happen once, so their waiters can simply poll.
+void pause_briefly() { std::this_thread::sleep_for(std::chrono::microseconds(200)); }
+
+}  // namespace
+
+void Plugin::start(Result<std::unique_ptr<backend::Driver>> (*open_driver)(),
+                   void (*arrange_close)()) {
+  if (State unstarted = State::kUnstarted;
+      !state_.compare_exchange_strong(unstarted, State::kStarting)) {
+    while (state_ == State::kStarting && changer_ != pthread_self())
+      pause_briefly();
+    return;
+  }
+  changer_ = pthread_self();
+  settings();
+
+  Result<std::unique_ptr<backend::Driver>> driver = open_driver();
+  if (!driver) {
+    TENURE_TRACE(kInit, "the {} plugin has no devices: {}", description_.name,
+                 driver.error().message);
+    why_absent_ = new Error(driver.error());
+    state_ = State::kAbsent;
+    return;
+  }
+  arrange_close();
+  info_ = new DeviceInfo(description_.name, std::move(*driver),
+                         [this](Device& device) { take_last_look(device); });
+  TENURE_TRACE(kInit, "the {} plugin has {} devices", description_.name, info_->device_count());
+  state_ = State::kOpen;
+}
+
+DeviceInfo* Plugin::admit_late(std::atomic<int>& count) {
+  // close() is waiting for this thread's outer call, which must be able to finish.
+  if (state_ == State::kDraining && depth() > 0)
+    return info_;
+  // A late wait must not return before teardown has finished the work.
+  --count;
+  while ((state_ == State::kDraining || state_ == State::kClosing) && changer_ != pthread_self())
+    pause_briefly();
+  ++count;
+  return state_ == State::kOpen ? info_ : nullptr;
+}
+
+bool Plugin::wait_for_visitors() {
+  const auto deadline = std::chrono::steady_clock::now() + settings().exit_timeout;
+  for (const std::atomic<int>& count : visitors_) {
+    // A host kernel may have called exit(), and then its own visit never ends.
+    const int own = &count == &visitors_.mine() ? depth() : 0;
+    for (; count > own; pause_briefly())
+      if (std::chrono::steady_clock::now() >= deadline)
+        return false;
+  }
+  return true;
+}
+
+void Plugin::take_last_look(Device& device) {
+  if (settings().print_leaks || settings().report)
+    device.add_to(*report_, describe_);
+}
+
+void Plugin::close() {
+  if (state_ != State::kOpen)
+    return;
+  changer_ = pthread_self();
+  state_ = State::kDraining;
+  TENURE_TRACE(kExit, "closing the {} plugin", description_.name);
+  const bool is_alone = wait_for_visitors();
+  state_ = State::kClosing;
+
+  Report report{description_.name};
+  report_ = &report;
+  const std::vector<Device*> used = info_->open_devices();
+  if (is_alone) {
+    delete info_;
+    if (ledger().driver_is_gone())
+      report.not_released = "the driver had already shut down";
+  } else {
+    for (Device* device : used)
+      take_last_look(*device);
+    report.not_released = "another thread was still using a device at exit";
+    print_warning(fmt::format("the {} plugin left its devices to the operating system: {}",
+                              description_.name, report.not_released));
+  }
+  report_ = nullptr;
+  report.resources = ledger().totals();
+  if (!used.empty())
+    publish(report);
+  state_ = State::kClosed;
+}
+
+Error Plugin::why_unavailable() const {
+  const std::string_view name = description_.name;
+  switch (state_) {
+    case State::kAbsent: return *why_absent_;
+    case State::kUnstarted:
+    case State::kStarting: return {fmt::format("the {} plugin has not started yet", name)};
+    case State::kInherited:
+      return {
+          fmt::format("{} devices cannot be used in a forked child, because the driver does not "
+                      "survive fork: start workers with exec or spawn",
+                      name)};
+    default:
+      return {
+          fmt::format("the {} plugin has closed because the process is exiting: offload before "
+                      "main returns, or from a static destructor",
+                      name)};
+  }
+}
+
+void Plugin::before_fork() {
+  if (state_ != State::kOpen || description_.has_vendor_library)
+    return;
+  info_->lock();
+  is_locked_for_fork_ = true;
+}
+
+void Plugin::after_fork_in_parent() {
+  if (std::exchange(is_locked_for_fork_, false))
+    info_->unlock();
+}
+
+void Plugin::after_fork_in_child() {
+  const bool is_usable = is_locked_for_fork_;
+  after_fork_in_parent();
+  if (!is_usable && state_ != State::kUnstarted && state_ != State::kAbsent)
+    state_ = description_.has_vendor_library ? State::kInherited : State::kClosed;
+  // The other threads' calls did not come along.
+  for (std::atomic<int>& count : visitors_)
+    count = 0;
+  visitors_.mine() = depth();
+}
+
+}  // namespace tenure

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <tenure/extension.h>
+
+#include <atomic>
+#include <memory>
+
+#include "common/basics/per_thread.h"
+#include "common/device/backend.h"
+#include "common/device/device_info.h"
+
+namespace tenure {
+
+/// Decides when a plugin's DeviceInfo begins and ends, and keeps it alive for the calls in
+/// progress. Callers come after static destructors have run, so this has none: close() is the one
+/// teardown.
+class Plugin {
+ public:
+  /// Access to the DeviceInfo for the length of one call. It is empty unless the plugin is open.
+  class Visit {
+   public:
+    explicit Visit(Plugin& plugin) : count_(plugin.visitors_.mine()) {
+      // Both this and close() write first and read second, so one of them sees the other.
+      count_.fetch_add(1);
+      info_ = plugin.state_.load() == State::kOpen ? plugin.info_ : plugin.admit_late(count_);
+      ++depth();
+    }
+    Visit(const Visit&) = delete;
+    Visit& operator=(const Visit&) = delete;
+    ~Visit() {
+      --depth();
+      count_.fetch_sub(1, std::memory_order_release);
+    }
+
+    explicit operator bool() const { return info_ != nullptr; }
+    DeviceInfo& operator*() const { return *info_; }
+    DeviceInfo* operator->() const { return info_; }
+
+   private:
+    std::atomic<int>& count_;
+    DeviceInfo* info_;
+  };
+
+  constexpr explicit Plugin(const backend::Description& description) : description_(description) {}
+
+  const backend::Description& description() const { return description_; }
+
+  /// Opens the driver, the first time. If that works, `arrange_close` is called straight after the
+  /// driver's own start. No lock is held meanwhile, and a call from within the driver returns at
+  /// once.
+  void start(Result<std::unique_ptr<backend::Driver>> (*open_driver)(), void (*arrange_close)());
+  /// Destroys the DeviceInfo once the calls in progress have returned, and publishes the report.
+  void close();
+
+  /// Why a Visit is empty.
+  Error why_unavailable() const;
+  /// It was open, and what it held is gone or not this process's to release.
+  bool is_closed() const { return state_ == State::kClosed || state_ == State::kInherited; }
+
+  void set_allocation_describer(tenure_describe_allocation describe) { describe_ = describe; }
+
+  void before_fork();
+  void after_fork_in_parent();
+  void after_fork_in_child();
+
+ private:
+  enum class State {
+    kUnstarted,
+    kStarting,
+    kAbsent,
+    kOpen,
+    kDraining,  ///< close() waits for the calls in progress.
+    kClosing,
+    kClosed,
+    kInherited,  ///< In a forked child, where the vendor's driver does not work.
+  };
+
+  /// How many visits this thread is inside. They nest when a host kernel calls back.
+  static int& depth() {
+    [[gnu::tls_model("initial-exec")]] static constinit thread_local int depth = 0;
+    return depth;
+  }
+
+  DeviceInfo* admit_late(std::atomic<int>& count);
+  bool wait_for_visitors();
+  void take_last_look(Device& device);
+
+  const backend::Description& description_;
+  std::atomic<State> state_ = State::kUnstarted;
+  /// The thread that is starting or closing the plugin.
+  std::atomic<pthread_t> changer_{};
+  DeviceInfo* info_ = nullptr;
+  const Error* why_absent_ = nullptr;
+  std::atomic<tenure_describe_allocation> describe_ = nullptr;
+  /// Set during close().
+  Report* report_ = nullptr;
+  bool is_locked_for_fork_ = false;
+  PerThread<std::atomic<int>> visitors_;
+};
+
+}  // namespace tenure

@@ -1,0 +1,163 @@
+#include "common/device/stream.h"
+
+#include "common/basics/messages.h"
+#include "common/device/device.h"
+
+namespace tenure {
+namespace {
+
+Status check_shape(const LaunchShape& shape, const backend::KernelProperties& kernel,
+                   const DeviceProperties& device) {
+  if (shape.blocks.volume() == 0 || shape.threads.volume() == 0)
+    return fail("the grid or the block is empty");
+  if (shape.threads.volume() > kernel.max_threads_per_block)
+    return fail("a block of {} threads is more than the kernel's limit of {}",
+                shape.threads.volume(), kernel.max_threads_per_block);
+  const uint64_t shared = uint64_t{kernel.static_shared_bytes} + shape.dynamic_shared_bytes;
+  if (shared > device.shared_bytes_per_block)
+    return fail("{} bytes of shared memory are more than the device's limit of {}", shared,
+                device.shared_bytes_per_block);
+  return {};
+}
+
+Status check_arguments(std::span<const Argument> arguments, std::span<const uint32_t> declared) {
+  if (arguments.size() != declared.size())
+    return fail("it takes {} arguments, and was given {}", declared.size(), arguments.size());
+  for (size_t i = 0; i < arguments.size(); ++i)
+    if (arguments[i].size != declared[i] && arguments[i].size != Argument::kDeclaredSize)
+      return fail("argument {} takes {} bytes, and was given {}", i, declared[i],
+                  arguments[i].size);
+  return {};
+}
+
+}  // namespace
+
+Stream::Stream(Device& device, std::unique_ptr<backend::Stream> native)
+    : device_(device),
+      native_(std::move(native)),
+      native_handle_(native_->native_handle()),
+      is_synchronous_(device.properties().is_synchronous),
+      lane_(*native_) {}
+
+void Stream::note_queued() {
+  if (!is_synchronous_)
+    device_.pending_work().note_queued(lane_);
+}
+
+Status Stream::upload(DeviceAddress to, Bytes from) {
+  TENURE_TRACE(kCopy, "{} bytes to {} on {}", from.size(), to, device_.label());
+  if (from.empty())
+    return {};
+  const Status status = native_->upload(to, from);
+  note_queued();
+  if (!status) [[unlikely]]
+    return fail(status.error(), "copying {} bytes to {}", from.size(), device_.label());
+  return {};
+}
+
+Status Stream::download(std::span<std::byte> to, DeviceAddress from) {
+  TENURE_TRACE(kCopy, "{} bytes from {} on {}", to.size(), from, device_.label());
+  if (to.empty())
+    return {};
+  const Status status = native_->download(to, from);
+  note_queued();
+  if (!status) [[unlikely]]
+    return fail(status.error(), "copying {} bytes from {}", to.size(), device_.label());
+  return {};
+}
+
+Status Stream::copy(Device& destination, DeviceAddress to, DeviceAddress from, size_t bytes) {
+  TENURE_TRACE(kCopy, "{} bytes from {} on {} to {} on {}", bytes, from, device_.label(), to,
+               destination.label());
+  if (bytes == 0)
+    return {};
+  const Status status = native_->copy(destination.context(), to, from, bytes);
+  note_queued();
+  if (!status)
+    return fail(status.error(), "copying {} bytes from {} to {}", bytes, device_.label(),
+                destination.label());
+  return {};
+}
+
+Status Stream::fill(DeviceRange range, Bytes pattern) {
+  TENURE_TRACE(kCopy, "fill {} bytes at {} on {}", range.size, range.start, device_.label());
+  if (range.size == 0)
+    return {};
+  const Status status = native_->fill(range, pattern);
+  note_queued();
+  if (!status)
+    return fail(status.error(), "filling {} bytes on {}", range.size, device_.label());
+  return {};
+}
+
+Status Stream::launch(const backend::Kernel& kernel, const LaunchShape& shape,
+                      std::span<const Argument> arguments) {
+  const backend::KernelProperties& properties = kernel.properties();
+  TENURE_TRACE(kLaunch, "{} on {}: {} blocks of {} threads, {} arguments", properties.name,
+               device_.label(), shape.blocks.volume(), shape.threads.volume(), arguments.size());
+  const Status status = [&]() -> Status {
+    TENURE_TRY(check_shape(shape, properties, device_.properties()));
+    if (properties.parameter_sizes)
+      TENURE_TRY(check_arguments(arguments, *properties.parameter_sizes));
+    return native_->launch(kernel, shape, arguments);
+  }();
+  note_queued();
+  if (!status) [[unlikely]]
+    return fail(status.error(), "launching {} on {}", properties.name, device_.label());
+  device_.count_launch();
+  return {};
+}
+
+Status Stream::record(Event& event) {
+  event.marked_on_ = nullptr;
+  const Status status = native_->record(*event.native_);
+  note_queued();
+  if (!status)
+    return fail(status.error(), "recording an event on {}", device_.label());
+  return {};
+}
+
+void Stream::mark(Event& event) {
+  event.marked_at_.store(device_.pending_work().now(), std::memory_order_relaxed);
+  event.marked_on_.store(this, std::memory_order_release);
+}
+
+Status Stream::reach(Event& event) {
+  Stream* stream = event.marked_on_;
+  if (stream == nullptr)
+    return event.native_->synchronize();
+  if (stream->device_.pending_work().has_finished(stream->lane_, event.marked_at_))
+    return {};
+  return stream->synchronize();
+}
+
+Status Stream::wait(Event& event) {
+  if (const Stream* marked_on = event.marked_on_)
+    return marked_on == this ? Status() : reach(event);
+  const Status status = native_->wait(*event.native_);
+  note_queued();
+  if (!status)
+    return fail(status.error(), "queueing a wait for an event on {}", device_.label());
+  return {};
+}
+
+Status Stream::synchronize() {
+  if (is_synchronous_)
+    return {};
+  TENURE_TRACE(kStream, "waiting for stream {} on {}", DeviceAddress(native_handle_),
+               device_.label());
+  if (const Status status = device_.pending_work().wait(lane_); !status)
+    return fail(status.error(), "waiting for work on {}", device_.label());
+  return {};
+}
+
+Result<bool> Stream::is_done() {
+  if (is_synchronous_)
+    return true;
+  const Result<bool> is_done = device_.pending_work().poll(lane_);
+  if (!is_done)
+    return fail(is_done.error(), "polling work on {}", device_.label());
+  return *is_done;
+}
+
+}  // namespace tenure

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "common/device/backend.h"
+#include "common/device/event_pool.h"
+#include "common/device/pending_work.h"
+
+namespace tenure {
+
+class Device;
+
+/// Work that runs in order on one device, with the contracts of backend::Stream. This adds what is
+/// the same everywhere: checks, tracing, errors that name the operation, and PendingWork's record.
+class Stream {
+ public:
+  Stream(Device& device, std::unique_ptr<backend::Stream> native);
+
+  Device& device() const { return device_; }
+  void* native_handle() const { return native_handle_; }
+
+  Status upload(DeviceAddress to, Bytes from);
+  Status download(std::span<std::byte> to, DeviceAddress from);
+  Status copy(Device& destination, DeviceAddress to, DeviceAddress from, size_t bytes);
+  Status fill(DeviceRange range, Bytes pattern);
+  Status launch(const backend::Kernel& kernel, const LaunchShape& shape,
+                std::span<const Argument> arguments);
+
+  Status record(Event& event);
+  /// Like record, with no driver call, for an event that is rarely waited for. The price is that a
+  /// wait from another stream, while this one is unfinished, blocks its thread until it finishes.
+  void mark(Event& event);
+  Status wait(Event& event);
+  /// Blocks this thread until the event has been reached.
+  static Status reach(Event& event);
+
+  Status synchronize();
+  Result<bool> is_done();
+
+ private:
+  /// Called whatever the outcome, since a failed operation may have been queued in part.
+  void note_queued();
+
+  Device& device_;
+  const std::unique_ptr<backend::Stream> native_;
+  void* const native_handle_;
+  const bool is_synchronous_;
+  PendingWork::Lane lane_;
+};
+
+}  // namespace tenure
