@@ -1,1 +1,4 @@
 add_subdirectory(basics)
+add_subdirectory(image)
+add_subdirectory(device)
+add_subdirectory(openmp)

@@ -1,0 +1,58 @@
+#include "common/openmp/call.h"
+
+#include <pthread.h>
+
+#include <cstdlib>
+#include <cstring>
+
+#include "common/basics/messages.h"
+#include "common/openmp/caller.h"
+
+namespace tenure::openmp {
+namespace {
+
+/// Not a thread_local string: the main thread's would be destroyed before exit handlers run.
+pthread_key_t error_key() {
+  static const pthread_key_t key = [] {
+    pthread_key_t made{};
+    pthread_key_create(&made, std::free);
+    return made;
+  }();
+  return key;
+}
+
+}  // namespace
+
+void remember_error(const Error& error) noexcept {
+  std::free(pthread_getspecific(error_key()));
+  pthread_setspecific(error_key(), strdup(error.message.c_str()));
+}
+
+const char* last_error() {
+  const auto* text = static_cast<const char*>(pthread_getspecific(error_key()));
+  return text != nullptr ? text : "";
+}
+
+int32_t reject(const Error& error) noexcept {
+  remember_error(error);
+  try {
+    if (stock_version())
+      print_error(error.message);
+  } catch (const std::exception&) {
+    print_verbatim("tenure: error: out of memory\n");
+  }
+  return TGT_FAILURE;
+}
+
+Result<Stream*> stream_of(Device& device, tgt_async_info& async) {
+  if (async.queue == nullptr) {
+    Stream* stream = TENURE_TRY(device.acquire_stream());
+    async.queue = stream->native_handle();
+    return stream;
+  }
+  if (Stream* stream = device.find_stream(async.queue))
+    return stream;
+  return fail("{} is not a stream of {}", DeviceAddress(async.queue), device.label());
+}
+
+}  // namespace tenure::openmp

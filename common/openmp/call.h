@@ -1,0 +1,68 @@
+#pragma once
+
+// How a call from C reaches a device, and how its outcome goes back.
+
+#include <tenure/plugin_abi.h>
+
+#include <exception>
+
+#include "common/device/this_plugin.h"
+
+namespace tenure::openmp {
+
+/// Keeps the reason for this thread's last_error().
+void remember_error(const Error& error) noexcept;
+const char* last_error();
+
+/// Also prints it for a stock libomptarget, which has no way to ask. Returns TGT_FAILURE.
+[[gnu::cold]] int32_t reject(const Error& error) noexcept;
+
+/// The status of `body`, which returns a Status. No exception gets out.
+template <class Body>
+int32_t guarded(Body&& body) {
+  try {
+    const Status status = body();
+    return status ? TGT_SUCCESS : reject(status.error());
+  } catch (const std::exception&) {
+    // Only allocation throws here, and this text is short enough to need none.
+    return reject({"out of memory", Error::Kind::kOutOfMemory});
+  }
+}
+
+/// What a call does once the plugin has closed.
+enum class WhenClosed {
+  kFail,     ///< New work.
+  kSucceed,  ///< A release or a wait: teardown has already done it.
+};
+
+template <WhenClosed kWhenClosed = WhenClosed::kFail, class Body>
+int32_t with_devices(Body&& body) {
+  return guarded([&]() -> Status {
+    const Plugin::Visit visit(this_plugin);
+    if (visit) [[likely]]
+      return body(*visit);
+    if (kWhenClosed == WhenClosed::kSucceed && this_plugin.is_closed())
+      return {};
+    return Failure(this_plugin.why_unavailable());
+  });
+}
+
+template <WhenClosed kWhenClosed = WhenClosed::kFail, class Body>
+int32_t with_device(int32_t ordinal, Body&& body) {
+  return with_devices<kWhenClosed>(
+      [&](DeviceInfo& info) -> Status { return body(*TENURE_TRY(info.device(ordinal))); });
+}
+
+/// The stream that `async` stands for. It is given one if it has none.
+Result<Stream*> stream_of(Device& device, tgt_async_info& async);
+
+/// Queues `work` on the stream of `async`. With no `async`, it also waits for it.
+template <class Work>
+Status queue_on(Device& device, tgt_async_info* async, Work&& work) {
+  if (Stream* stream = device.immediate_stream())
+    return work(*stream);
+  return async != nullptr ? work(*TENURE_TRY(stream_of(device, *async)))
+                          : device.run_and_wait(work);
+}
+
+}  // namespace tenure::openmp

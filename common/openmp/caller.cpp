@@ -1,0 +1,99 @@
+#include "common/openmp/caller.h"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <atomic>
+#include <utility>
+
+#include "common/basics/dynamic_library.h"
+#include "common/basics/messages.h"
+
+namespace tenure::openmp {
+namespace {
+
+using MappingRoutine = int(const void* host_address, int device_number);
+
+constinit std::atomic<std::optional<LlvmVersion>> version{std::nullopt};
+constinit std::atomic<bool> has_extension_caller = false;
+// Written before `version`.
+constinit MappingRoutine* is_present = nullptr;
+constinit MappingRoutine* disassociate = nullptr;
+
+std::string_view soname_of(const link_map& object) {
+  const char* strings = nullptr;
+  std::optional<size_t> name;
+  for (const ElfW(Dyn)* entry = object.l_ld; entry != nullptr && entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag == DT_STRTAB)
+      strings = reinterpret_cast<const char*>(entry->d_un.d_ptr);  // the loader has relocated it
+    else if (entry->d_tag == DT_SONAME)
+      name = entry->d_un.d_val;
+  }
+  return name ? strings + *name : "";
+}
+
+Failure refuse(std::string_view caller) {
+  return fail(
+      "{} is not a libomptarget that Tenure's plugins know: they serve LLVM's 14 to 18, and "
+      "Tenure's own runtime (tenure run --runtime tenure)",
+      caller);
+}
+
+}  // namespace
+
+std::optional<LlvmVersion> version_of_soname(std::string_view soname) {
+  constexpr std::pair<std::string_view, LlvmVersion> kKnown[] = {
+      {"libomptarget.so", LlvmVersion::k14},
+      {"libomptarget.so.15", LlvmVersion::k15},
+      {"libomptarget.so.16", LlvmVersion::k16},
+      {"libomptarget.so.17", LlvmVersion::k17},
+      {"libomptarget.so.18.1", LlvmVersion::k18}};
+  for (const auto& [known, known_version] : kKnown)
+    if (known == soname)
+      return known_version;
+  return std::nullopt;
+}
+
+Status identify_caller(const void* return_address) {
+  Dl_info info{};
+  link_map* object = nullptr;
+  if (dladdr1(return_address, &info, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP) == 0)
+    return has_extension_caller ? Status() : refuse("the caller");
+
+  const std::string_view soname = soname_of(*object);
+  const std::optional<LlvmVersion> found = version_of_soname(soname);
+  if (!found)
+    return has_extension_caller ? Status() : refuse(soname.empty() ? info.dli_fname : soname);
+  if (const std::optional<LlvmVersion> known = version) {
+    if (known == found)
+      return {};
+    return fail(
+        "libomptarget {} and {} are both in this process, and a plugin can serve only one: "
+        "use tenure run --runtime tenure",
+        static_cast<int>(*known), static_cast<int>(*found));
+  }
+
+  // Some builds of libomptarget can be unmapped with the last image, and then crash at exit.
+  const auto library =
+      TENURE_TRY(DynamicLibrary::open(object->l_name, RTLD_NOLOAD | RTLD_NODELETE));
+  is_present = library.find<MappingRoutine>("omp_target_is_present");
+  disassociate = library.find<MappingRoutine>("omp_target_disassociate_ptr");
+  // 13 has the soname of 14, and lacks what 14 added.
+  if (found == LlvmVersion::k14 && disassociate != nullptr &&
+      library.find<void>("__tgt_interop_init") == nullptr)
+    return refuse("libomptarget 13 or older");
+  version = found;
+  return {};
+}
+
+void note_extension_caller() { has_extension_caller = true; }
+
+std::optional<LlvmVersion> stock_version() { return version; }
+
+void forget_mapping(const void* host_address, int device_number) {
+  if (is_present != nullptr && disassociate != nullptr &&
+      is_present(host_address, device_number) != 0)
+    disassociate(host_address, device_number);
+}
+
+}  // namespace tenure::openmp

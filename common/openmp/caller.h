@@ -1,0 +1,30 @@
+#pragma once
+
+// Who is calling the entry points: a stock libomptarget, which decides their shapes, or a part of
+// Tenure that came through the extension entry. Thread-safe.
+
+#include <optional>
+#include <string_view>
+
+#include "common/basics/error.h"
+
+namespace tenure::openmp {
+
+/// A major version of LLVM: of a libomptarget, or of the clang that built an image.
+enum class LlvmVersion : int { k14 = 14, k15, k16, k17, k18 };
+
+/// The version of a libomptarget that loads plugins, from its soname.
+std::optional<LlvmVersion> version_of_soname(std::string_view soname);
+
+/// Learns the caller from a return address in its first call, and refuses one that it does not
+/// know.
+Status identify_caller(const void* return_address);
+void note_extension_caller();
+
+/// Unset unless a stock libomptarget is calling.
+std::optional<LlvmVersion> stock_version();
+
+/// Makes the stock libomptarget forget that the variable at `host_address` is mapped.
+void forget_mapping(const void* host_address, int device_number);
+
+}  // namespace tenure::openmp

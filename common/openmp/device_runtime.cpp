@@ -1,0 +1,188 @@
+#include "common/openmp/device_runtime.h"
+
+#include <algorithm>
+
+#include "common/basics/settings.h"
+#include "common/openmp/device_numbering.h"
+
+namespace tenure::openmp {
+namespace {
+
+/// It has grown at the end: 16 bytes up to 16, 24 in 17, and 48 from 18.
+struct DeviceEnvironment {
+  uint32_t debug_kinds;
+  uint32_t device_count;
+  uint32_t device_number;
+  uint32_t dynamic_shared_bytes;
+  uint64_t clock_frequency;
+  DeviceAddress indirect_calls;
+  uint64_t indirect_call_count;
+  uint64_t resident_warps;
+};
+static_assert(sizeof(DeviceEnvironment) == 48);
+
+/// The start of <kernel>_kernel_environment, from 18. A limit of 0 or less is unset.
+struct KernelEnvironment {
+  uint8_t uses_state_machine;
+  uint8_t may_nest_parallelism;
+  ExecutionMode mode;
+  int32_t min_threads;
+  int32_t max_threads;
+  int32_t min_teams;
+  int32_t max_teams;
+  int32_t reduction_item_bytes;
+  int32_t reduction_item_count;
+};
+static_assert(sizeof(KernelEnvironment) == 28);
+
+constexpr std::string_view kEnvironmentSuffix = "_kernel_environment";
+/// Up to 17 the mode alone is described, in one byte.
+constexpr std::string_view kModeSuffix = "_exec_mode";
+
+struct IndirectCall {
+  DeviceAddress on_host;
+  DeviceAddress on_device;
+};
+
+struct HeapTracker {
+  uint64_t allocations = 0;
+  uint64_t total_bytes = 0;
+  uint64_t smallest = UINT32_MAX;
+  uint64_t largest = 0;
+};
+
+constexpr const char* kHeap = "__omp_rtl_device_memory_pool";
+constexpr uint64_t kDefaultHeapBytes = uint64_t{512} << 20;
+
+template <class T>
+std::span<std::byte> writable_bytes_of(T& value) {
+  return std::as_writable_bytes(std::span(&value, 1));
+}
+
+uint32_t limit_or(int32_t limit, uint32_t unset) { return limit > 0 ? limit : unset; }
+
+}  // namespace
+
+Result<DeviceRuntime> DeviceRuntime::prepare(Device& device, int device_count, Module& module,
+                                             const Image& image,
+                                             std::span<const tgt_entry> entries) {
+  DeviceRuntime runtime(device, module);
+  runtime.copy_kernel_descriptions(image);
+  const uint64_t indirect_call_count = TENURE_TRY(runtime.build_indirect_calls(entries));
+  TENURE_TRY(runtime.write_environment(device_count, indirect_call_count));
+  TENURE_TRY(runtime.provide_heap(image));
+  return runtime;
+}
+
+Status DeviceRuntime::write_if_present(const std::string& name, Bytes value) {
+  const std::optional<DeviceRange> variable = TENURE_TRY(module_->find_global(name));
+  if (!variable)
+    return {};
+  return device_->upload_and_wait(variable->start,
+                                  value.first(std::min(value.size(), variable->size)));
+}
+
+void DeviceRuntime::copy_kernel_descriptions(const Image& image) {
+  const ElfFile* elf = image.elf();
+  if (elf == nullptr)
+    return;
+  for (const auto table : {elf->symbols(), elf->dynamic_symbols()})
+    for (const ElfFile::Symbol& symbol : table)
+      if (symbol.name.ends_with(kEnvironmentSuffix) || symbol.name.ends_with(kModeSuffix))
+        if (const std::optional<Bytes> value = elf->initial_value(symbol))
+          constants_.try_emplace(
+              std::string(symbol.name), value->begin(),
+              value->begin() + std::min(value->size(), sizeof(KernelEnvironment)));
+}
+
+Result<bool> DeviceRuntime::read_constant(const std::string& name,
+                                          std::span<std::byte> value) const {
+  if (const auto known = constants_.find(name); known != constants_.end()) {
+    std::copy_n(known->second.begin(), std::min(known->second.size(), value.size()), value.begin());
+    return true;
+  }
+  const std::optional<DeviceRange> variable = TENURE_TRY(module_->find_global(name));
+  if (variable)
+    TENURE_TRY(device_->download_and_wait(value.first(std::min(value.size(), variable->size)),
+                                          variable->start));
+  return variable.has_value();
+}
+
+Result<uint64_t> DeviceRuntime::build_indirect_calls(std::span<const tgt_entry> entries) {
+  std::vector<IndirectCall> calls;
+  for (const tgt_entry& entry : entries) {
+    if (entry.size == 0 || (entry.flags & TGT_ENTRY_INDIRECT) == 0)
+      continue;
+    // The entry names a device variable that holds the function's address.
+    IndirectCall& call = calls.emplace_back(IndirectCall{DeviceAddress(entry.address)});
+    const DeviceRange variable = TENURE_TRY(module_->global(entry.name));
+    TENURE_TRY(device_->download_and_wait(writable_bytes_of(call.on_device), variable.start));
+  }
+  if (calls.empty())
+    return 0;
+  std::ranges::sort(calls, {}, &IndirectCall::on_host);
+  const Bytes table = std::as_bytes(std::span(calls));
+  indirect_calls_ = TENURE_TRY(device_->allocate_buffer(table.size()));
+  TENURE_TRY(device_->upload_and_wait(indirect_calls_.address(), table));
+  return calls.size();
+}
+
+Status DeviceRuntime::write_environment(int device_count, uint64_t indirect_call_count) {
+  const DeviceProperties& properties = device_->properties();
+  const DeviceEnvironment environment{
+      .debug_kinds = settings().device_runtime_debug,
+      .device_count = static_cast<uint32_t>(device_number_of(device_count)),
+      .device_number = static_cast<uint32_t>(device_number_of(device_->ordinal())),
+      .dynamic_shared_bytes = settings().dynamic_shared_bytes,
+      .clock_frequency = properties.clock_frequency,
+      .indirect_calls = indirect_calls_.address(),
+      .indirect_call_count = indirect_call_count,
+      .resident_warps = uint64_t{properties.compute_units} * properties.max_warps_per_compute_unit};
+  TENURE_TRY(write_if_present("omptarget_device_environment", bytes_of(environment)));  // 14 and 15
+  return write_if_present("__omp_rtl_device_environment", bytes_of(environment));
+}
+
+Status DeviceRuntime::provide_heap(const Image& image) {
+  // On NVIDIA the variable is there too, but malloc is the driver's.
+  if (image.target() != Target::kAmd || !TENURE_TRY(module_->find_global(kHeap)))
+    return {};
+  DeviceRange heap{.size = settings().heap_size.value_or(kDefaultHeapBytes)};
+  if (heap.size == 0)
+    return {};
+  Result<Buffer> memory = device_->allocate_buffer(heap.size);
+  if (!memory)
+    return fail(memory.error(), "making the heap for device malloc (see LIBOMPTARGET_HEAP_SIZE)");
+  heap_ = std::move(*memory);
+  heap.start = heap_.address();
+  TENURE_TRY(write_if_present(kHeap, bytes_of(heap)));
+  return write_if_present("__omp_rtl_device_memory_pool_tracker", bytes_of(HeapTracker()));
+}
+
+Result<Region::Convention> DeviceRuntime::convention_of(const backend::Kernel& kernel,
+                                                        LlvmVersion compiler) const {
+  const std::string& name = kernel.properties().name;
+  const bool has_environment = compiler >= LlvmVersion::k18;
+  // An undescribed kernel is generic up to 17. Later it is a bare one, which has no main warp.
+  KernelEnvironment described{.mode =
+                                  has_environment ? ExecutionMode::kSpmd : ExecutionMode::kGeneric};
+  if (has_environment)
+    TENURE_TRY(read_constant(name + std::string(kEnvironmentSuffix), writable_bytes_of(described)));
+  else
+    TENURE_TRY(read_constant(name + std::string(kModeSuffix), writable_bytes_of(described.mode)));
+  if (described.mode < ExecutionMode::kGeneric || described.mode > ExecutionMode::kGenericSpmd)
+    return fail("the kernel {} has the unknown execution mode {}", name,
+                static_cast<int>(described.mode));
+
+  return Region::Convention{
+      .limits = {.mode = described.mode,
+                 .min_threads = limit_or(described.min_threads, 0),
+                 .max_threads = std::min({limit_or(described.max_threads, UINT32_MAX),
+                                          kernel.properties().max_threads_per_block,
+                                          device_->properties().max_threads_per_block}),
+                 .can_narrow_teams = compiler >= LlvmVersion::k17},
+      .takes_launch_environment = has_environment,
+      .reduction_bytes = uint64_t{limit_or(described.reduction_item_bytes, 0)} *
+                         limit_or(described.reduction_item_count, 0)};
+}
+
+}  // namespace tenure::openmp

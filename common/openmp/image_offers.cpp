@@ -1,0 +1,102 @@
+#include "common/openmp/image_offers.h"
+
+#include <algorithm>
+
+#include "common/basics/messages.h"
+#include "common/basics/text.h"
+#include "common/openmp/caller.h"
+#include "common/openmp/program.h"
+
+namespace tenure::openmp {
+
+Status check_image(const backend::Driver& driver, int ordinal, const tgt_image& record) {
+  const Image image = TENURE_TRY(Image::parse(bytes_in(record), ElfFile::Symbols::kSkip));
+  if (const Target target = backend::kDescription.target; image.target() != target)
+    return fail("the image is for the wrong machine, {} and not {}", name_of(image.target()),
+                name_of(target));
+  return driver.check_compatible(image, ordinal);
+}
+
+void ImageOffers::begin_registration(const tgt_descriptor& descriptor) {
+  const std::lock_guard guard(mutex_);
+  ++registration_;
+  images_to_come_ = descriptor.image_count;
+  mismatches_.clear();
+}
+
+bool ImageOffers::accepts(const backend::Driver& driver, const tgt_image& record) {
+  const std::lock_guard guard(mutex_);
+  const std::optional<LlvmVersion> caller = stock_version();
+  if (const auto seen = seen_.find(&record); seen != seen_.end()) {
+    // 14 and 15 also ask when a library closes, and run its destructors only if we say yes.
+    const bool is_closing =
+        std::exchange(seen->second.last_registration, registration_) == registration_;
+    return seen->second.is_ours &&
+           (caller == LlvmVersion::k14 || (caller == LlvmVersion::k15 && is_closing));
+  }
+
+  const bool is_ours = judge(driver, record);
+  if (is_ours)
+    accepted_.emplace(record.entries_begin, std::pair(&record, record));
+  // 14's records lie in the library, so their addresses come round again.
+  if (is_ours || caller > LlvmVersion::k14)
+    seen_.emplace(&record, Seen{is_ours, registration_});
+  explain_if_none_fits(record);
+  return is_ours;
+}
+
+bool ImageOffers::judge(const backend::Driver& driver, const tgt_image& record) {
+  const Result<Target> target = Image::identify(bytes_in(record));
+  if (target && target != backend::kDescription.target)
+    return false;
+  const Result<Image> image = Image::parse(bytes_in(record), ElfFile::Symbols::kSkip);
+  if (!image) {
+    print_error(fmt::format("cannot use a device image: {}", image.error().message));
+    return false;
+  }
+  for (size_t ordinal = 0; ordinal < driver.devices().size(); ++ordinal) {
+    const Status fits = driver.check_compatible(*image, static_cast<int>(ordinal));
+    if (fits)
+      return true;
+    if (std::ranges::count(mismatches_, fits.error().message) == 0)
+      mismatches_.push_back(fits.error().message);
+  }
+  return false;
+}
+
+void ImageOffers::explain_if_none_fits(const tgt_image& record) {
+  // If an earlier plugin takes one of the images, we never see the last, and rightly say nothing.
+  // 18 announces no count, so there each image is the last.
+  if (registration_ != 0 && --images_to_come_ != 0)
+    return;
+  if (!mismatches_.empty() && !accepted_.contains(record.entries_begin))
+    print_warning(fmt::format("no image of the program fits a {} device: {}",
+                              backend::kDescription.name, join(mismatches_, "; ")));
+  mismatches_.clear();
+}
+
+void ImageOffers::forget(const tgt_descriptor& descriptor) {
+  const std::lock_guard guard(mutex_);
+  const auto [first, last] = accepted_.equal_range(descriptor.entries_begin);
+  for (auto accepted = first; accepted != last; ++accepted) {
+    if (stock_version() > LlvmVersion::k14)
+      seen_.at(accepted->second.first).is_ours = false;
+    else
+      seen_.erase(accepted->second.first);
+  }
+  accepted_.erase(first, last);
+}
+
+tgt_image ImageOffers::best_for(const backend::Driver& driver, int ordinal,
+                                const tgt_image& record) {
+  const std::lock_guard guard(mutex_);
+  if (accepted_.count(record.entries_begin) < 2 || check_image(driver, ordinal, record))
+    return record;
+  const auto [first, last] = accepted_.equal_range(record.entries_begin);
+  for (auto other = first; other != last; ++other)
+    if (check_image(driver, ordinal, other->second.second))
+      return other->second.second;
+  return record;
+}
+
+}  // namespace tenure::openmp

@@ -1,0 +1,67 @@
+#include "common/openmp/launch_geometry.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace tenure::openmp {
+namespace {
+
+uint64_t divide_up(uint64_t count, uint64_t divisor) { return (count - 1) / divisor + 1; }
+
+uint32_t choose_threads(const LaunchRequest& request, const KernelLimits& kernel,
+                        const DeviceProperties& device, const Settings& settings) {
+  const uint64_t main_warp = kernel.mode == ExecutionMode::kGeneric ? device.warp_size : 0;
+  uint64_t threads = request.thread_limit != 0
+                         ? request.thread_limit + main_warp
+                         : std::max(device.preferred_threads, kernel.min_threads);
+  if (settings.max_threads_per_team)
+    threads = std::min(threads, *settings.max_threads_per_team + main_warp);
+  return std::min<uint64_t>(threads, kernel.max_threads);
+}
+
+/// A short loop reaches more of the device with more, narrower teams.
+uint32_t narrow_for_loop(uint32_t threads, uint64_t trip_count, uint32_t teams,
+                         const Settings& settings) {
+  const uint64_t per_team = divide_up(trip_count, teams);
+  if (per_team >= threads)
+    return threads;
+  return std::min<uint64_t>(
+      threads, std::max<uint64_t>(std::bit_ceil(per_team), settings.min_threads_for_short_loops));
+}
+
+}  // namespace
+
+std::string_view name_of(ExecutionMode mode) {
+  switch (mode) {
+    case ExecutionMode::kGeneric: return "Generic";
+    case ExecutionMode::kSpmd: return "SPMD";
+    case ExecutionMode::kGenericSpmd: return "Generic-SPMD";
+  }
+  __builtin_unreachable();
+}
+
+LaunchShape choose_shape(const LaunchRequest& request, const KernelLimits& kernel,
+                         const DeviceProperties& device, const Settings& settings) {
+  uint32_t threads = choose_threads(request, kernel, device, settings);
+  uint64_t teams = device.preferred_blocks;
+  if (request.teams != 0) {
+    teams = request.teams;
+  } else if (request.trip_count != 0) {
+    teams = request.trip_count;
+    if (kernel.mode == ExecutionMode::kSpmd) {
+      if (kernel.can_narrow_teams && request.thread_limit == 0)
+        threads = narrow_for_loop(threads, request.trip_count, device.preferred_blocks, settings);
+      teams = divide_up(request.trip_count, threads);
+    }
+    if (settings.reuse_teams_for_long_loops)
+      teams = std::min<uint64_t>(teams, device.preferred_blocks);
+  }
+  // The device runtimes count a launch's threads in 32 bits.
+  teams = std::min<uint64_t>(
+      {teams, device.max_blocks, settings.max_teams.value_or(UINT32_MAX), UINT32_MAX / threads});
+  return {{static_cast<uint32_t>(teams)},
+          {threads},
+          std::max(request.dynamic_shared_bytes, settings.dynamic_shared_bytes)};
+}
+
+}  // namespace tenure::openmp

@@ -1,0 +1,116 @@
+#include "common/openmp/program.h"
+
+#include "common/basics/messages.h"
+#include "common/device/function_arrays.h"
+
+namespace tenure::openmp {
+namespace {
+
+constinit std::atomic<int64_t> requirements = 0;
+
+}  // namespace
+
+void set_requirements(int64_t flags) { requirements = flags; }
+
+bool requires_unified_shared_memory() {
+  return (requirements & TGT_REQUIRES_UNIFIED_SHARED_MEMORY) != 0;
+}
+
+Result<Program*> Program::load(DeviceInfo& info, int ordinal, const tgt_image& record,
+                               LlvmVersion compiler) {
+  Device& device = *TENURE_TRY(info.device(ordinal));
+  if (const auto& reason = device.properties().why_no_host_access;
+      reason && requires_unified_shared_memory())
+    return fail("the program requires unified_shared_memory, which {} cannot give: {}",
+                device.label(), *reason);
+  const Result<Image> image = Image::parse(bytes_in(record));
+  if (!image)
+    return fail(image.error(), "loading an image on {}", device.label());
+  if (const Target target = backend::kDescription.target; image->target() != target)
+    return fail("loading an image on {}: it is for the wrong machine, {} and not {}",
+                device.label(), name_of(image->target()), name_of(target));
+
+  Module& module = *TENURE_TRY(device.load(*image));
+  auto* program = new Program(device, module, compiler);
+  module.attach(std::unique_ptr<Program>(program));
+  if (const Status started = program->start(info.device_count(), *image, entries_of(record));
+      !started) {
+    program->unload();
+    return fail(started.error(), "starting an image on {}", device.label());
+  }
+  return program;
+}
+
+Program::~Program() { report_failure(finish()); }
+
+Status Program::start(int device_count, const Image& image, std::span<const tgt_entry> entries) {
+  if (image.target() != Target::kHost)
+    runtime_ = TENURE_TRY(DeviceRuntime::prepare(device_, device_count, module_, image, entries));
+  if (compiler_ < LlvmVersion::k18)
+    return run_entry_constructors(entries);
+  // For the host, the loader has run them.
+  return runtime_ ? run_array_constructors(image) : Status();
+}
+
+Status Program::run_entry_constructors(std::span<const tgt_entry> entries) {
+  std::vector<const backend::Kernel*> destructors;
+  for (const tgt_entry& entry : entries) {
+    if (entry.size == 0 && (entry.flags & TGT_ENTRY_CONSTRUCTOR) != 0)
+      TENURE_TRY(run_alone(*TENURE_TRY(module_.kernel(entry.name))));
+    if (entry.size == 0 && (entry.flags & TGT_ENTRY_DESTRUCTOR) != 0)
+      destructors.push_back(TENURE_TRY(module_.kernel(entry.name)));
+  }
+  destructors_ = std::move(destructors);
+  return {};
+}
+
+Status Program::run_array_constructors(const Image& image) {
+  const bool is_amd = image.target() == Target::kAmd;
+  const Buffer constructor_array =
+      TENURE_TRY(gather_function_array(device_, module_, image, "init"));
+  destructor_array_ = TENURE_TRY(gather_function_array(device_, module_, image, "fini"));
+  const backend::Kernel* init =
+      TENURE_TRY(module_.find_kernel(is_amd ? "amdgcn.device.init" : "nvptx$device$init"));
+  const backend::Kernel* fini =
+      TENURE_TRY(module_.find_kernel(is_amd ? "amdgcn.device.fini" : "nvptx$device$fini"));
+  if (init != nullptr)
+    TENURE_TRY(run_alone(*init));
+  if (fini != nullptr)
+    destructors_.push_back(fini);
+  return {};
+}
+
+Status Program::run_alone(const backend::Kernel& kernel) {
+  return device_.run_and_wait([&](Stream& stream) { return stream.launch(kernel, {}, {}); });
+}
+
+Status Program::finish() {
+  std::unique_lock guard(mutex_);
+  const std::vector<const backend::Kernel*> destructors = std::exchange(destructors_, {});
+  guard.unlock();
+  // Queued kernels may still be using the objects.
+  if (!destructors.empty())
+    device_.pending_work().wait_for_users(module_.loaded());
+  for (size_t left = destructors.size(); left != 0; --left)
+    TENURE_TRY(run_alone(*destructors[left - 1]));
+  return {};
+}
+
+Result<const Region*> Program::region(const std::string& name) {
+  const backend::Kernel& kernel = *TENURE_TRY(module_.kernel(name));
+  const Region::Convention convention =
+      runtime_ ? TENURE_TRY(runtime_->convention_of(kernel, compiler_))
+               : Region::Convention{.takes_launch_environment = compiler_ >= LlvmVersion::k18};
+  const std::lock_guard guard(mutex_);
+  return &regions_.try_emplace(&kernel, kernel, convention).first->second;
+}
+
+Result<DeviceAddress> Program::variable(const std::string& name, uint64_t size) {
+  const DeviceRange found = TENURE_TRY(module_.global(name));
+  if (found.size < size)
+    return fail("the variable {} has {} bytes on {}, but {} on the host", name, found.size,
+                device_.label(), size);
+  return found.start;
+}
+
+}  // namespace tenure::openmp
