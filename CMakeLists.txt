@@ -15,6 +15,7 @@ add_subdirectory(common)
 add_subdirectory(sim)
 add_subdirectory(dynamic_cuda)
 add_subdirectory(dynamic_hsa)
+add_subdirectory(plugins)
 
 if(TENURE_BUILD_TESTS)
   enable_testing()

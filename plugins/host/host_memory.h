@@ -1,0 +1,13 @@
+#pragma once
+
+#include "common/device/backend.h"
+
+namespace tenure::host {
+
+/// From the heap, or for a large block from huge pages.
+Result<std::unique_ptr<backend::Memory>> allocate_memory(size_t bytes);
+
+/// The host reaches its own memory, so pinning takes nothing.
+std::unique_ptr<backend::Memory> borrow_memory(std::span<std::byte> memory);
+
+}  // namespace tenure::host
