@@ -122,8 +122,10 @@ int32_t with_event(int32_t ordinal, void* event, Body&& body) {
 }
 
 }  // namespace
+}  // namespace tenure::openmp
 
-extern "C" {
+using namespace tenure;
+using namespace tenure::openmp;
 
 // Start-up and questions
 
@@ -465,6 +467,3 @@ int32_t __tgt_rtl_init_device_info(int32_t device_number, tgt_device_info* info,
   *error = status == TGT_SUCCESS ? "" : "the device could not be opened";
   return status;
 }
-
-}  // extern "C"
-}  // namespace tenure::openmp

@@ -48,8 +48,12 @@ void* started_plugin() {
 }
 
 }  // namespace
+}  // namespace tenure::openmp
 
-extern "C" const tenure_extension* tenure_get_extension(uint32_t version) {
+using namespace tenure;
+using namespace tenure::openmp;
+
+const tenure_extension* tenure_get_extension(uint32_t version) {
   static const tenure_extension extension = {
       .version = TENURE_EXTENSION_VERSION,
       .name = backend::kDescription.name.data(),
@@ -65,5 +69,3 @@ extern "C" const tenure_extension* tenure_get_extension(uint32_t version) {
   note_extension_caller();
   return &extension;
 }
-
-}  // namespace tenure::openmp
