@@ -16,6 +16,7 @@ add_subdirectory(sim)
 add_subdirectory(dynamic_cuda)
 add_subdirectory(dynamic_hsa)
 add_subdirectory(plugins)
+add_subdirectory(tools)
 
 if(TENURE_BUILD_TESTS)
   enable_testing()

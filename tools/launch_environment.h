@@ -1,0 +1,27 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "common/basics/error.h"
+#include "tools/options.h"
+
+namespace tenure::tool {
+
+/// New values of variables; an empty one is to be unset.
+using EnvironmentChanges = std::map<std::string, std::optional<std::string>>;
+
+/// What puts `options` into effect, on top of this process's environment. The user's own preloads
+/// and paths are kept, and those from an earlier use of Tenure are replaced.
+Result<EnvironmentChanges> launch_environment(const Options& options,
+                                              const std::optional<std::filesystem::path>& program);
+
+/// Answers whether anything was different before.
+bool apply(const EnvironmentChanges& changes);
+
+/// Commands for a POSIX shell.
+std::string as_shell_commands(const EnvironmentChanges& changes);
+
+}  // namespace tenure::tool

@@ -1,0 +1,154 @@
+// The command line of `tenure`.
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+
+#include "common/basics/environment.h"
+#include "common/basics/messages.h"
+#include "common/basics/text.h"
+#include "tools/commands.h"
+
+namespace tenure::tool {
+namespace {
+
+constexpr int kUsageError = 2;
+
+/// The options as they were typed.
+struct TypedOptions {
+  Options options;
+  std::vector<std::string> software_gpus;
+  std::optional<std::string> runtime;
+};
+
+void add_sim_option(CLI::App& command, TypedOptions& typed) {
+  command
+      .add_option(
+          "--sim", typed.software_gpus,
+          "Use a software GPU in place of the vendor's driver; can be given twice [TENURE_SIM]")
+      ->type_name("nvidia|amd")
+      ->allow_extra_args(false);
+}
+
+void add_launch_options(CLI::App& command, TypedOptions& typed) {
+  Options& options = typed.options;
+  add_sim_option(command, typed);
+  command.add_flag("--stock", options.stock, "Keep LLVM's own runtime and plugins [TENURE_STOCK]");
+  command
+      .add_option("--runtime", typed.runtime,
+                  "Which libomptarget. By default a program that links 14 to 18 keeps its own "
+                  "[TENURE_RUNTIME]")
+      ->type_name("stock|tenure");
+  command.add_flag("--leaks", options.leaks,
+                   "At exit, print the ledger and what the program left [TENURE_LEAKS]");
+  command
+      .add_option("--report", options.report,
+                  "Append a JSON line for each plugin used; %p is the process id [TENURE_REPORT]")
+      ->type_name("FILE");
+  command
+      .add_option("--sim-report", options.sim_report,
+                  "Append a JSON line for each software GPU used [TENURE_SIM_REPORT]")
+      ->type_name("FILE");
+}
+
+/// Adds the variables that only this program reads; the plugins read the others themselves.
+Result<Options> resolve(const TypedOptions& typed) {
+  Options options = typed.options;
+  const bool has_sim_option = !typed.software_gpus.empty();
+  const std::string gpus =
+      has_sim_option ? join(typed.software_gpus, ",") : env::text("TENURE_SIM").value_or("");
+  for (const std::string_view word : split(gpus, ", \t\r\n")) {
+    const std::string name = to_lower(word);
+    if (name != "nvidia" && name != "amd")
+      return fail("{} takes nvidia or amd, not \"{}\"", has_sim_option ? "--sim" : "TENURE_SIM",
+                  word);
+    options.software_gpus.insert(name == "nvidia" ? SoftwareGpu::kNvidia : SoftwareGpu::kAmd);
+  }
+
+  // An option wins over a variable that contradicts it.
+  if (const auto word =
+          typed.runtime || options.stock ? typed.runtime : env::text("TENURE_RUNTIME")) {
+    const std::string name = to_lower(trim(*word));
+    if (name != "stock" && name != "tenure")
+      return fail("{} takes stock or tenure, not \"{}\"",
+                  typed.runtime ? "--runtime" : "TENURE_RUNTIME", *word);
+    options.runtime = name == "stock" ? Runtime::kStock : Runtime::kTenure;
+  }
+  options.stock = options.stock || (!typed.runtime && env::flag("TENURE_STOCK").value_or(false));
+  if (options.stock && options.runtime == Runtime::kTenure)
+    return fail("--stock keeps LLVM's runtime, so it cannot go with --runtime tenure");
+  return options;
+}
+
+/// The words that `command` left over, and then those after "--", which CLI11 never sees.
+Result<std::vector<std::string>> program_words(const CLI::App& command,
+                                               std::span<char*> from_dashes) {
+  std::vector<std::string> words = command.remaining();
+  if (!words.empty() && words.front().starts_with('-'))
+    return fail("tenure {} has no option {}", command.get_name(), words.front());
+  if (words.empty() && !from_dashes.empty())
+    from_dashes = from_dashes.subspan(1);
+  words.insert(words.end(), from_dashes.begin(), from_dashes.end());
+  if (words.empty())
+    return fail("tenure {} needs a program", command.get_name());
+  return words;
+}
+
+Result<int> dispatch(std::span<char*> arguments) {
+  CLI::App app(
+      "Runs OpenMP offload programs on Tenure's plugins, which give back all that they take.",
+      "tenure");
+  app.set_version_flag("--version", "tenure " TENURE_VERSION);
+  app.require_subcommand(0, 1);
+  TypedOptions typed;
+
+  CLI::App& run_command =
+      *app.add_subcommand("run", "Run a program: tenure run [OPTIONS] -- PROGRAM [ARG...]");
+  run_command.prefix_command();
+  add_launch_options(run_command, typed);
+
+  CLI::App& env_command =
+      *app.add_subcommand("env", "Print what `run` would export: eval \"$(tenure env [OPTIONS])\"");
+  add_launch_options(env_command, typed);
+
+  CLI::App& info_command =
+      *app.add_subcommand("info", "List the devices, and say why a plugin has none");
+  add_sim_option(info_command, typed);
+  bool json = false;
+  info_command.add_flag("--json", json, "Print JSON");
+
+  const bool takes_program = arguments.size() > 1 && arguments[1] == run_command.get_name();
+  const auto dashes =
+      takes_program ? std::ranges::find(arguments, std::string_view("--")) : arguments.end();
+  try {
+    app.parse(static_cast<int>(dashes - arguments.begin()), arguments.data());
+  } catch (const CLI::Success& help_or_version) {
+    return app.exit(help_or_version);
+  } catch (const CLI::ParseError& error) {
+    return fail("{} (see tenure --help)", error.what());
+  }
+
+  const Options options = TENURE_TRY(resolve(typed));
+  if (run_command.parsed())
+    return run(options, TENURE_TRY(program_words(run_command, {dashes, arguments.end()})));
+  if (env_command.parsed())
+    return print_environment(options);
+  if (info_command.parsed())
+    return print_info(options, json ? Format::kJson : Format::kText, arguments.data());
+  print_verbatim(app.help());
+  return kUsageError;
+}
+
+}  // namespace
+}  // namespace tenure::tool
+
+int main(int argc, char** argv) {
+  try {
+    const tenure::Result<int> status = tenure::tool::dispatch({argv, static_cast<size_t>(argc)});
+    if (status)
+      return *status;
+    tenure::print_error(status.error().message);
+  } catch (const std::filesystem::filesystem_error& error) {
+    tenure::print_error(error.what());
+  }
+  return tenure::tool::kUsageError;
+}

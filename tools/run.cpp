@@ -1,0 +1,58 @@
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+
+#include "common/basics/environment.h"
+#include "common/basics/messages.h"
+#include "common/basics/text.h"
+#include "tools/commands.h"
+#include "tools/launch_environment.h"
+
+namespace tenure::tool {
+namespace {
+
+// As shells have it.
+constexpr int kCannotExecute = 126;
+constexpr int kNotFound = 127;
+
+/// The file that execvp will run.
+std::filesystem::path find_program(const std::string& name) {
+  if (name.find('/') != std::string::npos)
+    return name;
+  const std::string search = env::text("PATH").value_or("/bin:/usr/bin");
+  for (const std::string_view folder : split(search, ":"))
+    if (auto path = std::filesystem::path(folder) / name;
+        access(path.c_str(), X_OK) == 0 && is_regular_file(path))
+      return path;
+  return name;
+}
+
+}  // namespace
+
+Result<int> run(const Options& options, std::vector<std::string> command) {
+  apply(TENURE_TRY(launch_environment(options, find_program(command.front()))));
+
+  std::vector<char*> argv;
+  argv.reserve(command.size() + 1);
+  for (std::string& word : command)
+    argv.push_back(word.data());
+  argv.push_back(nullptr);
+  execvp(argv.front(), argv.data());
+
+  const int reason = errno;
+  const bool is_here =
+      command.front().find('/') == std::string::npos && access(argv.front(), X_OK) == 0;
+  print_error(fmt::format("cannot run {}: {}{}", command.front(), std::strerror(reason),
+                          is_here ? fmt::format(" (did you mean ./{}?)", command.front()) : ""));
+  return reason == ENOENT ? kNotFound : kCannotExecute;
+}
+
+Result<int> print_environment(const Options& options) {
+  std::fputs(as_shell_commands(TENURE_TRY(launch_environment(options, std::nullopt))).c_str(),
+             stdout);
+  return 0;
+}
+
+}  // namespace tenure::tool
