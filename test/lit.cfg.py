@@ -1,0 +1,63 @@
+"""lit's view of test/. lit/run.py starts it, and docs/testing.md lists the substitutions."""
+
+import shlex
+import sys
+from pathlib import Path
+
+import lit.formats
+
+config, lit_config = config, lit_config  # noqa: F821 (lit defines them)
+
+tests = Path(__file__).resolve().parent
+sys.path.insert(0, str(tests / "lit"))
+from configurations import BY_NAME, CACHE, DEVICES  # noqa: E402
+
+build = Path(lit_config.params["build"])
+configuration = BY_NAME[lit_config.params["configuration"]]
+architecture, plugin, _ = DEVICES[configuration.device]
+
+config.name = configuration.name
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".c", ".cpp", ".f90", ".mlir", ".cuf", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = str(tests)
+config.test_exec_root = str(build / "test" / "output" / configuration.name)
+config.available_features |= configuration.features
+
+config.environment.pop("LD_PRELOAD", None)
+config.environment.update({
+    "PATH": f"{build / 'bin'}:/usr/lib/llvm-16/bin:{config.environment['PATH']}",
+    "OMP_TARGET_OFFLOAD": "mandatory",
+    "PYTHONDONTWRITEBYTECODE": "1",
+    "TENURE_CACHE_DIR": str(CACHE),
+    "TENURE_SIM_DEVICES": "2",
+    # Idle OpenMP threads would spin on the cores that the other tests need.
+    "KMP_BLOCKTIME": "0",
+    **configuration.environment})
+if configuration.mode == "stock":
+    # An unpacked libomptarget 16 finds its plugins in no other way.
+    config.environment["LD_LIBRARY_PATH"] = str(configuration.toolchain / "lib")
+
+
+def command(*words):
+    return shlex.join(map(str, words))
+
+
+compile_cached = command(sys.executable, tests / "lit/compile.py")
+cc = compile_cached + " " + command(configuration.clang, architecture, "-O2",
+                                    f"-I{tests}/programs/Inputs", *configuration.compile_flags)
+config.substitutions += [
+    ("%compile", f"{cc} %s -o %t"),
+    ("%cc", cc),
+    ("%offload-cc", compile_cached),
+    ("%run", command(sys.executable, tests / "lit/run_checked.py", "--build", build,
+                     "--configuration", configuration.name)),
+    ("%launch", command("tenure", "run", *configuration.launch_options)),
+    ("%{python}", command(sys.executable)),
+    ("%{build}", command(build)),
+    ("%{source}", command(tests.parent)),
+    ("%{cache}", command(CACHE)),
+    ("%{clang}", str(configuration.clang)),
+    ("%{architecture}", architecture),
+    ("%{plugin}", plugin),
+]

@@ -1,0 +1,35 @@
+"""scripts/offload-cc with a cache, since several configurations run the same programs.
+
+The key covers the arguments, each file that they name, and the headers in Inputs folders.
+"""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from configurations import CACHE
+
+ROOT = Path(__file__).resolve().parents[2]
+COMPILER = ROOT / "scripts/offload-cc"
+
+arguments = sys.argv[1:]
+output = Path(arguments.pop(arguments.index("-o") + 1))
+
+key = hashlib.sha256(repr(arguments).encode())
+key.update(str((CACHE / f"llvm-{arguments[0]}/ready").stat().st_mtime).encode())
+for path in [COMPILER, *map(Path, arguments), *sorted(ROOT.glob("test/*/Inputs/*.h"))]:
+    if os.path.isfile(path):
+        key.update(path.read_bytes())
+cached = CACHE / "programs" / key.hexdigest()
+
+output.unlink(missing_ok=True)
+if cached.exists():
+    shutil.copy(cached, output)
+else:
+    if subprocess.run([COMPILER, *sys.argv[1:]]).returncode != 0:
+        sys.exit(1)
+    cached.parent.mkdir(exist_ok=True)
+    os.replace(shutil.copy(output, f"{cached}.{os.getpid()}"), cached)

@@ -1,0 +1,62 @@
+"""The combinations of compiler, device and runtime that the lit tests run in."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+CACHE = Path(os.environ.get("TENURE_CACHE_DIR")
+             or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tenure")
+
+# For each device: what offload-cc calls it, its plugin, and its software GPU's driver.
+DEVICES = {
+    "host": ("host", "host", None),
+    "nvidia": ("sm_80", "cuda", "cuda"),
+    "amd": ("gfx90a", "amdgpu", "hsa"),
+}
+
+
+@dataclass(frozen=True)
+class Configuration:
+    device: str
+    clang: int
+    # "plugin": ours under LLVM's libomptarget. "runtime": ours under ours. "stock": all LLVM's.
+    mode: str = "plugin"
+    # Below test/.
+    folders: tuple = ("programs",)
+    # Tells apart configurations that are otherwise alike, and is a lit feature.
+    variant: str = ""
+    environment: dict = field(default_factory=dict)
+    compile_flags: tuple = ()
+
+    @property
+    def name(self):
+        mode = "" if self.mode == "plugin" else self.mode
+        return "-".join(filter(None, [self.device, str(self.clang), mode, self.variant]))
+
+    @property
+    def toolchain(self):
+        return CACHE / f"llvm-{self.clang}"
+
+    @property
+    def launch_options(self):
+        sim = [] if self.device == "host" else ["--sim", self.device]
+        return sim + (["--stock"] if self.mode == "stock" else
+                      ["--runtime", "tenure" if self.mode == "runtime" else "stock"])
+
+    @property
+    def features(self):
+        """For REQUIRES and UNSUPPORTED: amd, gpu, plugin, clang-16, clang-15-or-later..."""
+        return {self.device, self.mode, self.variant, f"clang-{self.clang}",
+                "" if self.device == "host" else "gpu",
+                *(f"clang-{n}-or-later" for n in range(14, self.clang + 1))} - {""}
+
+
+CONFIGURATIONS = [
+    *(Configuration("host", n, folders=("programs",)) for n in range(14, 19)),
+]
+
+BY_NAME = {configuration.name: configuration for configuration in CONFIGURATIONS}
+assert len(BY_NAME) == len(CONFIGURATIONS), "two configurations have one name"
+
+if __name__ == "__main__":
+    print(";".join(BY_NAME))
