@@ -1,0 +1,13 @@
+#pragma once
+
+#include "common/device/backend.h"
+#include "plugins/cuda/primary_context.h"
+
+namespace tenure::cuda {
+
+Result<std::unique_ptr<backend::Memory>> allocate_memory(const PrimaryContext& context,
+                                                         size_t bytes, MemoryKind kind);
+Result<std::unique_ptr<backend::Memory>> pin_memory(const PrimaryContext& context,
+                                                    std::span<std::byte> host_memory);
+
+}  // namespace tenure::cuda

@@ -1,0 +1,124 @@
+#include "plugins/cuda/stream.h"
+
+#include <cstring>
+
+#include "plugins/cuda/backlog.h"
+#include "plugins/cuda/handles.h"
+#include "plugins/cuda/module.h"
+
+namespace tenure::cuda {
+namespace {
+
+template <class Word>
+Word read_word(Bytes bytes) {
+  Word word;
+  std::memcpy(&word, bytes.data(), sizeof word);
+  return word;
+}
+
+class Event final : public backend::Event {
+ public:
+  Event(const PrimaryContext& context, CUevent event)
+      : library_(context.library()), event_(event, {&context}) {}
+
+  Status synchronize() override { return TENURE_CUDA(library_, cuEventSynchronize, handle()); }
+
+  CUevent handle() const { return event_.get(); }
+
+ private:
+  const Library& library_;
+  OwnedEvent event_;
+};
+
+/// A driver call that queues work, made in its turn.
+#define TENURE_QUEUE(...) backlog_.then([&] { return TENURE_CUDA(library_, __VA_ARGS__); })
+
+class Stream final : public backend::Stream {
+ public:
+  Stream(Context& context, CUstream stream)
+      : context_(context),
+        library_(context.primary().library()),
+        stream_(stream, {&context.primary()}),
+        backlog_(context.primary(), stream) {}
+
+  Status upload(DeviceAddress to, Bytes from) override {
+    if (from.size() <= Backlog::kLargestCopy)
+      return backlog_.upload(to, from);
+    return TENURE_QUEUE(cuMemcpyHtoDAsync, to.value(), from.data(), from.size(), handle());
+  }
+
+  Status download(std::span<std::byte> to, DeviceAddress from) override {
+    if (to.size() <= Backlog::kLargestCopy)
+      return backlog_.download(to, from);
+    return TENURE_QUEUE(cuMemcpyDtoHAsync, to.data(), from.value(), to.size(), handle());
+  }
+
+  Status copy(backend::Context& destination, DeviceAddress to, DeviceAddress from,
+              size_t bytes) override {
+    if (&destination == &context_)
+      return TENURE_QUEUE(cuMemcpyDtoDAsync, to.value(), from.value(), bytes, handle());
+    const auto& peer = static_cast<Context&>(destination);
+    TENURE_TRY(context_.connect_to(peer));
+    return TENURE_QUEUE(cuMemcpyPeerAsync, to.value(), peer.primary().handle(), from.value(),
+                        context_.primary().handle(), bytes, handle());
+  }
+
+  Status fill(DeviceRange range, Bytes pattern) override {
+    const CUdeviceptr to = range.start.value();
+    const size_t count = range.size / pattern.size();
+    switch (pattern.size()) {
+      case 1:
+        return TENURE_QUEUE(cuMemsetD8Async, to, read_word<uint8_t>(pattern), count, handle());
+      case 2:
+        return TENURE_QUEUE(cuMemsetD16Async, to, read_word<uint16_t>(pattern), count, handle());
+      default:
+        return TENURE_QUEUE(cuMemsetD32Async, to, read_word<uint32_t>(pattern), count, handle());
+    }
+  }
+
+  Status launch(const backend::Kernel& kernel, const LaunchShape& shape,
+                std::span<const Argument> arguments) override {
+    return backlog_.then([&] {
+      return static_cast<const Kernel&>(kernel).launch(library_, handle(), shape, arguments);
+    });
+  }
+
+  Status record(backend::Event& event) override {
+    return TENURE_QUEUE(cuEventRecord, static_cast<Event&>(event).handle(), handle());
+  }
+
+  Status wait(backend::Event& event) override {
+    return TENURE_QUEUE(cuStreamWaitEvent, handle(), static_cast<Event&>(event).handle(), 0);
+  }
+
+  Status synchronize() override { return backlog_.wait(); }
+  Result<bool> is_done() override { return backlog_.poll(); }
+  void* native_handle() override { return handle(); }
+
+ private:
+  CUstream handle() const { return stream_.get(); }
+
+  Context& context_;
+  const Library& library_;
+  OwnedStream stream_;
+  Backlog backlog_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<backend::Stream>> make_stream(Context& context) {
+  // Non-blocking: work that the program puts on the default stream neither waits for ours nor holds
+  // it up.
+  CUstream stream = nullptr;
+  TENURE_TRY(TENURE_CUDA_IN(context.primary(), cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING));
+  return std::make_unique<Stream>(context, stream);
+}
+
+Result<std::unique_ptr<backend::Event>> make_event(const PrimaryContext& context) {
+  CUevent event = nullptr;
+  TENURE_TRY(TENURE_CUDA_IN(context, cuEventCreate, &event,
+                            CU_EVENT_DISABLE_TIMING | CU_EVENT_BLOCKING_SYNC));
+  return std::make_unique<Event>(context, event);
+}
+
+}  // namespace tenure::cuda

@@ -1,0 +1,1 @@
+tenure_unit_test(cuda SOURCES compatibility_test.cpp USES tenure_cuda_backend)
