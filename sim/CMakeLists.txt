@@ -1,1 +1,3 @@
 add_subdirectory(core)
+add_subdirectory(gfx9)
+add_subdirectory(hsa)

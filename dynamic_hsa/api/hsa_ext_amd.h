@@ -59,6 +59,17 @@ using hsa_amd_pointer_info_t = struct hsa_amd_pointer_info_s {
 enum hsa_amd_sdma_engine_id : uint32_t {};
 using hsa_amd_sdma_engine_id_t = hsa_amd_sdma_engine_id;
 
+// Profiling. Times are in the system's timestamp units.
+
+using hsa_amd_profiling_dispatch_time_t = struct hsa_amd_profiling_dispatch_time_s {
+  uint64_t start;
+  uint64_t end;
+};
+using hsa_amd_profiling_async_copy_time_t = struct hsa_amd_profiling_async_copy_time_s {
+  uint64_t start;
+  uint64_t end;
+};
+
 // Faults.
 
 using hsa_amd_event_type_t = enum hsa_amd_event_type_s : uint32_t {
@@ -135,6 +146,13 @@ hsa_status_t hsa_amd_signal_async_handler(hsa_signal_t signal, hsa_signal_condit
                                           void* data);
 hsa_status_t hsa_amd_register_system_event_handler(hsa_amd_system_event_callback_t callback,
                                                    void* data);
+
+hsa_status_t hsa_amd_profiling_set_profiler_enabled(hsa_queue_t* queue, int enable);
+hsa_status_t hsa_amd_profiling_async_copy_enable(bool enable);
+hsa_status_t hsa_amd_profiling_get_dispatch_time(hsa_agent_t agent, hsa_signal_t signal,
+                                                 hsa_amd_profiling_dispatch_time_t* times);
+hsa_status_t hsa_amd_profiling_get_async_copy_time(hsa_signal_t signal,
+                                                   hsa_amd_profiling_async_copy_time_t* times);
 
 }  // extern "C"
 #pragma GCC visibility pop

@@ -1,0 +1,184 @@
+#include "sim/hsa/code_object.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "sim/core/source_lines.h"
+
+namespace tenure::sim::hsa {
+namespace {
+
+template <class T>
+using Loaded = tl::expected<T, LoadError>;
+
+template <class... Args>
+tl::unexpected<LoadError> refuse(hsa_status_t status, fmt::format_string<Args...> format,
+                                 Args&&... args) {
+  return tl::unexpected(LoadError{status, fmt::format(format, std::forward<Args>(args)...)});
+}
+
+tl::unexpected<LoadError> malformed(std::string_view reason) {
+  return refuse(HSA_STATUS_ERROR_INVALID_CODE_OBJECT, "{}", reason);
+}
+
+struct KnownProcessor {
+  std::string_view name;
+  uint32_t machine;  ///< In the low byte of e_flags.
+  gfx9::Processor processor;
+};
+constexpr KnownProcessor kProcessors[] = {{"gfx906", 0x2f, gfx9::Processor::kGfx906},
+                                          {"gfx90a", 0x3f, gfx9::Processor::kGfx90a}};
+
+/// A feature's two bits of e_flags mean unsupported, any, off and on.
+bool allows(uint32_t bits, bool is_on) { return (bits & 3) < 2 || (bits & 1) == is_on; }
+
+Loaded<gfx9::Processor> check_header(const Elf64_Ehdr& header, const TargetId& target) {
+  constexpr int kHsaAbi = 64;
+  if (header.e_machine != EM_AMDGPU || header.e_ident[EI_OSABI] != kHsaAbi ||
+      header.e_type != ET_DYN)
+    return malformed("it is not a linked AMDGPU code object for HSA");
+  if (const int version = header.e_ident[EI_ABIVERSION] + 2; version < 4 || version > 6)
+    return malformed(fmt::format("its version is {}, and not 4, 5 or 6", version));
+
+  const auto* known = std::ranges::find(kProcessors, target.processor, &KnownProcessor::name);
+  if (known == std::end(kProcessors))
+    return refuse(HSA_STATUS_ERROR_INVALID_ISA,
+                  "it claims to be {}, but runs only gfx906 and gfx90a", target.processor);
+  if ((header.e_flags & 0xff) != known->machine || !allows(header.e_flags >> 8, target.xnack) ||
+      !allows(header.e_flags >> 10, target.sramecc))
+    return refuse(HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS, "its flags {:#x} do not fit {}",
+                  header.e_flags, target.isa_name());
+  return known->processor;
+}
+
+bool is_loaded(const ElfImage::Segment& segment) { return segment.header.p_type == PT_LOAD; }
+
+/// Every loaded segment lies within the result.
+Loaded<uint64_t> image_size(const ElfImage& elf) {
+  constexpr uint64_t kMostBytes = uint64_t{1} << 40;
+  uint64_t size = 0;
+  for (const ElfImage::Segment& segment : elf.segments()) {
+    const Elf64_Phdr& header = segment.header;
+    if (!is_loaded(segment))
+      continue;
+    if (header.p_vaddr > kMostBytes || header.p_memsz > kMostBytes ||
+        header.p_filesz > header.p_memsz)
+      return malformed("a segment has an impossible address or size");
+    size = std::max(size, header.p_vaddr + header.p_memsz);
+  }
+  if (size == 0)
+    return malformed("it has nothing to load");
+  return size;
+}
+
+Loaded<void> relocate(const ElfImage& elf, const Allocation& image) {
+  enum Type { kAbs32Low = 1, kAbs32High = 2, kAbs64 = 3, kAbs32 = 6, kRelative64 = 13 };
+  const auto relocations = elf.relocations();
+  if (!relocations)
+    return malformed(relocations.error().message);
+  for (const ElfImage::Relocation& relocation : *relocations) {
+    const Elf64_Sym& symbol = relocation.symbol.entry;
+    if (relocation.section != 0)
+      continue;
+    if (relocation.type != kRelative64 && symbol.st_shndx == SHN_UNDEF)
+      return refuse(HSA_STATUS_ERROR_VARIABLE_UNDEFINED, "it needs the undefined symbol {}",
+                    relocation.symbol.name);
+    uint64_t value =
+        (symbol.st_shndx == SHN_ABS ? 0 : image.base) + symbol.st_value + relocation.addend;
+    size_t bytes = 4;
+    switch (relocation.type) {
+      case kAbs32:
+      case kAbs32Low: break;
+      case kAbs32High: value >>= 32; break;
+      case kAbs64:
+      case kRelative64: bytes = 8; break;
+      default: return malformed(fmt::format("it has a relocation of type {}", relocation.type));
+    }
+    if (!image.holds(image.base + relocation.offset, bytes))
+      return malformed("a relocation lies outside its segments");
+    std::memcpy(image.data + relocation.offset, &value, bytes);
+  }
+  return {};
+}
+
+Loaded<std::vector<Symbol>> read_symbols(const ElfImage& elf, const Allocation& image) {
+  std::vector<Symbol> symbols;
+  for (const auto& [name, entry] : elf.symbols(SHT_DYNSYM)) {
+    if (ELF64_ST_TYPE(entry.st_info) != STT_OBJECT || entry.st_shndx == SHN_UNDEF ||
+        entry.st_shndx == SHN_ABS)
+      continue;
+    Symbol symbol{std::string(name), image.base + entry.st_value, entry.st_size};
+    const bool is_kernel = name.ends_with(".kd");
+    if (!image.holds(symbol.address, is_kernel ? sizeof(gfx9::KernelDescriptor) : symbol.bytes))
+      return malformed(fmt::format("the symbol {} lies outside its segments", name));
+    if (is_kernel)
+      std::memcpy(&symbol.kernel.emplace(), image.at(symbol.address), sizeof *symbol.kernel);
+    symbols.push_back(std::move(symbol));
+  }
+  if (symbols.size() > image.bytes)
+    return malformed("it has more symbols than bytes");
+  std::ranges::sort(symbols, {}, &Symbol::name);
+  return symbols;
+}
+
+gfx9::Code decode_text(const ElfImage& elf, const Allocation& image, gfx9::Processor processor) {
+  for (const ElfImage::Segment& segment : elf.segments())
+    if (is_loaded(segment) && (segment.header.p_flags & PF_X) != 0)
+      return {Bytes(image.data + segment.header.p_vaddr, segment.contents.size()),
+              image.base + segment.header.p_vaddr, processor};
+  return {{}, image.base, processor};
+}
+
+}  // namespace
+
+Loaded<LoadedCodeObjectPtr> LoadedCodeObject::load(Memory& memory, const Agent& agent, Bytes file) {
+  Result<ElfImage> elf = ElfImage::read(file);
+  if (!elf)
+    return malformed(elf.error().message);
+  const Loaded<gfx9::Processor> processor = check_header(elf->header(), agent.target);
+  if (!processor)
+    return tl::unexpected(processor.error());
+  const Loaded<uint64_t> size = image_size(*elf);
+  if (!size)
+    return tl::unexpected(size.error());
+
+  AllocationPtr image = memory.allocate({.kind = MemoryKind::kModule,
+                                         .device = agent.device,
+                                         .bytes = *size,
+                                         .alignment = 4096,
+                                         .name = "area"});
+  if (!image)
+    return refuse(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "the GPU has no room for its {} bytes", *size);
+  for (const ElfImage::Segment& segment : elf->segments())
+    if (is_loaded(segment))
+      std::ranges::copy(segment.contents, image->data + segment.header.p_vaddr);
+
+  auto symbols = relocate(*elf, *image).and_then([&] { return read_symbols(*elf, *image); });
+  if (!symbols) {
+    memory.free(*image);
+    return tl::unexpected(symbols.error());
+  }
+  gfx9::Code code = decode_text(*elf, *image, *processor);
+  auto loaded = std::make_shared<LoadedCodeObject>(
+      LoadedCodeObject{std::move(*elf), std::move(image), std::move(code), std::move(*symbols)});
+  for (const Symbol& symbol : loaded->symbols)
+    if (symbol.kernel)
+      loaded->kernels[symbol.address] = &symbol;
+  return loaded;
+}
+
+const Symbol* LoadedCodeObject::kernel_at(Address descriptor) const {
+  const auto found = kernels.find(descriptor);
+  return found == kernels.end() ? nullptr : found->second;
+}
+
+const Symbol* LoadedCodeObject::symbol_named(std::string_view name) const {
+  const auto found = std::ranges::lower_bound(symbols, name, {}, &Symbol::name);
+  return found != symbols.end() && found->name == name ? &*found : nullptr;
+}
+
+std::string LoadedCodeObject::source_line(Address instruction) const {
+  return find_source_line(read_line_table(elf.bytes()), instruction - image->base);
+}
+
+}  // namespace tenure::sim::hsa

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "dynamic_hsa/api/hsa.h"
+#include "sim/core/elf.h"
+#include "sim/core/memory.h"
+#include "sim/gfx9/decoder.h"
+#include "sim/gfx9/launch.h"
+#include "sim/hsa/topology.h"
+
+namespace tenure::sim::hsa {
+
+struct Symbol {
+  std::string name;  ///< A kernel's ends in ".kd".
+  Address address = 0;
+  uint64_t bytes = 0;
+  std::optional<gfx9::KernelDescriptor> kernel;
+};
+
+/// Why the loader refused a code object.
+struct LoadError {
+  hsa_status_t status;
+  std::string reason;
+};
+
+/// A code object in one GPU's memory, relocated and decoded. Immutable, but for that memory, which
+/// the executable frees.
+struct LoadedCodeObject {
+  static tl::expected<std::shared_ptr<LoadedCodeObject>, LoadError> load(Memory& memory,
+                                                                         const Agent& agent,
+                                                                         Bytes file);
+
+  /// Null if there is none.
+  const Symbol* kernel_at(Address descriptor) const;
+  const Symbol* symbol_named(std::string_view name) const;
+
+  /// "file.c:12", or empty without line tables. It is slow.
+  std::string source_line(Address instruction) const;
+
+  ElfImage elf;
+  AllocationPtr image;
+  gfx9::Code code;
+  std::vector<Symbol> symbols;  ///< By name.
+  std::unordered_map<Address, const Symbol*> kernels;
+};
+
+using LoadedCodeObjectPtr = std::shared_ptr<LoadedCodeObject>;
+
+}  // namespace tenure::sim::hsa

@@ -1,0 +1,107 @@
+#include "sim/hsa/runtime.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "common/basics/immortal.h"
+#include "common/basics/messages.h"
+
+namespace tenure::sim::hsa {
+namespace {
+
+constexpr size_t kEnginesPerAgent = 3;
+
+}  // namespace
+
+void abort_unhandled(std::string_view what) {
+  print_error(fmt::format("software GPU: aborting, since nothing handled {}", what));
+  std::abort();
+}
+
+Runtime& Runtime::get() {
+  static Immortal<Runtime> runtime;
+  return *runtime;
+}
+
+Runtime::Runtime() {
+  if (std::ranges::any_of(topology.agents(), [](const Agent& agent) { return agent.target.xnack; }))
+    driver.memory().set_unified(true);
+  for (size_t i = 0; i < topology.agents().size() * kEnginesPerAgent; ++i)
+    copy_engines_.emplace_back(*this);
+}
+
+void Runtime::open() {
+  driver.attach_to_process();
+  const std::lock_guard lock(opening_mutex_);
+  ++openings_;
+}
+
+void Runtime::close() {
+  const std::lock_guard lock(opening_mutex_);
+  if (openings_ == 1)
+    end_all_handles();
+  if (openings_ != 0)
+    --openings_;
+}
+
+void Runtime::end_all_handles() {
+  for (const auto& [handle, queue] : queues.snapshot()) {
+    violation("hsa_shut_down: queue {} has not been destroyed", queue->face().id);
+    queue->inactivate();
+  }
+  for (CopyEngine& engine : copy_engines_)
+    engine.stop();
+  async_handlers.stop();
+
+  const auto all = [](const auto&) { return true; };
+  queues.abandon_if(all);
+  signals.abandon_if(all);
+  executables.abandon_if(all);
+  readers.abandon_if(all);
+  code_objects.abandon_if(all);
+  code.clear();
+  locked.clear();
+  // The host's memory is in the name of device zero, even when there is no GPU.
+  for (size_t device = 0; device < topology.agents().size(); ++device)
+    driver.memory().abandon(static_cast<int>(device));
+  profiles_copies = false;
+
+  const std::lock_guard lock(handlers_mutex_);
+  event_handlers_.clear();
+}
+
+void Runtime::complete(Signal& signal, std::optional<uint64_t> start_time, std::string_view user) {
+  if (signal.is_destroyed)
+    violation("{}: its completion signal was destroyed before it completed", user);
+  if (start_time) {
+    signal.start_time = *start_time;
+    signal.end_time = timestamp();
+  }
+  signal.subtract(1);
+}
+
+void Runtime::add_event_handler(EventHandler handler) {
+  const std::lock_guard lock(handlers_mutex_);
+  event_handlers_.push_back(handler);
+}
+
+void Runtime::raise_memory_fault(const Agent& agent, Address address) {
+  const hsa_amd_event_t event{HSA_AMD_GPU_MEMORY_FAULT_EVENT,
+                              {agent.handle, address, HSA_AMD_MEMORY_FAULT_PAGE_NOT_PRESENT}};
+  std::unique_lock lock(handlers_mutex_);
+  const std::vector<EventHandler> handlers = event_handlers_;
+  lock.unlock();
+  bool is_handled = false;
+  for (const EventHandler& handler : handlers)
+    is_handled |= handler.function(&event, handler.data) == HSA_STATUS_SUCCESS;
+  if (!is_handled)
+    abort_unhandled("a memory fault");
+}
+
+CopyEngine& Runtime::copy_engine(const Agent& to, const Agent& from) {
+  const Agent& copier = from.is_gpu() ? from : to;
+  const size_t engine = &to == &from ? 2 : from.is_gpu() ? 1 : 0;
+  return copy_engines_[(copier.device + 1) * kEnginesPerAgent + engine];
+}
+
+}  // namespace tenure::sim::hsa
