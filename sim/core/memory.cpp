@@ -65,10 +65,12 @@ AllocationPtr Memory::allocate(AllocationSpec spec) {
 }
 
 AllocationPtr Memory::register_host(void* start, uint64_t bytes, DeviceSet devices,
-                                    HostAddress address) {
+                                    HostAddress address, int owner) {
   constexpr uint64_t kPage = 4096;
-  auto allocation = std::make_shared<Allocation>(
-      AllocationSpec{.kind = MemoryKind::kRegistered, .bytes = bytes, .also_accessible = devices});
+  auto allocation = std::make_shared<Allocation>(AllocationSpec{.kind = MemoryKind::kRegistered,
+                                                                .device = owner,
+                                                                .bytes = bytes,
+                                                                .also_accessible = devices});
   allocation->data = static_cast<std::byte*>(start);
   allocation->base = reinterpret_cast<Address>(start);
 

@@ -75,7 +75,8 @@ class Memory {
     kAlias,  ///< Kernels use an address of its own.
   };
   /// Opens the program's memory to `devices`. Null if it overlaps.
-  AllocationPtr register_host(void* start, uint64_t bytes, DeviceSet devices, HostAddress address);
+  AllocationPtr register_host(void* start, uint64_t bytes, DeviceSet devices, HostAddress address,
+                              int owner = 0);
 
   /// False if it was freed before; explain_free() has the words for that.
   bool free(Allocation& allocation);

@@ -1,0 +1,136 @@
+#include "sim/ptx/block.h"
+
+#include <sched.h>
+
+#include <algorithm>
+
+#include "common/basics/text.h"
+#include "sim/ptx/addresses.h"
+
+namespace tenure::sim::ptx {
+
+Block::Block(Memory& memory, const Launch& launch, const BlockQueue& queue)
+    : memory_(memory),
+      launch_(launch),
+      queue_(queue),
+      view_(memory, launch.device),
+      shared_windows_(launch.program.shared_variables.size()) {
+  constexpr uint64_t kWidestAccess = 16;
+  const std::set<uint32_t>& stretches = launch.kernel.shared_stretches;
+  // Shared memory starts with whatever was there before, so it must not look zeroed.
+  shared_memory_.resize(
+      launch.kernel.shared_bytes + launch.dynamic_shared_bytes + stretches.size() * kWidestAccess,
+      std::byte{0xA5});
+  std::byte* data = shared_memory_.data();
+  for (const uint32_t stretch : stretches) {
+    const uint64_t bytes = stretch == kDynamicSharedStretch
+                               ? launch.dynamic_shared_bytes
+                               : launch.program.shared_variables[stretch].bytes;
+    shared_windows_[stretch] = {window_base(Space::kShared) + stretch * kSharedStride, bytes, data};
+    data += align_up(bytes, kWidestAccess);
+  }
+  for (uint32_t first = 0; first < launch.block.volume(); first += kWarpSize)
+    warps_.emplace_back(*this, first);
+}
+
+void Block::run(Dim3 index) {
+  barriers_ = {};
+  live_warps_ = warps_.size();
+  for (Warp& warp : warps_)
+    warp.start(index);
+  while (live_warps_ != 0 && !queue_.is_stopped()) {
+    Warp::Turn best = Warp::Turn::kBlocked;
+    for (Warp& warp : warps_)
+      best = std::max(best, warp.run());
+    if (best == Warp::Turn::kBlocked)
+      report_deadlock();
+    if (best == Warp::Turn::kSpun)  // On another block, or on the host.
+      sched_yield();
+  }
+}
+
+Window Block::window(Space space, Address address, uint64_t bytes, Access access) {
+  Window found;
+  if (space == Space::kGlobal || space == Space::kConst)
+    return view_.window(address, bytes, access);
+  if (is_in_window(address, Space::kShared)) {
+    if (const size_t stretch = static_cast<uint32_t>(address) / kSharedStride;
+        stretch < shared_windows_.size())
+      found = shared_windows_[stretch];
+  } else if (!is_in_window(address, Space::kParam)) {
+    return view_.window(address, bytes, access);
+  } else if (access == Access::kRead) {
+    found = {window_base(Space::kParam), launch_.arguments.size(),
+             const_cast<std::byte*>(launch_.arguments.data())};
+  }
+  return found.holds(address, bytes) ? found : Window{};
+}
+
+Mistake Block::explain(Space space, Address address, uint64_t bytes, Access access) const {
+  const auto offset = static_cast<uint32_t>(address);
+  if (is_in_window(address, Space::kParam))
+    return {"out of bounds in the kernel's parameters: " + describe_access(offset, bytes, access),
+            fmt::format("they take {} bytes, and are read-only", launch_.arguments.size())};
+  if (space == Space::kGlobal || !is_in_window(address, Space::kShared))
+    return view_.explain(address, bytes, access);
+
+  Mistake mistake = shared_memory_overrun(
+      offset, bytes, access, launch_.kernel.shared_bytes + launch_.dynamic_shared_bytes);
+  // The variable that it overran or, from the end of a stretch, the one that it underran.
+  const uint64_t stretch = (uint64_t{offset} + kSharedStride / 8) / kSharedStride;
+  if (stretch < shared_windows_.size() && shared_windows_[stretch].base != 0)
+    mistake.nearby =
+        fmt::format("the address is at offset {} of {}, which has {} bytes",
+                    static_cast<int64_t>(address - shared_windows_[stretch].base),
+                    launch_.program.shared_variables[stretch].name, shared_windows_[stretch].size);
+  return mistake;
+}
+
+void Block::arrive(unsigned barrier, Arrival arrival, Warp& warp) {
+  Barrier& state = barriers_[barrier];
+  state.total = {arrival.expected_threads, state.total.threads + arrival.threads,
+                 state.total.votes + arrival.votes};
+  state.warps.push_back(&warp);
+  release_if_complete(barrier);
+}
+
+void Block::on_warp_exit() {
+  if (--live_warps_ != 0)
+    for (unsigned barrier = 0; barrier < kBarrierCount; ++barrier)
+      release_if_complete(barrier);
+}
+
+void Block::release_if_complete(unsigned barrier) {
+  Barrier& state = barriers_[barrier];
+  if (state.warps.empty())
+    return;
+  // A barrier that waits only for warps that have exited is released.
+  const auto still_here = static_cast<size_t>(
+      std::ranges::count_if(state.warps, [](const Warp* warp) { return warp->alive() != 0; }));
+  const uint32_t expected = state.total.expected_threads;
+  if (still_here < live_warps_ && (expected == 0 || state.warps.size() * kWarpSize < expected))
+    return;
+  for (Warp* warp : state.warps)
+    warp->leave_barrier(barrier, {state.total.threads, state.total.votes});
+  state.warps.clear();
+  state.total = {};
+}
+
+void Block::report_deadlock() {
+  std::map<std::string, int> waiting;
+  for (const Warp& warp : warps_)
+    warp.count_waiting(waiting);
+  std::vector<std::string> parts;
+  parts.reserve(waiting.size());
+  for (const auto& [place, threads] : waiting)
+    parts.push_back(fmt::format("{} at {}", threads, place));
+  std::ranges::find_if(warps_, &Warp::alive)
+      ->fail_stuck(stuck_barrier("threads that wait: " + join(parts, ", ")));
+}
+
+uint64_t Block::read_clock() {
+  constexpr uint64_t kCyclesPerRead = 1 << 14;
+  return nanoseconds_now() + (skipped_cycles_ += kCyclesPerRead);
+}
+
+}  // namespace tenure::sim::ptx

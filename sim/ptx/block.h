@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include "sim/core/memory_view.h"
+#include "sim/ptx/launch.h"
+#include "sim/ptx/warp.h"
+
+namespace tenure::sim::ptx {
+
+/// One worker's warps, shared memory and barriers, which serve one block of a launch after another.
+class Block {
+ public:
+  Block(Memory& memory, const Launch& launch, const BlockQueue& queue);
+
+  /// Gives the warps turns until all have exited, or the launch is stopped. Throws a Fault.
+  void run(Dim3 index);
+
+  /// The memory around an access in any space but the local one, or an empty window. `address` is
+  /// generic.
+  Window window(Space space, Address address, uint64_t bytes, Access access);
+  Mistake explain(Space space, Address address, uint64_t bytes, Access access) const;
+
+  /// What the threads of one warp bring to a barrier.
+  struct Arrival {
+    uint32_t expected_threads = 0;  ///< Zero is the whole block.
+    uint32_t threads = 0;
+    uint32_t votes = 0;
+  };
+  /// Like hardware, a barrier counts warps, as 32 threads each.
+  void arrive(unsigned barrier, Arrival arrival, Warp& warp);
+  void on_warp_exit();
+
+  const Launch& launch() const { return launch_; }
+  Memory& memory() { return memory_; }
+  /// %clock, which runs ahead when it is read so that back-off loops end soon.
+  uint64_t read_clock();
+
+ private:
+  struct Barrier {
+    Arrival total;
+    std::vector<Warp*> warps;
+  };
+
+  void release_if_complete(unsigned barrier);
+  [[noreturn]] void report_deadlock();
+
+  Memory& memory_;
+  const Launch& launch_;
+  const BlockQueue& queue_;
+  MemoryView view_;
+  std::vector<std::byte> shared_memory_;
+  std::vector<Window> shared_windows_;  ///< By stretch.
+  std::deque<Warp> warps_;
+  size_t live_warps_ = 0;
+  std::array<Barrier, kBarrierCount> barriers_;
+  uint64_t skipped_cycles_ = 0;
+};
+
+}  // namespace tenure::sim::ptx

@@ -1,0 +1,156 @@
+#include "sim/ptx/decoder.h"
+
+#include <algorithm>
+
+#include "common/basics/text.h"
+#include "sim/ptx/function_builder.h"
+#include "sim/ptx/rejection.h"
+
+namespace tenure::sim::ptx {
+
+using Kind = syntax::Operand::Kind;
+
+Decoder::Decoder(FunctionBuilder& builder, const syntax::Instruction& source)
+    : builder_(builder), source_(source), modifiers_(split(source.opcode, ".")) {
+  mnemonic_ = modifiers_.front();
+  modifiers_.erase(modifiers_.begin());
+}
+
+void Decoder::decode() {
+  // Integer and floating arithmetic share their mnemonics.
+  const bool is_floating = std::ranges::any_of(modifiers_, [](std::string_view modifier) {
+    return is_float(find_type(modifier).value_or(Type::kPred));
+  });
+  for (const std::span<const Opcode> family :
+       {memory_opcodes(), convert_opcodes(), is_floating ? floating_opcodes() : integer_opcodes(),
+        control_opcodes(), compare_opcodes(), bit_opcodes(), collective_opcodes()}) {
+    const auto opcode = std::ranges::find(family, mnemonic_, &Opcode::mnemonic);
+    if (opcode != family.end()) {
+      opcode->decode(*this);
+      require(modifiers_.empty());
+      return;
+    }
+  }
+  unsupported();
+}
+
+bool Decoder::has(std::string_view modifier) const {
+  return std::ranges::find(modifiers_, modifier) != modifiers_.end();
+}
+
+bool Decoder::take(std::string_view modifier) { return std::erase(modifiers_, modifier) != 0; }
+
+std::optional<uint8_t> Decoder::take_any(std::initializer_list<std::string_view> modifiers) {
+  for (const std::string_view& modifier : modifiers)
+    if (take(modifier))
+      return &modifier - modifiers.begin();
+  return std::nullopt;
+}
+
+uint8_t Decoder::take_required(std::initializer_list<std::string_view> modifiers) {
+  const std::optional<uint8_t> index = take_any(modifiers);
+  require(index.has_value());
+  return *index;
+}
+
+Type Decoder::next_type() {
+  for (auto modifier = modifiers_.begin(); modifier != modifiers_.end(); ++modifier) {
+    if (const std::optional<Type> type = find_type(*modifier)) {
+      modifiers_.erase(modifier);
+      return *type;
+    }
+  }
+  unsupported();
+}
+
+Space Decoder::take_space() {
+  for (const std::string_view modifier : modifiers_) {
+    if (const std::optional<Space> space = find_space(modifier);
+        space && space != Space::kRegister) {
+      take(modifier);
+      return *space;
+    }
+  }
+  return Space::kGeneric;
+}
+
+void Decoder::take_float_modes() {
+  modes.rounding = static_cast<Rounding>(take_any({"rn", "rp", "rm", "rz"}).value_or(0));
+  modes.flush = take("ftz");
+  modes.saturate = take("sat");
+}
+
+void Decoder::expect_operands(size_t count) const {
+  if (operand_count() != count)
+    reject("{} takes {} operands, not {}", source_.opcode, count, operand_count());
+}
+
+const syntax::Operand& Decoder::operand(size_t index) const {
+  if (index >= operand_count())
+    reject("{} has too few operands", source_.opcode);
+  return source_.operands[index];
+}
+
+Slot Decoder::source(const syntax::Operand& operand, Type type) {
+  if (operand.kind == Kind::kNumber)
+    return constant(operand.number.as(type));
+  if (operand.kind == Kind::kName && !operand.negated) {
+    const Value value = builder_.resolve(operand.name);
+    const uint64_t offset = value.offset + operand.number.bits;
+    if (value.is_predicate == (type == Type::kPred)) {
+      if (value.space == Space::kRegister && offset == 0)
+        return value.slot;
+      if (value.space != Space::kRegister && value.space != Space::kLocal)
+        return constant(offset);
+    }
+  }
+  reject("{} cannot read the operand '{}'", source_.opcode, operand.name);
+}
+
+Slot Decoder::condition(size_t index) {
+  syntax::Operand plain = operand(index);
+  modes.negate = std::exchange(plain.negated, false);
+  return source(plain, Type::kPred);
+}
+
+Slot Decoder::destination(const syntax::Operand& operand, Type type) {
+  if (operand.name == "_")
+    return kDiscardSlot;
+  const Slot slot = source(operand, type);
+  if (slot.bank != Slot::kFrame)
+    reject("{} can write only to a register", source_.opcode);
+  return slot;
+}
+
+std::pair<Slot, Slot> Decoder::destinations(size_t index, Type type) {
+  const syntax::Operand& both = operand(index);
+  if (both.kind != Kind::kPair)
+    return {destination(both, type), kDiscardSlot};
+  return {destination(both.parts[0], type), destination(both.parts[1], Type::kPred)};
+}
+
+Slot Decoder::constant(uint64_t bits) { return builder_.linker().constant(bits); }
+
+Instruction& Decoder::emit(Handler handler, std::initializer_list<Slot> operands, int64_t offset) {
+  Instruction instruction{.run = handler, .offset = offset, .modes = modes};
+  std::ranges::copy(operands, instruction.operands.begin());
+  if (!source_.guard.empty()) {
+    instruction.guard = source({.name = source_.guard}, Type::kPred);
+    instruction.is_guarded = true;
+    instruction.guard_negated = source_.guard_negated;
+  }
+  return builder_.append(instruction);
+}
+
+void Decoder::emit_simple(Handler handler, size_t sources) {
+  expect_operands(sources + 1);
+  Instruction& instruction = emit(handler, {destination(0, modes.type)});
+  for (size_t i = 1; i <= sources; ++i)
+    instruction.operands[i] = source(i, modes.type);
+}
+
+void Decoder::unsupported() const {
+  reject("the software GPU does not support the instruction {}", source_.opcode);
+}
+
+}  // namespace tenure::sim::ptx

@@ -1,0 +1,217 @@
+// What threads do together: barriers, shuffles, votes and reductions over a warp.
+
+#include <algorithm>
+
+#include "sim/ptx/function_builder.h"
+#include "sim/ptx/instructions/lanewise.h"
+
+namespace tenure::sim::ptx {
+namespace {
+
+// Within a warp. Operands: result, predicate result, the mask of members, the value that each lane
+// offers, and two more for a shuffle.
+enum WarpOperand { kResult, kFlag, kMembers, kOffer, kSourceLane, kBounds };
+
+template <Handler kFinish>
+void meet(Warp& warp, const Instruction& instruction, LaneMask lanes) {
+  const Row& values = warp.row(instruction.operands[kOffer]);
+  const Type type = instruction.modes.source_type;
+  const LaneMask votes =
+      warp.predicate(instruction.operands[kOffer]) ^ (instruction.modes.negate ? kAllLanes : 0);
+  for_each_lane(lanes, [&](unsigned lane) {
+    if (type == Type::kPred)
+      warp.offers()[lane] = votes >> lane & 1;
+    else
+      warp.offers()[lane] = size_of(type) == 8 ? values[lane] : static_cast<uint32_t>(values[lane]);
+  });
+  warp.meet(instruction, lanes, warp.row(instruction.operands[kMembers]), kFinish);
+}
+
+struct Answer {
+  uint64_t result = 0;
+  bool flag = false;
+};
+
+/// Makes a Handler of a function that answers one lane, given the members that are alive.
+template <Answer (*kAnswer)(Warp&, const Instruction&, unsigned lane, LaneMask members)>
+void finish(Warp& warp, const Instruction& instruction, LaneMask lanes) {
+  const Row& members = warp.row(instruction.operands[kMembers]);
+  Row& results = warp.row(instruction.operands[kResult]);
+  LaneMask flags = 0;
+  for_each_lane(lanes, [&](unsigned lane) {
+    const Answer answer = kAnswer(warp, instruction, lane, members[lane] & warp.alive());
+    results[lane] = answer.result;
+    flags |= LaneMask{answer.flag} << lane;
+  });
+  warp.set_predicate(instruction.operands[kFlag], lanes, flags);
+}
+
+/// The mask of members is the last of the instruction's `operands`.
+template <auto kAnswer>
+Instruction& emit_meeting(Decoder& d, size_t operands, std::pair<Slot, Slot> results, Slot offer) {
+  d.require(d.take("sync"));
+  d.expect_operands(operands);
+  Instruction& instruction =
+      d.emit(meet<finish<kAnswer>>,
+             {results.first, results.second, d.source(operands - 1, Type::kB32), offer});
+  d.builder().end_block();
+  return instruction;
+}
+
+enum Shuffle : uint8_t { kUp, kDown, kButterfly, kIndex };
+
+Answer shuffle(Warp& warp, const Instruction& instruction, unsigned lane, LaneMask) {
+  const auto self = static_cast<int>(lane);
+  const auto b = static_cast<int>(warp.row(instruction.operands[kSourceLane])[lane] % kWarpSize);
+  const uint64_t bounds = warp.row(instruction.operands[kBounds])[lane];
+  const auto segment = static_cast<int>((bounds >> 8) % kWarpSize);
+  const int limit = (self & segment) | (static_cast<int>(bounds % kWarpSize) & ~segment);
+  const int sources[] = {self - b, self + b, self ^ b, (self & segment) | (b & ~segment)};
+  const int source = sources[instruction.modes.variant];
+  const bool in_range = instruction.modes.variant == kUp ? source >= limit : source <= limit;
+  return {warp.offers()[in_range ? source : self], in_range};
+}
+
+void decode_shuffle(Decoder& d) {
+  d.modes.variant = d.take_required({"up", "down", "bfly", "idx"});
+  d.require(d.take_type() == Type::kB32);
+  Instruction& instruction =
+      emit_meeting<shuffle>(d, 5, d.destinations(0, Type::kB32), d.source(1, Type::kB32));
+  instruction.operands[kSourceLane] = d.source(2, Type::kB32);
+  instruction.operands[kBounds] = d.source(3, Type::kB32);
+}
+
+enum Vote : uint8_t { kAll, kAny, kUniform, kBallot };
+
+Answer vote(Warp& warp, const Instruction& instruction, unsigned, LaneMask members) {
+  const LaneMask ayes = lanes_equal_to(warp.offers(), 1, members);
+  const bool flags[] = {ayes == members, ayes != 0, ayes == members || ayes == 0, false};
+  return {ayes, flags[instruction.modes.variant]};
+}
+
+void decode_vote(Decoder& d) {
+  d.modes.variant = d.take_required({"all", "any", "uni", "ballot"});
+  const bool is_ballot = d.modes.variant == kBallot;
+  const Type type = d.take_type();
+  d.require(type == (is_ballot ? Type::kB32 : Type::kPred));
+  d.modes.source_type = Type::kPred;
+  const Slot result = d.destination(0, type);
+  emit_meeting<vote>(d, 3, {is_ballot ? result : kDiscardSlot, is_ballot ? kDiscardSlot : result},
+                     d.condition(1));
+}
+
+Answer match(Warp& warp, const Instruction& instruction, unsigned lane, LaneMask members) {
+  const LaneMask same = lanes_equal_to(warp.offers(), warp.offers()[lane], members);
+  return {instruction.modes.variant == kAny || same == members ? same : 0, same == members};
+}
+
+void decode_match(Decoder& d) {
+  d.modes.variant = d.take_required({"all", "any"});
+  const Type type = d.modes.source_type = d.take_type();
+  d.require(type == Type::kB32 || type == Type::kB64);
+  emit_meeting<match>(d, 3, d.destinations(0, Type::kB32), d.source(1, type));
+}
+
+Answer reduce(Warp& warp, const Instruction& instruction, unsigned lane, LaneMask members) {
+  const auto offer = [&](unsigned from) -> int64_t {
+    const uint64_t bits = warp.offers()[from];
+    return is_signed(instruction.modes.type) ? static_cast<int32_t>(bits)
+                                             : static_cast<int64_t>(bits);
+  };
+  int64_t a = offer(lane);
+  for_each_lane(members & ~only_lane(lane), [&](unsigned other) {
+    const int64_t b = offer(other);
+    const int64_t results[] = {a + b, std::min(a, b), std::max(a, b), a & b, a | b, a ^ b};
+    a = results[instruction.modes.variant];
+  });
+  return {to_bits(a)};
+}
+
+void decode_reduce(Decoder& d) {
+  d.modes.variant = d.take_required({"add", "min", "max", "and", "or", "xor"});
+  const Type type = d.take_type();
+  d.require(is_integer(type) && size_of(type) == 4);
+  emit_meeting<reduce>(d, 3, {d.destination(0, type), kDiscardSlot}, d.source(1, type));
+}
+
+Answer nothing(Warp&, const Instruction&, unsigned, LaneMask) { return {}; }
+
+void read_active_mask(Warp& warp, const Instruction& instruction, LaneMask lanes) {
+  Row& results = warp.row(instruction.operands[0]);
+  for_each_lane(lanes, [&](unsigned lane) { results[lane] = lanes; });
+}
+
+// Within a block. Operands: result, barrier, thread count, vote.
+enum BarrierKind : uint8_t { kSync, kArrive, kCount, kAnd, kOr };
+
+void finish_reduction(Warp& warp, const Instruction& instruction, LaneMask lanes) {
+  const Warp::BarrierVotes total = warp.barrier_votes();
+  const Slot result = instruction.operands[0];
+  if (instruction.modes.variant == kCount)
+    return for_each_lane(lanes, [&](unsigned lane) { warp.row(result)[lane] = total.votes; });
+  const bool passes =
+      instruction.modes.variant == kAnd ? total.votes == total.threads : total.votes != 0;
+  warp.set_predicate(result, lanes, passes ? kAllLanes : 0);
+}
+
+void enter_barrier(Warp& warp, const Instruction& instruction, LaneMask lanes) {
+  const uint8_t kind = instruction.modes.variant;
+  const Row& barriers = warp.row(instruction.operands[1]);
+  while (lanes != 0) {
+    const unsigned first = std::countr_zero(lanes);
+    const LaneMask group = lanes_equal_to(barriers, barriers[first], lanes);
+    lanes &= ~group;
+    const Warp::BarrierUse use{
+        .barrier = static_cast<uint32_t>(barriers[first]),
+        .expected_threads = static_cast<uint32_t>(warp.row(instruction.operands[2])[first]),
+        .votes =
+            warp.predicate(instruction.operands[3]) ^ (instruction.modes.negate ? kAllLanes : 0),
+        .waits = kind != kArrive,
+        .finish = kind >= kCount ? finish_reduction : nullptr};
+    if (use.barrier >= kBarrierCount || use.expected_threads % kWarpSize != 0)
+      warp.fail(first, FaultKind::kIllegalInstruction,
+                {fmt::format("barrier {} for {} threads: there are {} barriers, for whole warps",
+                             use.barrier, use.expected_threads, kBarrierCount)});
+    warp.enter_barrier(group, use);
+  }
+}
+
+void decode_barrier(Decoder& d) {
+  if (d.take("warp")) {
+    emit_meeting<nothing>(d, 1, {kDiscardSlot, kDiscardSlot}, d.constant(0));
+    return;
+  }
+  d.take("cta");
+  d.take("aligned");
+  const bool reduces = d.take("red");
+  d.modes.variant = reduces ? kCount + d.take_required({"popc", "and", "or"})
+                            : d.take_required({"sync", "arrive"});
+  const Slot result = reduces ? d.destination(0, d.take_type()) : kDiscardSlot;
+  const size_t fewest = reduces ? 3 : 1;
+  const bool has_count = d.operand_count() > fewest;
+  d.expect_operands(fewest + has_count);
+  const Slot vote = reduces ? d.condition(d.operand_count() - 1) : d.constant(0);
+  d.emit(enter_barrier, {result, d.source(reduces, Type::kU32),
+                         has_count ? d.source(reduces + 1, Type::kU32) : d.constant(0), vote});
+  d.builder().end_block();
+}
+
+constexpr Opcode kOpcodes[] = {
+    {"bar", decode_barrier},
+    {"barrier", decode_barrier},
+    {"shfl", decode_shuffle},
+    {"vote", decode_vote},
+    {"match", decode_match},
+    {"redux", decode_reduce},
+    {"activemask",
+     [](Decoder& d) {
+       d.require(d.take_type() == Type::kB32);
+       d.emit_simple(read_active_mask, 0);
+     }},
+};
+
+}  // namespace
+
+std::span<const Opcode> collective_opcodes() { return kOpcodes; }
+
+}  // namespace tenure::sim::ptx

@@ -1,0 +1,191 @@
+// Comparisons and selection.
+
+#include <cmath>
+
+#include "sim/ptx/instructions/halves.h"
+
+namespace tenure::sim::ptx {
+namespace {
+
+/// A comparison is the set of outcomes for which it holds, in the modes' variant.
+enum Outcome : uint8_t { kLess = 1, kEqual = 2, kGreater = 4, kUnordered = 8 };
+
+/// How the result joins the third source, in the instruction's offset.
+enum Join : uint8_t { kAnd, kOr, kXor };
+
+uint8_t take_comparison(Decoder& d) {
+  static constexpr std::pair<std::string_view, uint8_t> kComparisons[] = {
+      {"eq", kEqual},
+      {"ne", kLess | kGreater},
+      {"lt", kLess},
+      {"le", kLess | kEqual},
+      {"gt", kGreater},
+      {"ge", kGreater | kEqual},
+      {"lo", kLess},
+      {"ls", kLess | kEqual},
+      {"hi", kGreater},
+      {"hs", kGreater | kEqual},
+      {"equ", kUnordered | kEqual},
+      {"neu", kUnordered | kLess | kGreater},
+      {"ltu", kUnordered | kLess},
+      {"leu", kUnordered | kLess | kEqual},
+      {"gtu", kUnordered | kGreater},
+      {"geu", kUnordered | kGreater | kEqual},
+      {"num", kLess | kEqual | kGreater},
+      {"nan", kUnordered}};
+  for (const auto& [name, outcomes] : kComparisons)
+    if (d.take(name))
+      return outcomes;
+  d.unsupported();
+}
+
+template <class T>
+bool holds(uint8_t comparison, T a, T b) {
+  const unsigned ordered = (a < b) * kLess + (a == b) * kEqual + (a > b) * kGreater;
+  return (comparison & (std::is_integral_v<T> || ordered != 0 ? ordered : +kUnordered)) != 0;
+}
+
+/// Operands: result, second result, a, b, the predicate to join with.
+void store_results(Warp& warp, const Instruction& instruction, LaneMask lanes, LaneMask first,
+                   LaneMask second) {
+  const LaneMask other =
+      warp.predicate(instruction.operands[4]) ^ (instruction.modes.negate ? kAllLanes : 0);
+  const auto join = [&](LaneMask value) {
+    if (instruction.offset == kAnd)
+      return value & other;
+    return instruction.offset == kOr ? value | other : value ^ other;
+  };
+  warp.set_predicate(instruction.operands[0], lanes, join(first));
+  warp.set_predicate(instruction.operands[1], lanes, join(second));
+}
+
+template <class Read>
+LaneMask compare_lanes(Warp& warp, const Instruction& instruction, LaneMask lanes, Read read) {
+  const Row& a = warp.row(instruction.operands[2]);
+  const Row& b = warp.row(instruction.operands[3]);
+  const uint8_t comparison = instruction.modes.variant;
+  LaneMask result = 0;
+  for_each_lane(lanes, [&](unsigned lane) {
+    result |= LaneMask{holds(comparison, read(a[lane]), read(b[lane]))} << lane;
+  });
+  return result;
+}
+
+template <class T>
+void compare(Warp& warp, const Instruction& instruction, LaneMask lanes) {
+  const LaneMask result =
+      compare_lanes(warp, instruction, lanes, [](uint64_t bits) { return from_bits<T>(bits); });
+  store_results(warp, instruction, lanes, result, ~result);
+}
+
+/// For halves and .ftz. With a pair, the second result is that of the high halves.
+void compare_widened(Warp& warp, const Instruction& instruction, LaneMask lanes) {
+  const Modes modes = instruction.modes;
+  const auto compare_at = [&](unsigned shift) {
+    return compare_lanes(warp, instruction, lanes, [&](uint64_t bits) {
+      return widen(modes.type, bits >> shift, modes.flush);
+    });
+  };
+  const LaneMask result = compare_at(0);
+  store_results(warp, instruction, lanes, result, is_pair(modes.type) ? compare_at(16) : ~result);
+}
+
+Handler take_compared_type(Decoder& d) {
+  const Type type = d.take_type();
+  if (!is_float(type))
+    return for_integer_type(d, type, []<class T>(T) -> Handler { return compare<T>; });
+  d.modes.flush = d.take("ftz");
+  if (is_half(type) || d.modes.flush)
+    return compare_widened;
+  return type == Type::kF32 ? compare<float> : compare<double>;
+}
+
+void emit_comparison(Decoder& d, Slot first, Slot second) {
+  const Handler handler = take_compared_type(d);
+  d.modes.variant = take_comparison(d);
+  const std::optional<uint8_t> join = d.take_any({"and", "or", "xor"});
+  d.expect_operands(join ? 4 : 3);
+  const Slot other = join ? d.condition(3) : d.constant(UINT64_MAX);
+  d.emit(handler, {first, second, d.source(1, d.modes.type), d.source(2, d.modes.type), other},
+         join.value_or(kAnd));
+}
+
+/// Operands: result, value if true, value if false, predicate.
+void select(Warp& warp, const Instruction& instruction, LaneMask lanes) {
+  Row& result = warp.row(instruction.operands[0]);
+  const Row* const choices[] = {&warp.row(instruction.operands[2]),
+                                &warp.row(instruction.operands[1])};
+  const LaneMask condition = warp.predicate(instruction.operands[3]);
+  for_each_lane(lanes,
+                [&](unsigned lane) { result[lane] = (*choices[condition >> lane & 1])[lane]; });
+}
+
+void emit_select(Decoder& d, Type type, Slot condition) {
+  d.expect_operands(4);
+  d.require(type != Type::kPred);
+  d.emit(select, {d.destination(0, type), d.source(1, type), d.source(2, type), condition});
+}
+
+void decode_set(Decoder& d) {
+  const Type type = d.next_type();
+  emit_comparison(d, kScratchSlot, kDiscardSlot);
+  d.require(!is_pair(type) && !is_pair(d.modes.type) && type != Type::kPred);
+  uint64_t truth = UINT64_MAX;
+  if (is_float(type))
+    truth = is_half(type) ? narrow_to_half(type, 1, Rounding::kNearestEven) : Number{1}.as(type);
+  d.emit(select, {d.destination(0, type), d.constant(truth), d.constant(0), kScratchSlot});
+}
+
+void decode_select_by_sign(Decoder& d) {
+  const Type type = d.next_type();
+  const Handler handler = take_compared_type(d);
+  d.modes.variant = kGreater | kEqual;
+  d.emit(handler, {kScratchSlot, kDiscardSlot, d.source(3, d.modes.type), d.constant(0),
+                   d.constant(UINT64_MAX)});
+  emit_select(d, type, kScratchSlot);
+}
+
+/// The variant has a bit for each result of fpclassify that passes.
+template <class F>
+void test_class(Warp& warp, const Instruction& instruction, LaneMask lanes) {
+  const Row& values = warp.row(instruction.operands[1]);
+  LaneMask result = 0;
+  for_each_lane(lanes, [&](unsigned lane) {
+    result |= (instruction.modes.variant >> std::fpclassify(from_bits<F>(values[lane])) & 1U)
+              << lane;
+  });
+  warp.set_predicate(instruction.operands[0], lanes, result);
+}
+
+void decode_test(Decoder& d) {
+  // PTX counts zero as normal.
+  constexpr uint8_t kNormal = 1 << FP_NORMAL | 1 << FP_ZERO;
+  constexpr uint8_t kFinite = kNormal | 1 << FP_SUBNORMAL;
+  constexpr uint8_t kClasses[] = {kFinite,     1 << FP_INFINITE, kFinite | 1 << FP_INFINITE,
+                                  1 << FP_NAN, kNormal,          1 << FP_SUBNORMAL};
+  d.modes.variant = kClasses[d.take_required(
+      {"finite", "infinite", "number", "notanumber", "normal", "subnormal"})];
+  const Type type = d.take_type();
+  d.require(type == Type::kF32 || type == Type::kF64);
+  d.expect_operands(2);
+  d.emit(type == Type::kF32 ? test_class<float> : test_class<double>,
+         {d.destination(0, Type::kPred), d.source(1, type)});
+}
+
+constexpr Opcode kOpcodes[] = {
+    {"setp",
+     [](Decoder& d) {
+       const auto [first, second] = d.destinations(0, Type::kPred);
+       emit_comparison(d, first, second);
+     }},
+    {"set", decode_set},
+    {"selp", [](Decoder& d) { emit_select(d, d.take_type(), d.source(3, Type::kPred)); }},
+    {"slct", decode_select_by_sign},
+    {"testp", decode_test},
+};
+
+}  // namespace
+
+std::span<const Opcode> compare_opcodes() { return kOpcodes; }
+
+}  // namespace tenure::sim::ptx

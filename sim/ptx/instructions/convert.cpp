@@ -1,0 +1,249 @@
+// Moves, and conversions between types and between address spaces.
+
+#include <algorithm>
+
+#include "sim/ptx/addresses.h"
+#include "sim/ptx/block.h"
+#include "sim/ptx/function_builder.h"
+#include "sim/ptx/instructions/halves.h"
+
+namespace tenure::sim::ptx {
+namespace {
+
+using Kind = syntax::Operand::Kind;
+
+// Moves.
+
+void move_predicate(Warp& warp, const Instruction& instruction, LaneMask lanes) {
+  warp.set_predicate(instruction.operands[0], lanes, warp.predicate(instruction.operands[1]));
+}
+
+/// Operands: the whole, and then its parts from the lowest.
+template <bool kPacks>
+void move_parts(Warp& warp, const Instruction& instruction, LaneMask lanes) {
+  const unsigned count = instruction.modes.elements;
+  const unsigned bits = 8 * size_of(instruction.modes.type) / count;
+  Row& whole = warp.row(instruction.operands[0]);
+  for_each_lane(lanes, [&](unsigned lane) {
+    uint64_t value = kPacks ? 0 : whole[lane];
+    for (unsigned i = 0; i < count; ++i) {
+      uint64_t& part = warp.row(instruction.operands[i + 1])[lane];
+      if constexpr (kPacks)
+        value |= (part & ((uint64_t{1} << bits) - 1)) << i * bits;
+      else
+        part = value >> i * bits;
+    }
+    if constexpr (kPacks)
+      whole[lane] = value;
+  });
+}
+
+void decode_move_parts(Decoder& d, bool packs) {
+  const Type type = d.modes.type;
+  const std::vector<syntax::Operand>& parts = d.operand(packs ? 1 : 0).parts;
+  d.require((parts.size() == 2 || parts.size() == 4) && parts.size() <= size_of(type));
+  d.modes.elements = parts.size();
+  Instruction& instruction = packs ? d.emit(move_parts<true>, {d.destination(0, type)})
+                                   : d.emit(move_parts<false>, {d.source(1, type)});
+  for (size_t i = 0; i < parts.size(); ++i)
+    instruction.operands[i + 1] = packs ? d.source(parts[i], type) : d.destination(parts[i], type);
+}
+
+/// The offset is a shift, for the registers that hold the high word.
+template <bool kCountsCycles>
+void read_timer(Warp& warp, const Instruction& instruction, LaneMask lanes) {
+  const uint64_t now = kCountsCycles ? warp.block().read_clock() : nanoseconds_now();
+  Row& result = warp.row(instruction.operands[0]);
+  for_each_lane(lanes, [&](unsigned lane) { result[lane] = now >> instruction.offset; });
+  warp.note_poll();
+}
+
+/// Emits the second operand plus `addend`. It may be the address of any variable.
+void emit_move(Decoder& d, uint64_t addend) {
+  const Type type = d.modes.type;
+  const syntax::Operand& from = d.operand(1);
+  const Value value = from.kind == Kind::kName ? d.builder().resolve(from.name) : Value{};
+  const bool is_in_frame = value.space == Space::kLocal;
+  const Slot source = is_in_frame ? value.slot : d.source(from, type);
+  if (is_in_frame)
+    addend += value.offset + from.number.bits;
+  if (addend == 0)
+    d.emit(kLanewise<identity>, {d.destination(0, type), source});
+  else
+    d.emit(kLanewise<wrapping_add>, {d.destination(0, type), source, d.constant(addend)});
+}
+
+void decode_move(Decoder& d) {
+  const Type type = d.take_type();
+  d.expect_operands(2);
+  const std::string_view name = d.operand(1).name;
+  const int shift = name.ends_with("_hi") ? 32 : 0;
+  if (type == Type::kPred)
+    d.emit_simple(move_predicate, 1);
+  else if (d.operand(0).kind == Kind::kVector || d.operand(1).kind == Kind::kVector)
+    decode_move_parts(d, d.operand(1).kind == Kind::kVector);
+  else if (name == "%clock" || name == "%clock64" || name == "%clock_hi")
+    d.emit(read_timer<true>, {d.destination(0, type)}, shift);
+  else if (name == "%globaltimer" || name == "%globaltimer_lo" || name == "%globaltimer_hi")
+    d.emit(read_timer<false>, {d.destination(0, type)}, shift);
+  else
+    emit_move(d, 0);
+}
+
+// Address spaces.
+
+void decode_convert_address(Decoder& d) {
+  const bool leaves_generic = d.take("to");
+  const Space space = d.take_space();
+  d.require(space != Space::kGeneric && d.take_type() == Type::kU64);
+  d.expect_operands(2);
+  emit_move(d, leaves_generic ? -window_base(space) : window_base(space));
+}
+
+void test_space(Warp& warp, const Instruction& instruction, LaneMask lanes) {
+  const Space wanted = instruction.modes.space;
+  const Row& addresses = warp.row(instruction.operands[1]);
+  LaneMask result = 0;
+  for_each_lane(lanes, [&](unsigned lane) {
+    Space space = Space::kGlobal;
+    for (const Space windowed : {Space::kShared, Space::kLocal, Space::kParam})
+      if (is_in_window(addresses[lane], windowed))
+        space = windowed;
+    if (wanted == Space::kConst)
+      if (const AllocationPtr found = warp.block().memory().find(addresses[lane]))
+        space = found->writable ? Space::kGlobal : Space::kConst;
+    result |= LaneMask{space == wanted} << lane;
+  });
+  warp.set_predicate(instruction.operands[0], lanes, result);
+}
+
+void decode_test_space(Decoder& d) {
+  d.modes.space = d.take_space();
+  d.require(d.modes.space != Space::kGeneric);
+  d.expect_operands(2);
+  d.emit(test_space, {d.destination(0, Type::kPred), d.source(1, Type::kU64)});
+}
+
+// Types.
+
+template <class T>
+T extend_as(T value) {
+  return value;
+}
+
+uint64_t extend(Type type, uint64_t bits) {
+  const unsigned unused = 64 - 8 * size_of(type);
+  return is_signed(type) ? static_cast<int64_t>(bits << unused) >> unused
+                         : bits << unused >> unused;
+}
+
+uint64_t clamp_to(Type type, __int128_t value) {
+  const __int128_t end = __int128_t{1} << (8 * size_of(type) - is_signed(type));
+  return std::clamp<__int128_t>(value, is_signed(type) ? -end : 0, end - 1);
+}
+
+uint64_t integer_to_integer(Modes modes, uint64_t bits) {
+  bits = extend(modes.source_type, bits);
+  if (!modes.saturate)
+    return extend(modes.type, bits);
+  return clamp_to(modes.type,
+                  is_signed(modes.source_type) ? __int128_t{static_cast<int64_t>(bits)} : bits);
+}
+
+/// Rounds a double or a 64-bit integer to the floating type of the modes, once.
+template <class T>
+uint64_t round_to_float(Modes modes, T value) {
+  constexpr auto kToDouble = [](T exact) { return static_cast<double>(exact); };
+  if (modes.saturate)
+    value = clamp_to_unit(value);
+  if (modes.type == Type::kF64)
+    return to_bits(rounded(modes.rounding, kToDouble, value));
+  if (modes.type != Type::kF32)
+    return narrow_to_half(modes.type, rounded_to_odd(kToDouble, value), modes.rounding);
+  const float result =
+      rounded(modes.rounding, [](T exact) { return static_cast<float>(exact); }, value);
+  return to_bits(modes.flush ? flush_subnormal(result) : result);
+}
+
+uint64_t integer_to_float(Modes modes, uint64_t bits) {
+  bits = extend(modes.source_type, bits);
+  return is_signed(modes.source_type) ? round_to_float(modes, static_cast<int64_t>(bits))
+                                      : round_to_float(modes, bits);
+}
+
+double read_float(Modes modes, uint64_t bits) {
+  return widen(modes.source_type, bits, modes.flush && modes.source_type == Type::kF32);
+}
+
+uint64_t float_to_integer(Modes modes, uint64_t bits) {
+  const double value = round_to_integral(read_float(modes, bits), modes.rounding);
+  // PTX: NaN gives the top bit alone if either type has 64 bits, and else zero.
+  if (std::isnan(value) && (size_of(modes.type) == 8 || modes.source_type == Type::kF64))
+    return extend(modes.type, uint64_t{1} << (8 * size_of(modes.type) - 1));
+  return clamp_to(modes.type, is_signed(modes.type)
+                                  ? __int128_t{saturate_to_integer<int64_t>(value)}
+                                  : saturate_to_integer<uint64_t>(value));
+}
+
+/// The variant is 1 to round to an integral value.
+uint64_t float_to_float(Modes modes, uint64_t bits) {
+  double value = read_float(modes, bits);
+  if (modes.variant != 0)
+    value = round_to_integral(value, modes.rounding);
+  return round_to_float(modes, modes.relu && value < 0 ? 0 : value);
+}
+
+uint64_t floats_to_pair(Modes modes, uint64_t high, uint64_t low) {
+  return float_to_float(modes, high) << 16 | float_to_float(modes, low);
+}
+
+Handler choose_integer_conversion(const Decoder& d) {
+  const Type to = d.modes.type;
+  const Type from = d.modes.source_type;
+  // The usual ones only extend the narrower of the two types.
+  const Type narrower = size_of(to) <= size_of(from) ? to : from;
+  if (d.modes.saturate || size_of(narrower) == 1 ||
+      (is_signed(narrower) && !is_signed(to) && size_of(to) < 8))
+    return kLanewiseWithModes<integer_to_integer>;
+  return for_integer_type(d, narrower, []<class T>(T) { return kLanewise<extend_as<T>>; });
+}
+
+void decode_convert(Decoder& d) {
+  const Type to = d.take_type();
+  const Type from = d.modes.source_type = d.next_type();
+  d.require(to != Type::kPred && from != Type::kPred && !is_pair(from));
+  d.take_float_modes();
+  if (const std::optional<uint8_t> integral = d.take_any({"rni", "rpi", "rmi", "rzi"})) {
+    d.modes.rounding = static_cast<Rounding>(*integral);
+    d.modes.variant = 1;
+  }
+  d.modes.relu = is_half(to) && is_float(from) && d.take("relu");
+
+  d.expect_operands(is_pair(to) ? 3 : 2);
+  if (is_pair(to)) {
+    d.require(from == Type::kF32);
+    d.emit(kLanewiseWithModes<floats_to_pair>,
+           {d.destination(0, to), d.source(1, from), d.source(2, from)});
+    return;
+  }
+  Handler handler = nullptr;
+  if (is_float(from))
+    handler =
+        is_float(to) ? kLanewiseWithModes<float_to_float> : kLanewiseWithModes<float_to_integer>;
+  else
+    handler = is_float(to) ? kLanewiseWithModes<integer_to_float> : choose_integer_conversion(d);
+  d.emit(handler, {d.destination(0, to), d.source(1, from)});
+}
+
+constexpr Opcode kOpcodes[] = {
+    {"mov", decode_move},
+    {"cvt", decode_convert},
+    {"cvta", decode_convert_address},
+    {"isspacep", decode_test_space},
+};
+
+}  // namespace
+
+std::span<const Opcode> convert_opcodes() { return kOpcodes; }
+
+}  // namespace tenure::sim::ptx

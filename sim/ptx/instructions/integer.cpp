@@ -1,0 +1,191 @@
+// Integer arithmetic, with the carry chain.
+
+#include <algorithm>
+
+#include "sim/ptx/instructions/lanewise.h"
+
+namespace tenure::sim::ptx {
+namespace {
+
+/// Holds any product of two T.
+template <class T>
+using Wide = std::conditional_t<sizeof(T) == 8,
+                                std::conditional_t<std::is_signed_v<T>, __int128_t, __uint128_t>,
+                                std::conditional_t<std::is_signed_v<T>, int64_t, uint64_t>>;
+
+uint64_t subtract(uint64_t a, uint64_t b) { return a - b; }
+uint64_t negate(uint64_t a) { return -a; }
+uint64_t multiply_low(uint64_t a, uint64_t b) { return a * b; }
+uint64_t multiply_add_low(uint64_t a, uint64_t b, uint64_t c) { return a * b + c; }
+
+int32_t clamp_to_s32(int64_t value) { return std::clamp<int64_t>(value, INT32_MIN, INT32_MAX); }
+int32_t add_saturating(int32_t a, int32_t b) { return clamp_to_s32(int64_t{a} + b); }
+int32_t subtract_saturating(int32_t a, int32_t b) { return clamp_to_s32(int64_t{a} - b); }
+
+template <class T>
+uint64_t multiply_wide(T a, T b) {
+  return static_cast<Wide<T>>(a) * b;
+}
+template <class T>
+T multiply_high(T a, T b) {
+  return static_cast<Wide<T>>(a) * b >> kBitsOf<T>;
+}
+/// The variant is 1 for the high 32 of the 48 bits.
+uint64_t multiply_24(Modes modes, uint64_t a, uint64_t b) {
+  const auto extend = [&](uint64_t value) -> int64_t {
+    return is_signed(modes.type) ? static_cast<int64_t>(value << 40) >> 40
+                                 : static_cast<int64_t>(value & 0xFFFFFF);
+  };
+  return extend(a) * extend(b) >> 16 * modes.variant;
+}
+
+// PTX leaves a division by zero to the machine, and does not trap.
+template <class T>
+T divide(T a, T b) {
+  if (b == 0)
+    return static_cast<T>(-1);
+  return std::is_signed_v<T> && b == static_cast<T>(-1) ? negate(a) : a / b;
+}
+template <class T>
+T remainder(T a, T b) {
+  return a - multiply_low(divide(a, b), b);
+}
+
+template <class T>
+T absolute(T a) {
+  return a > 0 ? a : negate(a);
+}
+template <class T>
+T minimum(T a, T b) {
+  return std::min(a, b);
+}
+template <class T>
+T maximum(T a, T b) {
+  return std::max(a, b);
+}
+template <class T>
+uint64_t add_distance(T a, T b, uint64_t c) {
+  return c + subtract(std::max(a, b), std::min(a, b));
+}
+
+/// dp4a and dp2a. The variant is the first byte of `b` that counts.
+uint32_t dot_product(Modes modes, uint32_t a, uint32_t b, uint32_t sum) {
+  const auto part = [](uint32_t word, unsigned index, unsigned bits, Type type) -> uint32_t {
+    const uint32_t top = word << (32 - bits * (index + 1));
+    return is_signed(type) ? static_cast<int32_t>(top) >> (32 - bits) : top >> (32 - bits);
+  };
+  for (unsigned i = 0; i < modes.elements; ++i)
+    sum += part(a, i, 32 / modes.elements, modes.type) *
+           part(b, i + modes.variant, 8, modes.source_type);
+  return sum;
+}
+
+/// Operands: result, a, b, carry in, carry out. For a subtraction the carry is a borrow.
+template <class T, bool kSubtracts>
+void with_carry(Warp& warp, const Instruction& instruction, LaneMask lanes) {
+  const auto operand = [&](int index) -> Row& { return warp.row(instruction.operands[index]); };
+  for_each_lane(lanes, [&](unsigned lane) {
+    const Wide<T> a = static_cast<T>(operand(1)[lane]);
+    const Wide<T> b = Wide<T>{static_cast<T>(operand(2)[lane])} + (operand(3)[lane] & 1);
+    const Wide<T> result = kSubtracts ? a - b : a + b;
+    operand(0)[lane] = static_cast<T>(result);
+    operand(4)[lane] = result >> kBitsOf<T> & 1;
+  });
+}
+
+Type take_integer_type(Decoder& d) {
+  const Type type = d.take_type();
+  d.require(is_integer(type) && size_of(type) > 1);
+  return type;
+}
+
+/// Emits a + b or a - b into the first operand, with the carry and saturation that are asked for.
+template <bool kSubtracts>
+void emit_sum(Decoder& d, Slot a, Slot b, bool reads_carry) {
+  const Type type = d.modes.type;
+  const Slot result = d.destination(0, type);
+  if (const bool writes_carry = d.take("cc"); writes_carry || reads_carry) {
+    d.require(size_of(type) >= 4);
+    d.emit(size_of(type) == 4 ? with_carry<uint32_t, kSubtracts> : with_carry<uint64_t, kSubtracts>,
+           {result, a, b, reads_carry ? kCarrySlot : d.constant(0),
+            writes_carry ? kCarrySlot : kDiscardSlot});
+  } else if (type == Type::kS32 && d.take("sat")) {
+    d.emit(kLanewise < kSubtracts ? subtract_saturating : add_saturating >, {result, a, b});
+  } else {
+    d.emit(kLanewise < kSubtracts ? subtract : wrapping_add >, {result, a, b});
+  }
+}
+
+template <bool kSubtracts, bool kReadsCarry>
+void decode_sum(Decoder& d) {
+  const Type type = take_integer_type(d);
+  d.expect_operands(3);
+  emit_sum<kSubtracts>(d, d.source(1, type), d.source(2, type), kReadsCarry);
+}
+
+Handler take_product(Decoder& d) {
+  const Type type = take_integer_type(d);
+  if (d.take("lo"))
+    return kLanewise<multiply_low>;
+  if (d.take("hi"))
+    return TENURE_PTX_INTEGER_HANDLER(d, multiply_high);
+  d.require(d.take("wide") && size_of(type) < 8);
+  return TENURE_PTX_INTEGER_HANDLER(d, multiply_wide);
+}
+
+Handler take_product_24(Decoder& d) {
+  d.require(size_of(take_integer_type(d)) == 4);
+  d.modes.variant = d.take_required({"lo", "hi"});
+  return kLanewiseWithModes<multiply_24>;
+}
+
+template <Handler (*kTakeProduct)(Decoder&), bool kReadsCarry>
+void decode_multiply_add(Decoder& d) {
+  const Handler product = kTakeProduct(d);
+  const Type type = d.modes.type;
+  d.expect_operands(4);
+  if (product == kLanewise<multiply_low> && !kReadsCarry && !d.has("cc"))
+    return d.emit_simple(kLanewise<multiply_add_low>, 3);
+  d.emit(product, {kScratchSlot, d.source(1, type), d.source(2, type)});
+  emit_sum<false>(d, kScratchSlot, d.source(3, type), kReadsCarry);
+}
+
+template <uint8_t kElements>
+void decode_dot_product(Decoder& d) {
+  d.require(size_of(take_integer_type(d)) == 4);
+  d.modes.source_type = d.next_type();
+  d.modes.elements = kElements;
+  d.modes.variant = kElements == 2 ? 2 * d.take_required({"lo", "hi"}) : 0;
+  d.emit_simple(kLanewiseWithModes<dot_product>, 3);
+}
+
+constexpr Opcode kOpcodes[] = {
+    {"add", decode_sum<false, false>},
+    {"addc", decode_sum<false, true>},
+    {"sub", decode_sum<true, false>},
+    {"subc", decode_sum<true, true>},
+    {"mul", [](Decoder& d) { d.emit_simple(take_product(d), 2); }},
+    {"mul24", [](Decoder& d) { d.emit_simple(take_product_24(d), 2); }},
+    {"mad", decode_multiply_add<take_product, false>},
+    {"madc", decode_multiply_add<take_product, true>},
+    {"mad24", decode_multiply_add<take_product_24, false>},
+    {"dp4a", decode_dot_product<4>},
+    {"dp2a", decode_dot_product<2>},
+    {"div", TENURE_PTX_TYPED(divide, 2)},
+    {"rem", TENURE_PTX_TYPED(remainder, 2)},
+    {"abs", TENURE_PTX_TYPED(absolute, 1)},
+    {"min", TENURE_PTX_TYPED(minimum, 2)},
+    {"max", TENURE_PTX_TYPED(maximum, 2)},
+    {"sad", TENURE_PTX_TYPED(add_distance, 3)},
+    {"neg",
+     [](Decoder& d) {
+       take_integer_type(d);
+       d.emit_simple(kLanewise<negate>, 1);
+     }},
+};
+
+}  // namespace
+
+std::span<const Opcode> integer_opcodes() { return kOpcodes; }
+
+}  // namespace tenure::sim::ptx

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string_view>
+
+#include "common/basics/error.h"
+#include "sim/ptx/syntax.h"
+
+namespace tenure::sim::ptx {
+
+inline constexpr size_t kMostTextBytes = size_t{256} << 20;
+inline constexpr int kMostNestedScopes = 64;
+inline constexpr uint64_t kMostVariableBytes = uint64_t{1} << 36;
+
+/// Reads any bytes, in time and memory proportional to their number. The module points into
+/// `text`. An error gives the line.
+Result<syntax::Module> parse(std::string_view text);
+
+}  // namespace tenure::sim::ptx

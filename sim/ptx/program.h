@@ -1,0 +1,98 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "sim/core/memory.h"
+#include "sim/ptx/instruction.h"
+
+namespace tenure::sim::ptx {
+
+/// Bytes in a frame's local memory, or in a kernel's argument block.
+struct Field {
+  uint32_t offset = 0;
+  uint32_t bytes = 0;
+};
+
+/// A function that the driver supplies. It runs for one lane.
+using SystemCall = uint64_t (*)(Warp& warp, unsigned lane, std::span<const uint64_t> arguments);
+
+struct Function {
+  std::string name;
+  SystemCall system_call = nullptr;
+  size_t module = 0;
+  std::vector<Instruction> code;
+  uint32_t registers = kReservedSlots;
+  uint32_t frame_bytes = 0;
+  uint32_t frame_alignment = 8;
+  std::vector<Field> parameters;
+  std::vector<Field> results;
+
+  // What it refers to, from which a kernel's needs follow.
+  std::set<const Function*> callees;
+  std::set<uint32_t> shared_stretches;
+  bool calls_indirectly = false;
+};
+
+struct CallSite {
+  const Function* caller = nullptr;
+  const Function* callee = nullptr;  ///< Null if the call is indirect.
+  size_t resume_at = 0;              ///< In the caller's code.
+  std::vector<Field> arguments;
+  std::vector<Field> results;
+};
+
+struct Kernel {
+  const Function* function = nullptr;
+  uint32_t parameter_bytes = 0;
+  uint64_t most_threads = 0;  ///< Zero if it sets no limit.
+  /// Of all the functions that it may reach.
+  std::set<uint32_t> shared_stretches;
+  uint64_t shared_bytes = 0;
+  uint64_t stack_bytes = 0;
+};
+
+struct SharedVariable {
+  std::string name;
+  uint32_t bytes = 0;
+};
+
+/// "file.c:12" for a line of one of the PTX modules, or an empty string.
+using LineFinder = std::function<std::string(size_t module, uint32_t ptx_line)>;
+
+/// Linked modules, with their variables in one device's memory. It does not change once linked.
+struct Program {
+  explicit Program(Memory& memory) : memory(memory) {}
+  Program(const Program&) = delete;
+  Program& operator=(const Program&) = delete;
+  ~Program() {
+    for (const AllocationPtr& allocation : allocations)
+      memory.free(*allocation);
+  }
+
+  /// A function's address is that of its byte in this table.
+  const Function* function_at(Address address) const {
+    const uint64_t index = address - function_table;
+    return index < addressed_functions.size() ? addressed_functions[index] : nullptr;
+  }
+
+  Memory& memory;
+  std::vector<AllocationPtr> allocations;
+  std::map<std::string, AllocationPtr, std::less<>> variables;
+  std::map<std::string, Kernel, std::less<>> kernels;
+
+  std::deque<Function> functions;
+  std::deque<CallSite> call_sites;
+  Address function_table = 0;
+  std::vector<const Function*> addressed_functions;
+  std::vector<Row> constants;
+  std::vector<SharedVariable> shared_variables;  ///< By stretch.
+  LineFinder find_line;
+};
+
+}  // namespace tenure::sim::ptx
