@@ -1,3 +1,5 @@
 add_subdirectory(core)
+add_subdirectory(ptx)
+add_subdirectory(cuda)
 add_subdirectory(gfx9)
 add_subdirectory(hsa)

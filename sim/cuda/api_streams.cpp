@@ -1,0 +1,113 @@
+// Streams and events. A call that is given a handle needs no current context.
+
+#include "sim/cuda/call.h"
+
+using namespace tenure::sim;
+using namespace tenure::sim::cuda;
+
+CUresult cuStreamCreate(CUstream* handle, unsigned flags) {
+  return Call::run(__func__, [&](Call& call) {
+    require(handle != nullptr && flags <= CU_STREAM_NON_BLOCKING);
+    give_handle(handle, call.library.streams,
+                call.healthy_context().create_stream(flags != CU_STREAM_NON_BLOCKING));
+  });
+}
+
+CUresult cuStreamDestroy_v2(CUstream handle) {
+  return Call::run(__func__, [&](Call& call) {
+    const std::shared_ptr<Stream> stream = call.remove(call.library.streams, handle);
+    stream->context.retire_stream(*stream);
+    healthy(stream->context);
+  });
+}
+
+CUresult cuStreamQuery(CUstream handle) {
+  return Call::run(__func__, [&](Call& call) -> CUresult {
+    const std::shared_ptr<Stream> stream = call.stream(handle);
+    for (const WorkQueue::Mark& mark : stream->context.outstanding(*stream))
+      if (!mark.is_reached())
+        return CUDA_ERROR_NOT_READY;
+    return stream->context.fault;
+  });
+}
+
+CUresult cuStreamSynchronize(CUstream handle) {
+  return Call::run(__func__, [&](Call& call) {
+    const std::shared_ptr<Stream> stream = call.stream(handle);
+    stream->context.synchronize(*stream);
+    healthy(stream->context);
+  });
+}
+
+CUresult cuStreamWaitEvent(CUstream stream_handle, CUevent event, unsigned flags) {
+  return Call::run(__func__, [&](Call& call) {
+    require(flags == 0);
+    const std::shared_ptr<Stream> stream = call.stream(stream_handle);
+    const WorkQueue::Mark mark = call.find(call.library.events, event)->latest().mark;
+    healthy(stream->context).submit(*stream, [mark] { mark.wait(); });
+  });
+}
+
+CUresult cuLaunchHostFunc(CUstream handle, CUhostFn function, void* user_data) {
+  return Call::run(__func__, [&](Call& call) {
+    require(function != nullptr);
+    const std::shared_ptr<Stream> stream = call.stream(handle);
+    healthy(stream->context).submit(*stream, [=] { function(user_data); });
+  });
+}
+
+CUresult cuEventCreate(CUevent* handle, unsigned flags) {
+  return Call::run(__func__, [&](Call& call) {
+    require(handle != nullptr && flags <= (CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING));
+    give_handle(
+        handle, call.library.events,
+        std::make_shared<Event>(call.healthy_context(), (flags & CU_EVENT_DISABLE_TIMING) == 0));
+  });
+}
+
+CUresult cuEventDestroy_v2(CUevent handle) {
+  return Call::run(__func__,
+                   [&](Call& call) { healthy(call.remove(call.library.events, handle)->context); });
+}
+
+CUresult cuEventRecord(CUevent event_handle, CUstream stream_handle) {
+  return Call::run(__func__, [&](Call& call) {
+    const std::shared_ptr<Event> event = call.find(call.library.events, event_handle);
+    const std::shared_ptr<Stream> stream = call.stream(stream_handle);
+    if (&event->context != &stream->context)
+      call.violate(CUDA_ERROR_INVALID_HANDLE, "the event and the stream are of different contexts");
+    const auto time = std::make_shared<uint64_t>();
+    event->set_latest(
+        {healthy(stream->context).submit(*stream, [time] { *time = ptx::nanoseconds_now(); }),
+         time});
+  });
+}
+
+CUresult cuEventQuery(CUevent handle) {
+  return Call::run(__func__, [&](Call& call) {
+    const std::shared_ptr<Event> event = call.find(call.library.events, handle);
+    return event->latest().mark.is_reached() ? event->context.fault.load() : CUDA_ERROR_NOT_READY;
+  });
+}
+
+CUresult cuEventSynchronize(CUevent handle) {
+  return Call::run(__func__, [&](Call& call) {
+    const std::shared_ptr<Event> event = call.find(call.library.events, handle);
+    event->latest().mark.wait();
+    healthy(event->context);
+  });
+}
+
+CUresult cuEventElapsedTime_v2(float* milliseconds, CUevent start, CUevent end) {
+  return Call::run(__func__, [&](Call& call) {
+    const auto time_of = [&](CUevent handle) {
+      const std::shared_ptr<Event> event = call.find(call.library.events, handle);
+      const Event::Record record = event->latest();
+      require(event->is_timed && record.nanoseconds, CUDA_ERROR_INVALID_HANDLE);
+      require(record.mark.is_reached(), CUDA_ERROR_NOT_READY);
+      healthy(event->context);
+      return static_cast<int64_t>(*record.nanoseconds);
+    };
+    give(milliseconds, static_cast<float>(time_of(end) - time_of(start)) / 1e6F);
+  });
+}

@@ -1,0 +1,84 @@
+#include "sim/cuda/context.h"
+
+namespace tenure::sim::cuda {
+
+Context::Context(Driver& driver, int device, int architecture)
+    : device(device),
+      architecture(architecture),
+      driver_(driver),
+      default_stream_(std::make_shared<Stream>(*this, true)) {
+  reset();
+}
+
+std::shared_ptr<Stream> Context::create_stream(bool is_blocking) {
+  const std::lock_guard lock(mutex_);
+  return streams_.emplace_back(std::make_shared<Stream>(*this, is_blocking));
+}
+
+void Context::retire_stream(const Stream& stream) {
+  const std::lock_guard lock(mutex_);
+  retired_.push_back({stream.queue.mark(), stream.is_blocking});
+  std::erase_if(retired_, [](const Retired& retired) { return retired.end.is_reached(); });
+  std::erase_if(streams_, [&](const auto& known) { return known.get() == &stream; });
+}
+
+std::vector<WorkQueue::Mark> Context::marks(bool only_blocking) const {
+  std::vector<WorkQueue::Mark> all;
+  const std::lock_guard lock(mutex_);
+  for (const std::shared_ptr<Stream>& stream : streams_)
+    if (stream->is_blocking || !only_blocking)
+      all.push_back(stream->queue.mark());
+  for (const Retired& retired : retired_)
+    if (retired.was_blocking || !only_blocking)
+      all.push_back(retired.end);
+  return all;
+}
+
+std::vector<WorkQueue::Mark> Context::implicit_dependencies(const Stream& stream) const {
+  if (&stream == default_stream_.get())
+    return marks(/*only_blocking=*/true);
+  if (stream.is_blocking)
+    return {default_stream_->queue.mark()};
+  return {};
+}
+
+WorkQueue::Mark Context::submit(Stream& stream, std::function<void()> work) {
+  return stream.queue.submit(
+      [this, earlier = implicit_dependencies(stream), work = std::move(work)] {
+        for (const WorkQueue::Mark& mark : earlier)
+          mark.wait();
+        driver_.delay_completion();
+        if (fault == CUDA_SUCCESS)
+          work();
+      });
+}
+
+std::vector<WorkQueue::Mark> Context::outstanding(const Stream& stream) const {
+  std::vector<WorkQueue::Mark> all = implicit_dependencies(stream);
+  all.push_back(stream.queue.mark());
+  return all;
+}
+
+void Context::synchronize(const Stream& stream) const {
+  for (const WorkQueue::Mark& mark : outstanding(stream))
+    mark.wait();
+}
+
+void Context::synchronize() const {
+  default_stream_->queue.mark().wait();
+  for (const WorkQueue::Mark& mark : marks(/*only_blocking=*/false))
+    mark.wait();
+}
+
+void Context::reset() {
+  fault = CUDA_SUCCESS;
+  stack_bytes = 1024;
+  printf_bytes = 1 << 20;
+  heap.limit = 8 << 20;
+  heap.used = 0;
+  pageable_writes = 0;
+  const std::lock_guard lock(mutex_);
+  streams_.clear();
+}
+
+}  // namespace tenure::sim::cuda
