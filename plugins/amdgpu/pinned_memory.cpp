@@ -1,0 +1,97 @@
+#include "plugins/amdgpu/pinned_memory.h"
+
+#include <iterator>
+
+namespace tenure::amdgpu {
+namespace {
+
+bool contains(Bytes whole, Bytes part) {
+  return whole.data() <= part.data() && part.data() + part.size() <= whole.data() + whole.size();
+}
+
+/// The address at which `gpu` reaches all of `host`, if it does.
+std::optional<DeviceAddress> translate(const PointerInfo& info, Bytes host, hsa_agent_t gpu) {
+  const Bytes pinned(static_cast<const std::byte*>(info.hostBaseAddress), info.sizeInBytes);
+  if (info.type == HSA_EXT_POINTER_TYPE_UNKNOWN || !contains(pinned, host) || !info.allows(gpu))
+    return std::nullopt;
+  return DeviceAddress(info.agentBaseAddress) + (host.data() - pinned.data());
+}
+
+}  // namespace
+
+PinnedMemory::PinnedMemory(const hsa::Library& hsa, std::span<const Agent> gpus) : hsa_(hsa) {
+  for (const Agent& gpu : gpus)
+    gpus_.push_back(gpu.handle);
+}
+
+Result<PinnedMemory::Use> PinnedMemory::allocate(hsa_amd_memory_pool_t pool, size_t bytes) {
+  Allocation allocation = TENURE_TRY(amdgpu::allocate(hsa_, pool, bytes, gpus_));
+  const Bytes host(allocation.get(), bytes);
+  const std::lock_guard lock(mutex_);
+  return add(
+      {.host = host, .address = DeviceAddress(host.data()), .allocation = std::move(allocation)});
+}
+
+Result<PinnedMemory::Use> PinnedMemory::pin(std::span<std::byte> host, hsa_agent_t gpu) {
+  const std::lock_guard lock(mutex_);
+  if (Range* range = overlapping(host)) {
+    if (!contains(range->host, host))
+      return fail("part of the range is pinned already");
+    return use(*range, host.data());
+  }
+
+  const PointerInfo info = TENURE_TRY(PointerInfo::of(hsa_, host.data()));
+  if (const auto address = translate(info, host, gpu))
+    return Use{*address};
+  // Unlocking this address could undo the other library's lock.
+  if (info.type != HSA_EXT_POINTER_TYPE_UNKNOWN)
+    return fail("another library has pinned part of the range, or pinned it for another GPU");
+
+  void* address = nullptr;
+  TENURE_TRY(TENURE_HSA(hsa_, hsa_amd_memory_lock, host.data(), host.size(), gpus_.data(),
+                        gpus_.size(), &address));
+  return add({.host = host,
+              .address = DeviceAddress(address),
+              .lock = Owner<Unlock>(host.data(), {&hsa_})});
+}
+
+// The runtime is asked under the mutex, or a range that we are pinning would look like another's.
+Result<std::optional<PinnedMemory::Use>> PinnedMemory::look_up(Bytes host, hsa_agent_t gpu) {
+  const std::lock_guard lock(mutex_);
+  if (Range* range = overlapping(host))
+    return contains(range->host, host) ? std::optional(use(*range, host.data())) : std::nullopt;
+  if (host.size() < kLeastBytesWorthAsking)
+    return std::nullopt;
+  const PointerInfo info = TENURE_TRY(PointerInfo::of(hsa_, host.data()));
+  const auto address = translate(info, host, gpu);
+  return address ? std::optional(Use{*address}) : std::nullopt;
+}
+
+PinnedMemory::Range* PinnedMemory::overlapping(Bytes host) {
+  const auto next = ranges_.lower_bound(host.data() + host.size());
+  if (next == ranges_.begin())
+    return nullptr;
+  Range& range = std::prev(next)->second;
+  return host.data() < range.host.data() + range.host.size() ? &range : nullptr;
+}
+
+PinnedMemory::Use PinnedMemory::use(Range& range, const std::byte* from) {
+  ++range.uses;
+  return {range.address + (from - range.host.data()), {&range, EndUse{this}}};
+}
+
+PinnedMemory::Use PinnedMemory::add(Range range) {
+  const std::byte* start = range.host.data();
+  is_empty_.store(false, std::memory_order_relaxed);
+  return use(ranges_.emplace(start, std::move(range)).first->second, start);
+}
+
+void PinnedMemory::EndUse::operator()(Range* range) const {
+  const std::lock_guard lock(registry->mutex_);
+  if (--range->uses != 0)
+    return;
+  registry->ranges_.erase(range->host.data());
+  registry->is_empty_.store(registry->ranges_.empty(), std::memory_order_relaxed);
+}
+
+}  // namespace tenure::amdgpu

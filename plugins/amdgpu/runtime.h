@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "dynamic_hsa/library.h"
+#include "plugins/amdgpu/agent.h"
+#include "plugins/amdgpu/alarm.h"
+#include "plugins/amdgpu/options.h"
+#include "plugins/amdgpu/pinned_memory.h"
+#include "plugins/amdgpu/signal.h"
+
+namespace tenure::amdgpu {
+
+/// What all GPUs share. Member order is teardown order, so hsa_shut_down comes last.
+struct Runtime {
+  Runtime(std::unique_ptr<hsa::Library> opened, const Options& options, Topology found,
+          uint64_t ticks_per_second)
+      : library(std::move(opened)),
+        options(options),
+        topology(std::move(found)),
+        signals(hsa, alarm, options, ticks_per_second) {}
+
+  const std::unique_ptr<hsa::Library> library;
+  const hsa::Library& hsa = *library;
+  const Options options;
+  const Topology topology;
+  Alarm alarm{hsa};
+  SignalPool signals;
+  PinnedMemory pinned_memory{hsa, topology.agents};
+  /// Held across share_allocation.
+  std::mutex sharing_mutex;
+};
+
+}  // namespace tenure::amdgpu

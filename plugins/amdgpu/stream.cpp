@@ -1,0 +1,209 @@
+#include "plugins/amdgpu/stream.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "plugins/amdgpu/context.h"
+#include "plugins/amdgpu/event.h"
+#include "plugins/amdgpu/kernel.h"
+
+namespace tenure::amdgpu {
+namespace {
+
+/// The size of the block of a staged transfer that starts at `offset`.
+size_t block_at(size_t offset, size_t bytes) {
+  return std::min(bytes - offset, StagingRing::kBlockBytes);
+}
+
+void repeat(std::span<std::byte> to, Bytes pattern) {
+  for (size_t offset = 0; offset < to.size(); offset += pattern.size())
+    std::memcpy(&to[offset], pattern.data(), pattern.size());
+}
+
+/// One bit, or none if the runtime should choose.
+uint32_t idle_engine(const hsa::Library& hsa, hsa_agent_t to, hsa_agent_t from) {
+  uint32_t engines = 0;
+  if (hsa.hsa_amd_memory_copy_engine_status == nullptr ||
+      hsa.hsa_amd_memory_async_copy_on_engine == nullptr ||
+      hsa.hsa_amd_memory_copy_engine_status(to, from, &engines) != HSA_STATUS_SUCCESS)
+    return 0;
+  return engines & -engines;
+}
+
+}  // namespace
+
+// Pageable memory always goes through staging, however large: the host fills one block while the
+// GPU copies others. Pinning it for a moment would race with every other user of the same pages.
+template <class Produce>
+Status Stream::upload_staged(DeviceRange to, Produce produce) {
+  for (size_t offset = 0; offset < to.size; offset += StagingRing::kBlockBytes) {
+    Timeline::Draft draft = TENURE_TRY(timeline_.begin(block_at(offset, to.size)));
+    const std::span block = draft->staging;
+    produce(block, offset);
+    TENURE_TRY(submit_copy(std::move(draft), on_device(to.start + offset), on_host(block.data()),
+                           block.size()));
+  }
+  return {};
+}
+
+Status Stream::upload(DeviceAddress to, Bytes from) {
+  if (from.empty())
+    return {};
+  // Staging reads now what, in the stream's order, should be read later.
+  if (timeline_.will_write(from))
+    TENURE_TRY(synchronize());
+
+  if (auto pinned = TENURE_TRY(runtime_.pinned_memory.find(from, agent_.handle))) {
+    Timeline::Draft draft = TENURE_TRY(timeline_.begin(0));
+    const End source = on_host(pinned->address.pointer());
+    draft->pinned = std::move(*pinned);
+    TENURE_TRY(submit_copy(std::move(draft), on_device(to), source, from.size()));
+  } else {
+    TENURE_TRY(upload_staged({to, from.size()}, [&](std::span<std::byte> block, size_t offset) {
+      std::memcpy(block.data(), &from[offset], block.size());
+    }));
+  }
+  return end_transfer(from.size());
+}
+
+Status Stream::download(std::span<std::byte> to, DeviceAddress from) {
+  if (to.empty())
+    return {};
+  if (auto pinned = TENURE_TRY(runtime_.pinned_memory.find(to, agent_.handle))) {
+    // An earlier, staged download would land on top of this one.
+    if (timeline_.has_staged_download() && timeline_.will_write(to))
+      TENURE_TRY(synchronize());
+    Timeline::Draft draft = TENURE_TRY(timeline_.begin(0));
+    const End destination = on_host(pinned->address.pointer());
+    draft->pinned = std::move(*pinned);
+    draft->download = to;
+    TENURE_TRY(submit_copy(std::move(draft), destination, on_device(from), to.size()));
+  } else {
+    for (size_t offset = 0; offset < to.size(); offset += StagingRing::kBlockBytes) {
+      Timeline::Draft draft = TENURE_TRY(timeline_.begin(block_at(offset, to.size())));
+      const std::span block = draft->staging;
+      draft->download = to.subspan(offset, block.size());
+      TENURE_TRY(submit_copy(std::move(draft), on_host(block.data()), on_device(from + offset),
+                             block.size()));
+    }
+  }
+  return end_transfer(to.size());
+}
+
+Status Stream::end_transfer(size_t bytes) {
+  return bytes > runtime_.options.most_async_copy_bytes ? synchronize() : Status();
+}
+
+Status Stream::copy(backend::Context& destination, DeviceAddress to, DeviceAddress from,
+                    size_t bytes) {
+  // The runtime accepts an empty copy, but never completes its signal.
+  if (bytes == 0)
+    return {};
+  const Agent& peer = static_cast<Context&>(destination).agent();
+  const End target{to.pointer(), peer.handle};
+  if (&peer != &agent_ && !TENURE_TRY(share_with_peer(target, on_device(from)))) {
+    TENURE_TRY(synchronize());
+    return TENURE_HSA(runtime_.hsa, hsa_memory_copy, to.pointer(), from.pointer(), bytes);
+  }
+  Timeline::Draft draft = TENURE_TRY(timeline_.begin(0));
+  return submit_copy(std::move(draft), target, on_device(from), bytes);
+}
+
+// HSA wants both GPUs to reach both buffers. Sharing only what is copied keeps other memory out of
+// the peers' page tables.
+Result<bool> Stream::share_with_peer(End to, End from) {
+  const std::lock_guard lock(runtime_.sharing_mutex);
+  if (!TENURE_TRY(share_allocation(runtime_.hsa, DeviceAddress(to.address), from.agent)))
+    return false;
+  return share_allocation(runtime_.hsa, DeviceAddress(from.address), to.agent);
+}
+
+Status Stream::fill(DeviceRange range, Bytes pattern) {
+  if (range.size <= StagingRing::kMostBlocks * StagingRing::kBlockBytes)
+    return fill_staged(range, pattern);
+
+  // The runtime's own fill is faster, but it blocks and takes only whole words.
+  uint32_t word = 0;
+  repeat(std::as_writable_bytes(std::span(&word, 1)), pattern);
+  const size_t head = -range.start.value() % sizeof word;
+  const size_t words = (range.size - head) / sizeof word;
+  const size_t tail = (range.size - head) % sizeof word;
+  TENURE_TRY(fill_staged({range.start, head}, pattern));
+  TENURE_TRY(fill_staged({range.start + (range.size - tail), tail}, pattern));
+  TENURE_TRY(synchronize());
+  return TENURE_HSA(runtime_.hsa, hsa_amd_memory_fill, (range.start + head).pointer(), word, words);
+}
+
+Status Stream::fill_staged(DeviceRange range, Bytes pattern) {
+  return upload_staged(range, [&](std::span<std::byte> block, size_t) { repeat(block, pattern); });
+}
+
+Status Stream::launch(const backend::Kernel& any_kernel, const LaunchShape& shape,
+                      std::span<const Argument> arguments) {
+  const auto& kernel = static_cast<const Kernel&>(any_kernel);
+  TENURE_TRY(Kernel::check_grid(shape));
+  Timeline::Draft draft = TENURE_TRY(timeline_.begin(kernel.argument_bytes()));
+  Queue& queue = *TENURE_TRY(timeline_.queue());
+  kernel.write_arguments(draft->staging, arguments, shape, queue.handle());
+
+  // After a packet of the same queue the barrier bit is enough. After a copy it takes a packet.
+  const Signal& previous = draft->previous;
+  const bool follows_packet = previous && previous.queue() == queue.handle();
+  const bool follows_copy = previous && !follows_packet;
+  const Order order = follows_packet ? Order::kAfterEarlierPackets : Order::kAny;
+  const Packet packets[] = {
+      wait_packet(previous.handle()),
+      kernel.dispatch(shape, draft->staging.data(), order, draft->done.handle())};
+  return submit_packets(std::move(draft), queue, std::span(packets).last(follows_copy ? 2 : 1));
+}
+
+Status Stream::record(backend::Event& event) {
+  // An event is only a signal, which cannot tell whether the host has emptied the staging.
+  if (timeline_.has_staged_download())
+    TENURE_TRY(synchronize());
+  static_cast<Event&>(event).set({timeline_.last_signal(), this});
+  return {};
+}
+
+Status Stream::wait(backend::Event& event) {
+  auto [signal, stream] = static_cast<Event&>(event).point();
+  if (!signal || stream == this || runtime_.signals.has_finished(signal))
+    return {};
+
+  Timeline::Draft draft = TENURE_TRY(timeline_.begin(0));
+  Queue& queue = *TENURE_TRY(timeline_.queue());
+  const Packet packet =
+      join_packet(signal.handle(), draft->previous.handle(), draft->done.handle());
+  draft->awaited = std::move(signal);
+  return submit_packets(std::move(draft), queue, {&packet, 1});
+}
+
+Status Stream::submit_copy(Timeline::Draft draft, End to, End from, size_t bytes) {
+  const hsa::Library& hsa = runtime_.hsa;
+  const hsa_signal_t previous = draft->previous.handle();
+  // The runtime refuses an empty list that is not null.
+  const uint32_t count = draft->previous ? 1 : 0;
+  const hsa_signal_t* dependencies = draft->previous ? &previous : nullptr;
+
+  const uint32_t engine =
+      runtime_.options.spreads_copies ? idle_engine(hsa, to.agent, from.agent) : 0;
+  if (engine == 0) [[likely]]
+    TENURE_TRY(TENURE_HSA(hsa, hsa_amd_memory_async_copy, to.address, to.agent, from.address,
+                          from.agent, bytes, count, dependencies, draft->done.handle()));
+  else
+    TENURE_TRY(TENURE_HSA(hsa, hsa_amd_memory_async_copy_on_engine, to.address, to.agent,
+                          from.address, from.agent, bytes, count, dependencies,
+                          draft->done.handle(), hsa_amd_sdma_engine_id_t{engine}, false));
+  timeline_.commit(std::move(draft));
+  return {};
+}
+
+Status Stream::submit_packets(Timeline::Draft draft, Queue& queue,
+                              std::span<const Packet> packets) {
+  draft->done.set_queue(queue.handle());
+  TENURE_TRY(queue.submit(packets));
+  timeline_.commit(std::move(draft));
+  return {};
+}
+
+}  // namespace tenure::amdgpu

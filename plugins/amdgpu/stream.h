@@ -1,0 +1,53 @@
+#pragma once
+
+#include "common/device/backend.h"
+#include "plugins/amdgpu/runtime.h"
+#include "plugins/amdgpu/timeline.h"
+
+namespace tenure::amdgpu {
+
+/// HSA has no streams. This one chains packets on a shared queue and copies on the runtime's
+/// engines, each depending on the signal of the one before it.
+class Stream final : public backend::Stream {
+ public:
+  Stream(Runtime& runtime, const Agent& agent, QueuePool& queues, StagingPool& staging)
+      : runtime_(runtime), agent_(agent), timeline_(runtime, queues, staging) {}
+
+  Status upload(DeviceAddress to, Bytes from) override;
+  Status download(std::span<std::byte> to, DeviceAddress from) override;
+  Status copy(backend::Context& destination, DeviceAddress to, DeviceAddress from,
+              size_t bytes) override;
+  Status fill(DeviceRange range, Bytes pattern) override;
+  Status launch(const backend::Kernel& kernel, const LaunchShape& shape,
+                std::span<const Argument> arguments) override;
+
+  Status record(backend::Event& event) override;
+  Status wait(backend::Event& event) override;
+
+  Status synchronize() override { return timeline_.synchronize(); }
+  Result<bool> is_done() override { return timeline_.is_done(); }
+
+ private:
+  /// One end of a copy. The runtime picks an engine by the two agents.
+  struct End {
+    void* address;
+    hsa_agent_t agent;
+  };
+  End on_device(DeviceAddress address) const { return {address.pointer(), agent_.handle}; }
+  End on_host(void* address) const { return {address, agent_.host.handle}; }
+
+  /// Queues a copy to `to` for each block of staging that `produce(block, offset)` fills.
+  template <class Produce>
+  Status upload_staged(DeviceRange to, Produce produce);
+  Status fill_staged(DeviceRange range, Bytes pattern);
+  Status end_transfer(size_t bytes);
+  Result<bool> share_with_peer(End to, End from);
+  Status submit_copy(Timeline::Draft draft, End to, End from, size_t bytes);
+  Status submit_packets(Timeline::Draft draft, Queue& queue, std::span<const Packet> packets);
+
+  Runtime& runtime_;
+  const Agent& agent_;
+  Timeline timeline_;
+};
+
+}  // namespace tenure::amdgpu

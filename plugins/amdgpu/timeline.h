@@ -1,0 +1,103 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <span>
+
+#include "plugins/amdgpu/queue.h"
+#include "plugins/amdgpu/runtime.h"
+#include "plugins/amdgpu/staging_pool.h"
+#include "plugins/amdgpu/staging_ring.h"
+
+namespace tenure::amdgpu {
+
+/// One packet or copy, with all that must stay as it is until that has finished.
+struct Operation {
+  Signal done;
+  /// Of the operation before it on the stream, unless that was known to have finished.
+  Signal previous;
+  /// Of another stream's operation that it waits for.
+  Signal awaited;
+  std::span<std::byte> staging;
+  PinnedMemory::Use pinned;
+  /// Where a download goes. If there is staging, retiring the operation copies it there.
+  std::span<std::byte> download;
+};
+
+/// A stream's unfinished operations, oldest first. Each depends on the one before it, so a wait for
+/// one is a wait for all up to it. Whichever thread sees operations finished retires them.
+///
+/// One thread at a time calls begin() and queue(), and any may call the rest. The mutex is never
+/// held while waiting for the GPU, nor while submitting to it.
+class Timeline final : StagingPool::Borrower {
+  struct Discard {
+    Timeline* timeline;
+    void operator()(Operation* operation) const { timeline->discard(*operation); }
+  };
+
+ public:
+  /// A stream that gets further ahead of the GPU waits for it.
+  static constexpr size_t kMostOperations = 128;
+
+  /// An operation that is yet to be submitted. Unless it is committed, it leaves no trace.
+  using Draft = std::unique_ptr<Operation, Discard>;
+
+  Timeline(Runtime& runtime, QueuePool& queues, StagingPool& staging);
+  Timeline(const Timeline&) = delete;
+  Timeline& operator=(const Timeline&) = delete;
+  ~Timeline();
+
+  /// Fills in `done`, `previous` and `staging`, which is at most a block.
+  Result<Draft> begin(size_t staging_bytes);
+  /// The hardware queue for the draft. The stream keeps to it until it has nothing in flight.
+  Result<Queue*> queue();
+  /// Call it once the GPU has the operation.
+  void commit(Draft draft);
+
+  /// Empty if nothing is in flight.
+  Signal last_signal() { return signal_before(committed_.load(std::memory_order_acquire)); }
+  /// Whether a download in flight is yet to write any of `host`.
+  bool will_write(Bytes host);
+  /// Whether a download needs retiring before its data is in place.
+  bool has_staged_download();
+
+  Status synchronize() { return wait_for(committed_.load(std::memory_order_acquire)); }
+  Result<bool> is_done();
+
+ private:
+  void retire_finished() override;
+
+  Operation& at(uint64_t index) { return operations_[index % kMostOperations]; }
+  template <class Predicate>
+  bool any_download(Predicate matches);
+  void discard(Operation& operation);
+  Status make_room();
+  /// Waits for the operations before `end`, and retires them.
+  Status wait_for(uint64_t end);
+  void let_copies_run_out(uint64_t end);
+  /// Of the last operation before `end`. Empty if that has been retired.
+  Signal signal_before(uint64_t end);
+  // These need the mutex.
+  Operation* reserve(size_t staging_bytes);
+  void retire(uint64_t end);
+  void clear(Operation& operation, std::byte* freed_block);
+
+  Runtime& runtime_;
+  QueuePool& queues_;
+  StagingPool& staging_pool_;
+
+  std::mutex mutex_;
+  /// Counts of operations: retired_ <= committed_ <= begun_ <= committed_ + 1.
+  uint64_t retired_ = 0;
+  std::atomic<uint64_t> committed_ = 0;
+  uint64_t begun_ = 0;
+  std::atomic<uint32_t> downloads_ = 0;
+  StagingRing staging_;
+  /// While there is a draft, only its thread touches this.
+  QueuePool::Lease queue_;
+  std::array<Operation, kMostOperations> operations_;
+};
+
+}  // namespace tenure::amdgpu
