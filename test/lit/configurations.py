@@ -52,7 +52,8 @@ class Configuration:
 
 
 CONFIGURATIONS = [
-    *(Configuration("host", n, folders=("programs",)) for n in range(14, 19)),
+    *(Configuration("host", n, folders=("programs", "host", "teardown")) for n in range(14, 19)),
+    Configuration("host", 16, folders=("tool",), variant="tool"),
 ]
 
 BY_NAME = {configuration.name: configuration for configuration in CONFIGURATIONS}

@@ -18,7 +18,6 @@ parser.add_argument("--build", type=Path, required=True)
 parser.add_argument("--configuration", choices=BY_NAME, required=True)
 parser.add_argument("--status", type=int, default=0, help="the exit status to expect")
 parser.add_argument("--leftovers", action="store_true", help="the program leaves things behind")
-parser.add_argument("--preload", type=Path, help="a library that takes a plugin's place")
 parser.add_argument("command", nargs=argparse.REMAINDER)
 arguments = parser.parse_args()
 configuration = BY_NAME[arguments.configuration]
@@ -56,11 +55,11 @@ def check_software_gpu(reports):
 
 with tempfile.TemporaryDirectory() as folder:
     report, sim_report, audit = (Path(folder, name) for name in ("report", "sim", "audit"))
-    preloads = [arguments.build / "test/lit/libexit_audit.so", *filter(None, [arguments.preload])]
     status = subprocess.run(
         [arguments.build / "bin/tenure", "run", *configuration.launch_options,
          "--report", report, "--sim-report", sim_report, "--", *arguments.command],
-        env={**os.environ, "LD_PRELOAD": ":".join(map(str, preloads)), "EXIT_AUDIT": str(audit)},
+        env={**os.environ, "EXIT_AUDIT": str(audit),
+             "LD_PRELOAD": str(arguments.build / "test/lit/libexit_audit.so")},
         timeout=300).returncode
     require(status == arguments.status, f"the exit status is {status}, not {arguments.status}")
 

@@ -17,6 +17,9 @@ int main(void) {
 #pragma omp interop init(targetsync : interop) device(1)
   EXPECT_EQ(omp_get_interop_int(interop, omp_ipr_device_num, (void*)&error), 1);
   EXPECT(omp_get_interop_ptr(interop, omp_ipr_targetsync, (void*)&error));
+#pragma omp interop destroy(interop) device(1)
+
+#pragma omp interop init(target : interop) device(1)
   EXPECT(omp_get_interop_ptr(interop, omp_ipr_device_context, (void*)&error));
 #pragma omp interop destroy(interop) device(1)
 }

@@ -1,0 +1,55 @@
+#include "common/openmp/launch_geometry.h"
+
+#include <gtest/gtest.h>
+
+namespace tenure::openmp {
+namespace {
+
+using Shape = std::pair<uint32_t, uint32_t>;
+using enum ExecutionMode;
+
+const DeviceProperties kNvidia{
+    .warp_size = 32, .max_blocks = INT32_MAX, .preferred_blocks = 3200, .preferred_threads = 128};
+const DeviceProperties kAmd{
+    .warp_size = 64, .max_blocks = INT32_MAX, .preferred_blocks = 416, .preferred_threads = 256};
+
+Shape shape(const DeviceProperties& device, ExecutionMode mode, LaunchRequest request,
+            bool can_narrow = false, const Settings& settings = {}) {
+  const LaunchShape chosen = choose_shape(request, {mode, 0, 1024, can_narrow}, device, settings);
+  return {chosen.blocks.x, chosen.threads.x};
+}
+
+// The expected shapes are those that LLVM's plugins 16 and 18 launch.
+TEST(LaunchGeometry, MatchesLlvm) {
+  EXPECT_EQ(shape(kNvidia, kGeneric, {.teams = 1}), Shape(1, 128));
+  EXPECT_EQ(shape(kNvidia, kGeneric, {.teams = 3, .thread_limit = 50}), Shape(3, 82));
+  EXPECT_EQ(shape(kAmd, kGeneric, {.teams = 3, .thread_limit = 50}), Shape(3, 114));
+  EXPECT_EQ(shape(kAmd, kGeneric, {}), Shape(416, 256));
+  EXPECT_EQ(shape(kNvidia, kGenericSpmd, {.trip_count = 77}), Shape(77, 128));
+  EXPECT_EQ(shape(kNvidia, kSpmd, {.trip_count = 1000}), Shape(8, 128));
+  EXPECT_EQ(shape(kAmd, kSpmd, {.trip_count = 1000}, true), Shape(32, 32));
+  EXPECT_EQ(shape(kNvidia, kSpmd, {.trip_count = 100'000'000}, true), Shape(3200, 128));
+  EXPECT_EQ(shape(kAmd, kSpmd, {.thread_limit = 2000, .trip_count = 10000}, true), Shape(10, 1024));
+}
+
+TEST(LaunchGeometry, FollowsTheSettings) {
+  EXPECT_EQ(
+      shape(kNvidia, kSpmd, {.teams = 99}, false, {.max_teams = 5, .max_threads_per_team = 8}),
+      Shape(5, 8));
+  EXPECT_EQ(shape(kNvidia, kGeneric, {.teams = 1}, false, {.max_threads_per_team = 8}),
+            Shape(1, 40));
+  EXPECT_EQ(shape(kNvidia, kSpmd, {.trip_count = 1000}, true, {.min_threads_for_short_loops = 100}),
+            Shape(10, 100));
+  EXPECT_EQ(
+      shape(kNvidia, kSpmd, {.trip_count = 1'280'000}, true, {.reuse_teams_for_long_loops = false}),
+      Shape(10000, 128));
+}
+
+TEST(LaunchGeometry, SurvivesTheLargestRequests) {
+  EXPECT_EQ(shape(kAmd, kSpmd, {.trip_count = UINT64_MAX}, true), Shape(416, 256));
+  EXPECT_EQ(shape(kAmd, kGeneric, {.teams = INT32_MAX, .thread_limit = INT32_MAX}),
+            Shape(4194303, 1024));
+}
+
+}  // namespace
+}  // namespace tenure::openmp
