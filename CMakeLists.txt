@@ -18,6 +18,8 @@ add_subdirectory(dynamic_hsa)
 add_subdirectory(plugins)
 add_subdirectory(tools)
 
+include(cmake/Packaging.cmake)
+
 if(TENURE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(test)
