@@ -75,14 +75,20 @@ DeviceAddress MemoryPool::hand_out(Block& block, size_t bytes) {
 }
 
 Status MemoryPool::free(DeviceAddress address) {
+  const auto refuse = [&](std::string_view reason) {
+    // A checker can say more about it, and fail the run.
+    if (mark_usable_ != nullptr)
+      mark_usable_(address.value(), 0);
+    return fail("{}", reason);
+  };
   ThreadCache& cache = thread_caches_.mine();
   std::unique_lock guard(cache.lock);
   const auto found = blocks_.find(address);
   if (found == blocks_.end()) [[unlikely]]
-    return fail("it is not the start of a live allocation: a double free, or a wrong pointer");
+    return refuse("it is not the start of a live allocation: a double free, or a wrong pointer");
   Block& block = *found->second;
   if (block.bytes_in_use.exchange(0, std::memory_order_acq_rel) == 0) [[unlikely]]
-    return fail("double free");
+    return refuse("double free");
 
   const bool may_be_in_use = pending_.may_use(block.allocated);
   if (!may_be_in_use && mark_usable_ == nullptr && keep_in(cache, block)) [[likely]]

@@ -133,7 +133,7 @@ bool Memory::can_access(int device, const Allocation& allocation) const {
 bool Memory::mark_usable(Address base, uint64_t bytes) {
   const AllocationPtr allocation = find(base);
   if (!allocation || allocation->base != base)
-    return true;
+    return bytes != 0;
   bytes = std::min(bytes, allocation->bytes);
   if (bytes != 0)
     allocation->last_usable = bytes;

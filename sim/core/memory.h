@@ -95,7 +95,7 @@ class Memory {
   void set_unified(bool unified) { unified_ = unified; }
   bool is_unified() const { return unified_; }
 
-  /// See include/tenure/memory_checker.h. False for a double free.
+  /// See include/tenure/memory_checker.h. False for a free of what is not in use.
   bool mark_usable(Address base, uint64_t bytes);
 
   /// Why a kernel's access, one side of a copy or fill, or a free is wrong.

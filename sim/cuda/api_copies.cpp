@@ -123,13 +123,9 @@ CUresult cuMemcpyDtoDAsync_v2(CUdeviceptr to, CUdeviceptr from, size_t bytes, CU
 CUresult cuMemcpyPeerAsync(CUdeviceptr to, CUcontext to_context, CUdeviceptr from,
                            CUcontext from_context, size_t bytes, CUstream stream) {
   return Call::run(__func__, [&](Call& call) {
-    for (const auto& [address, handle] :
-         {std::pair(to, to_context), std::pair(from, from_context)}) {
-      const int device = call.context(handle).device;
-      const AllocationPtr allocation = call.memory.find(address);
-      if (allocation && allocation->is_on_device() && allocation->device != device)
-        call.diagnose(call.memory.explain_access(device, address, bytes, Access::kRead));
-    }
+    // Unified addresses say whose memory they are. LLVM 16 passes the contexts swapped.
+    call.context(to_context);
+    call.context(from_context);
     queue(call, *call.stream(stream), {to, Side::kDevice, from, Side::kDevice, bytes});
   });
 }

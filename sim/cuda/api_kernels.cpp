@@ -114,11 +114,12 @@ CUresult cuLaunchKernel(CUfunction handle, unsigned blocks_x, unsigned blocks_y,
                         unsigned dynamic_shared_bytes, CUstream stream_handle, void** parameters,
                         void** extra) {
   return Call::run(__func__, [&](Call& call) {
-    Context& context = call.healthy_context();
     const std::shared_ptr<Function> function = call.find(call.library.functions, handle);
     const std::shared_ptr<Stream> stream = call.stream(stream_handle);
-    if (&function->context != &context || &stream->context != &context)
-      call.violate(CUDA_ERROR_INVALID_HANDLE, "the kernel or the stream is of another context");
+    // The stream decides. LLVM launches from threads on which no context is current.
+    Context& context = healthy(stream->context);
+    if (&function->context != &context)
+      call.violate(CUDA_ERROR_INVALID_HANDLE, "the kernel and the stream are of different contexts");
 
     ptx::Launch launch{.program = *function->program,
                        .kernel = function->kernel,

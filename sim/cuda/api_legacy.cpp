@@ -27,9 +27,9 @@ CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
   return cuEventElapsedTime_v2(milliseconds, start, end);
 }
 
-// These are for 32-bit sizes. None reads its arguments.
+// These have 32-bit sizes.
+CUresult cuMemAllocHost(void** address, unsigned bytes) { return cuMemAllocHost_v2(address, bytes); }
 CUresult cuDeviceTotalMem() { return refuse(__func__); }
-CUresult cuMemAllocHost() { return refuse(__func__); }
 CUresult cuMemGetInfo() { return refuse(__func__); }
 
 // Virtual memory management, which LLVM uses only to record and replay kernels.

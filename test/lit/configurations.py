@@ -54,6 +54,9 @@ class Configuration:
 CONFIGURATIONS = [
     *(Configuration("host", n, folders=("programs", "host", "teardown")) for n in range(14, 19)),
     Configuration("host", 16, folders=("tool",), variant="tool"),
+    *(Configuration("nvidia", n, "stock") for n in (16, 19)),
+    *(Configuration(gpu, 16, folders=("diagnoses",), variant="diagnoses")
+      for gpu in ("nvidia",)),
 ]
 
 BY_NAME = {configuration.name: configuration for configuration in CONFIGURATIONS}
