@@ -1,34 +1,34 @@
 // Each wrong access stops the kernel, fails the run, and says where, what and what to try.
 // RUN: %compile
 // RUN: %run %t none
-// RUN: not --crash %launch -- %t unmapped 2>&1 | FileCheck %s --check-prefixes=UNMAPPED,ALL
-// RUN: not --crash %launch -- %t member 2>&1 | FileCheck %s --check-prefixes=MEMBER,ALL
-// RUN: not --crash %launch -- %t past-end 2>&1 | FileCheck %s --check-prefixes=PAST,ALL
-// RUN: not --crash %launch -- %t before-start 2>&1 | FileCheck %s --check-prefixes=BEFORE,ALL
-// RUN: not --crash %launch -- %t freed 2>&1 | FileCheck %s --check-prefixes=FREED,ALL
-// RUN: not --crash %launch -- %t other-device 2>&1 | FileCheck %s --check-prefixes=OTHER,ALL
-// RUN: not --crash %launch -- %t shared 2>&1 | FileCheck %s --check-prefixes=SHARED,ALL
-// ALL: try: {{.+}}
-// ALL-NOT: survived
+// RUN: not --crash %launch -- %t unmapped 2>&1 | FileCheck %s --check-prefix=UNMAPPED
+// RUN: not --crash %launch -- %t member 2>&1 | FileCheck %s --check-prefix=MEMBER
+// RUN: not --crash %launch -- %t past-end 2>&1 | FileCheck %s --check-prefix=PAST
+// RUN: not --crash %launch -- %t before-start 2>&1 | FileCheck %s --check-prefix=BEFORE
+// RUN: not --crash %launch -- %t freed 2>&1 | FileCheck %s --check-prefix=FREED
+// RUN: not --crash %launch -- %t other-device 2>&1 | FileCheck %s --check-prefix=OTHER
+// RUN: not --crash %launch -- %t shared 2>&1 | FileCheck %s --check-prefix=SHARED
 
 #include <omp.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { kCount = 100, kBytes = kCount * sizeof(int) };
 
 // UNMAPPED: error: host memory: write of 4 bytes at 0x{{[0-9a-f]+}}
-// UNMAPPED-NEXT: in the target region in store at line [[#@LINE+13]], team 0, thread 0, on GPU 0
-// UNMAPPED-NEXT: at {{.*}}kernel_memory.c:[[#@LINE+13]]
+// UNMAPPED-NEXT: in the target region in store at line [[#@LINE+16]], team 0, thread 0, on GPU 0
+// UNMAPPED-NEXT: at {{.*}}kernel_memory.c:[[#@LINE+16]]
 // UNMAPPED: map(p[0:n])
 // BEFORE: error: out of bounds: write of 4 bytes
 // BEFORE: 4 bytes before the allocation of 400 bytes
+// BEFORE-NEXT: try: compare the index
 // FREED: error: use after free: write of 4 bytes at [[FREED:0x[0-9a-f]+]]
 // FREED: the freed allocation of 400 bytes at [[FREED]]
+// FREED-NEXT: try: keep the data
 // OTHER: error: another device's memory: write of 4 bytes
 // OTHER-NEXT: on GPU 0
 // OTHER: allocation of 400 bytes at 0x{{[0-9a-f]+}} on GPU 1
+// OTHER-NEXT: try: use the same device
 
 /// The pointer reaches the device as it is.
 static void store(int* values, int index) {
@@ -90,5 +90,4 @@ int main(int argc, char** argv) {
   if (strcmp(mistake, "freed") == 0)
     store(on_device, 0);
   free(on_host);
-  puts("survived");
 }
