@@ -1,0 +1,119 @@
+"""Ways to measure one program on one runtime. Each gives a number where less is better."""
+
+import json
+import os
+import re
+import subprocess
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+BENCH = Path(__file__).resolve().parent
+BUILD = Path(os.environ["TENURE_BUILD_DIR"])
+CACHE = Path(os.environ["TENURE_CACHE_DIR"])
+OUT = BUILD / "bench"
+ARCHITECTURES = {"host": "host", "nvidia": "sm_80", "amd": "gfx90a"}
+
+Measure = Callable[[], float]
+
+
+@cache
+def compiled(source: str, clang: int, device: str) -> Path:
+    program = OUT / f"{source}-{device}-{clang}"
+    subprocess.run([BENCH.parent / "scripts/offload-cc", str(clang), ARCHITECTURES[device], "-O2",
+                    "-pthread", BENCH / f"{source}.c", "-o", program], check=True)
+    return program
+
+
+@cache
+def start_timer() -> Path:
+    timer = OUT / "start_to_exit"
+    subprocess.run(["cc", "-O2", BENCH / "start_to_exit.c", "-o", timer], check=True)
+    return timer
+
+
+@dataclass(frozen=True)
+class Setup:
+    """A binary and what runs it: all LLVM's ("stock"), our "plugin", or our "runtime" too."""
+    mode: str
+    clang: int
+    device: str = "host"
+
+    def run(self, *command: object, **variables: str) -> str:
+        """The command's output. It fails unless the intended plugin ran it."""
+        report = OUT / "report.json"
+        report.unlink(missing_ok=True)
+        options = {"stock": ["--stock"], "plugin": ["--runtime=stock"],
+                   "runtime": ["--runtime=tenure"]}[self.mode]
+        if self.device != "host":
+            options.append(f"--sim={self.device}")
+        # An unpacked libomptarget 16 finds its plugins only through the library path.
+        environment = {**os.environ, "OMP_TARGET_OFFLOAD": "mandatory", **variables,
+                       "LD_LIBRARY_PATH": str(CACHE / f"llvm-{self.clang}/lib")}
+        output = subprocess.run(
+            [BUILD / "bin/tenure", "run", *options, f"--report={report}", "--", *map(str, command)],
+            env=environment, check=True, stdout=subprocess.PIPE, text=True).stdout
+        if report.exists() == (self.mode == "stock"):
+            raise RuntimeError(f"{self} ran on the wrong plugin")
+        return output
+
+    @property
+    def overhead(self) -> Path:
+        return compiled("overhead", self.clang, self.device)
+
+    def time(self, case: str, iterations: int, **variables: str) -> Measure:
+        """Wall time per iteration, the best of three."""
+        return lambda: field(self.run(self.overhead, case, iterations, 3, **variables), "wall_ns")
+
+    def start_to_exit(self, name: str) -> Measure:
+        return lambda: field(
+            self.run(start_timer(), 21, compiled("trivial", self.clang, self.device)), name)
+
+    def driver_calls(self, case: str) -> Measure:
+        def total(iterations: int) -> float:
+            report = OUT / "sim.json"
+            report.unlink(missing_ok=True)
+            self.run(self.overhead, case, iterations, TENURE_SIM_REPORT=str(report))
+            calls: dict[str, int] = json.loads(report.read_text())["calls"]
+            return sum(calls.values())
+        return lambda: per_warm_iteration(total)
+
+    def instructions(self, case: str) -> Measure:
+        """Of the calling thread, outside the driver and all that the driver calls."""
+        def total(iterations: int) -> float:
+            counts = OUT / "callgrind.out"
+            prefix = "cu[A-Z]" if self.device == "nvidia" else "hsa_"
+            self.run("valgrind", "--quiet", "--tool=callgrind", "--separate-threads=yes",
+                     "--compress-strings=no", f"--callgrind-out-file={counts}",
+                     self.overhead, case, iterations)
+            return outside_driver(Path(f"{counts}-01").read_text(), re.compile(prefix))
+        return lambda: per_warm_iteration(total)
+
+
+def field(output: str, name: str) -> float:
+    words = output.split()
+    return float(words[words.index(name) + 1])
+
+
+def per_warm_iteration(total: Callable[[int], float]) -> float:
+    return (total(120) - total(20)) / 100
+
+
+def outside_driver(profile: str, driver_function: re.Pattern[str]) -> float:
+    """A callgrind profile's total, less the inclusive cost of each call into the driver."""
+    total, in_driver, caller, callee = 0, 0, "", ""
+    lines = iter(profile.splitlines())
+    for line in lines:
+        key, _, value = line.partition("=")
+        if key == "fn":
+            caller = value
+        elif key == "cfn":
+            callee = value
+        elif key == "calls":
+            cost = int(next(lines).split()[1])
+            if driver_function.match(callee) and not driver_function.match(caller):
+                in_driver += cost
+        elif line.startswith("totals:"):
+            total = int(line.split()[1])
+    return total - in_driver
