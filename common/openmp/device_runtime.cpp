@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/basics/settings.h"
+#include "common/image/amdgpu_references.h"
 #include "common/openmp/device_numbering.h"
 
 namespace tenure::openmp {
@@ -145,6 +146,9 @@ Status DeviceRuntime::write_environment(int device_count, uint64_t indirect_call
 Status DeviceRuntime::provide_heap(const Image& image) {
   // On NVIDIA the variable is there too, but malloc is the driver's.
   if (image.target() != Target::kAmd || !TENURE_TRY(module_->find_global(kHeap)))
+    return {};
+  // Every image has the variable, though most have no code that allocates.
+  if (!settings().heap_size && !amdgpu_may_use(*image.elf(), kHeap))
     return {};
   DeviceRange heap{.size = settings().heap_size.value_or(kDefaultHeapBytes)};
   if (heap.size == 0)

@@ -1,0 +1,181 @@
+#include <algorithm>
+#include <numeric>
+
+#include "dynamic_hsa/library.h"
+#include "gpu_fixture.h"
+#include "plugins/amdgpu/allocation.h"
+#include "plugins/amdgpu/staging_pool.h"
+#include "plugins/amdgpu/staging_ring.h"
+
+namespace tenure::amdgpu {
+namespace {
+
+using Transfers = GpuTest;
+
+constexpr size_t kRingBytes = StagingRing::kMostBlocks * StagingRing::kBlockBytes;
+
+/// No two nearby blocks of it are alike.
+std::vector<uint32_t> numbers(size_t bytes) {
+  std::vector<uint32_t> values(bytes / sizeof(uint32_t));
+  std::iota(values.begin(), values.end(), 1);
+  return values;
+}
+
+bool same(Bytes one, Bytes other) { return as_text(one) == as_text(other); }
+
+TEST_F(Transfers, ALargeOneUsesOnlyItsStreamsRing) {
+  open();
+  std::vector<uint32_t> sent = numbers(3 * kRingBytes + 20);
+  std::vector<uint32_t> received(sent.size());
+  const DeviceAddress buffer = allocate(storage_of(sent).size());
+  backend::Stream& stream = new_stream();
+  must(stream.upload(buffer, storage_of(sent)));
+  must(stream.download(storage_of(received), buffer));
+  must(stream.synchronize());
+  EXPECT_TRUE(same(storage_of(sent), storage_of(received)));
+  EXPECT_LE(live(Resource::kAllocation), 1 + StagingRing::kMostBlocks);
+  EXPECT_EQ(live(Resource::kPin), 0U);
+}
+
+TEST_F(Transfers, StreamsThatNobodyWaitsForGiveUpTheirStaging) {
+  open();
+  backend::Stream& first = new_stream();
+  const DeviceAddress counter = new_counter(first);
+  must(add(first, counter, 9));
+  must(first.synchronize());
+
+  std::vector<int> seen(2 * StagingPool::kMostBlocks + 1);
+  for (int& value : seen)
+    must(new_stream().download(storage_of(value), counter));
+  EXPECT_EQ(live(Resource::kAllocation), 1 + StagingPool::kMostBlocks);
+  for (const auto& stream : gpu->streams)
+    must(stream->synchronize());
+  EXPECT_THAT(seen, testing::Each(9));
+}
+
+TEST_F(Transfers, AnUploadSeesAnEarlierDownload) {
+  open();
+  backend::Stream& stream = new_stream();
+  const DeviceAddress from = new_counter(stream);
+  const DeviceAddress to = new_counter(stream);
+  int bounce = 0;
+  must(add(stream, from, 4));
+  must(stream.download(storage_of(bounce), from));
+  must(stream.upload(to, storage_of(bounce)));
+  EXPECT_EQ(read(stream, to), 4);
+}
+
+TEST_F(Transfers, PinnedMemoryIsReadInTheStreamsOrder) {
+  open();
+  backend::Stream& stream = new_stream();
+  const DeviceAddress copy = new_counter(stream);
+  const DeviceAddress managed = allocate(sizeof(int), MemoryKind::kManaged);
+  int& value = *new (managed.pointer()) int(1);
+  hold(stream);
+  must(add(stream, managed, 1));
+  must(stream.upload(copy, storage_of(value)));
+  let_go();
+  EXPECT_EQ(read(stream, copy), 2);
+}
+
+TEST_F(Transfers, AboveTheAsyncLimitTheyFinishAtOnce) {
+  open({{"LIBOMPTARGET_AMDGPU_MAX_ASYNC_COPY_BYTES", "3"}});
+  backend::Stream& stream = new_stream();
+  int value = -1;
+  must(stream.download(storage_of(value), new_counter(stream)));
+  EXPECT_EQ(value, 0);
+}
+
+TEST_F(Transfers, MemoryThatAnotherLibraryPinnedIsUsedAndStaysPinned) {
+  open();
+  const auto other = must(hsa::Library::open());
+  std::vector<uint32_t> memory = numbers(1 << 18);
+  std::vector<uint32_t> expected = memory;
+  const std::span host = storage_of(memory);
+  const std::span locked = host.first(host.size() - 4096);
+  void* alias = nullptr;
+  must(TENURE_HSA(*other, hsa_amd_memory_lock, locked.data(), locked.size(), nullptr, 0, &alias));
+
+  EXPECT_EQ(must(gpu->context->pin(locked.subspan(100)))->address(), DeviceAddress(alias) + 100);
+  EXPECT_THAT(error_of(gpu->context->pin(host)), testing::HasSubstr("another library has pinned"));
+
+  // Large and inside, small and inside, and reaching past the end.
+  const DeviceAddress buffer = allocate(host.size());
+  backend::Stream& stream = new_stream();
+  for (const std::span part : {locked.subspan(4099), locked.subspan(7, 9), host.subspan(1)}) {
+    must(stream.upload(buffer, part));
+    must(stream.synchronize());
+    std::fill(part.begin(), part.end(), std::byte{0});
+    must(stream.download(part, buffer));
+    must(stream.synchronize());
+    EXPECT_TRUE(same(host, storage_of(expected)));
+    if (part.size() == locked.size() - 4099) {
+      EXPECT_EQ(live(Resource::kAllocation), 1U) << "it was staged";
+    }
+  }
+
+  EXPECT_EQ(must(PointerInfo::of(*other, host.data())).type, HSA_EXT_POINTER_TYPE_LOCKED);
+  must(TENURE_HSA(*other, hsa_amd_memory_unlock, locked.data()));
+}
+
+TEST_F(Transfers, TwoGpusShareOnePin) {
+  open();
+  std::vector<uint32_t> memory = numbers(8192);
+  const std::span host = storage_of(memory);
+  auto first = must(gpu->peer->pin(host.first(4096)));
+  auto second = must(gpu->context->pin(host.subspan(8, 4)));
+  EXPECT_EQ(second->address(), first->address() + 8);
+  EXPECT_THAT(error_of(gpu->context->pin(host.subspan(4000))),
+              testing::HasSubstr("pinned already"));
+
+  first.reset();
+  EXPECT_EQ(live(Resource::kPin), 1U);
+  backend::Stream& stream = new_stream();
+  must(add(stream, second->address(), 10));
+  must(stream.synchronize());
+  EXPECT_EQ(memory[2], 13U);
+}
+
+TEST_F(Transfers, BetweenGpus) {
+  open();
+  ASSERT_TRUE(gpu->driver->can_copy(0, 1));
+  backend::Stream& stream = new_stream();
+  const DeviceAddress from = new_counter(stream);
+  const auto remote = must(gpu->peer->allocate(64, MemoryKind::kDevice));
+  const auto event = must(gpu->context->create_event());
+  must(add(stream, from, 6));
+  must(stream.copy(*gpu->peer, remote->address() + 8, from, sizeof(int)));
+  must(stream.record(*event));
+
+  backend::Stream& elsewhere = new_stream(*gpu->peer);
+  must(elsewhere.wait(*event));
+  EXPECT_EQ(read(elsewhere, remote->address() + 8), 6);
+}
+
+TEST_F(Transfers, AFillTouchesOnlyItsRange) {
+  open();
+  backend::Stream& stream = new_stream();
+  char pattern[] = {'a', 'b'};
+  for (const size_t size : {size_t{6}, kRingBytes + 4}) {
+    std::vector<char> contents(size + 4, '.');
+    const DeviceAddress buffer = allocate(contents.size());
+    must(stream.upload(buffer, storage_of(contents)));
+    must(stream.fill({buffer + 2, size}, storage_of(pattern)));
+    must(stream.download(storage_of(contents), buffer));
+    must(stream.synchronize());
+
+    std::string expected = "ab";
+    while (expected.size() < size)
+      expected += expected;
+    EXPECT_TRUE(as_text(storage_of(contents)) == ".." + expected.substr(0, size) + "..") << size;
+  }
+}
+
+TEST_F(Transfers, AnOversizedAllocationIsOutOfMemory) {
+  open();
+  EXPECT_EQ(gpu->context->allocate(size_t{1} << 50, MemoryKind::kDevice).error().kind,
+            Error::Kind::kOutOfMemory);
+}
+
+}  // namespace
+}  // namespace tenure::amdgpu
