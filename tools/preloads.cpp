@@ -1,7 +1,7 @@
 #include "tools/preloads.h"
 
+#include "common/basics/libomptarget_version.h"
 #include "common/basics/system.h"
-#include "common/basics/text.h"
 #include "common/image/elf_file.h"
 #include "tools/installation.h"
 
@@ -15,18 +15,15 @@ constexpr int kLastVersionWithPlugins = 18;
 constexpr int kNewestVersion = 23;
 
 /// The major version of the libomptarget that the program names. A script names none.
-std::optional<int64_t> needed_libomptarget(const fs::path& program) {
+std::optional<int> needed_libomptarget(const fs::path& program) {
   const Result<Mapping> file = map_file(program.c_str());
   const Result<ElfFile> elf = file.and_then(
       [](const Mapping& bytes) { return ElfFile::parse(bytes.get(), ElfFile::Symbols::kSkip); });
   if (!elf)
     return std::nullopt;
-  for (const std::string_view library : elf->needed_libraries()) {
-    if (!library.starts_with("libomptarget.so"))
-      continue;
-    const std::vector<std::string_view> parts = split(library, ".");
-    return parts.size() > 2 ? parse_integer(parts[2]) : kOldestVersion;
-  }
+  for (const std::string_view library : elf->needed_libraries())
+    if (const std::optional<int> version = libomptarget_version(library))
+      return version;
   return std::nullopt;
 }
 
@@ -44,11 +41,10 @@ Result<std::vector<fs::path>> choose_preloads(const Options& options,
                                               const std::optional<fs::path>& program) {
   if (options.stock)
     return {};
-  const std::optional<int64_t> needed = program ? needed_libomptarget(*program) : std::nullopt;
+  const std::optional<int> needed = program ? needed_libomptarget(*program) : std::nullopt;
   const fs::path runtime = library_folder() / "runtime";
   const bool loads_plugins = needed && *needed <= kLastVersionWithPlugins;
-  const Runtime by_default =
-      loads_plugins || (!needed && !fs::exists(runtime)) ? Runtime::kStock : Runtime::kTenure;
+  const Runtime by_default = loads_plugins ? Runtime::kStock : Runtime::kTenure;
 
   if (options.runtime.value_or(by_default) == Runtime::kStock) {
     if (needed && !loads_plugins)
