@@ -57,6 +57,7 @@ CONFIGURATIONS = [
     *(Configuration("nvidia", n, "stock") for n in (16, 19)),
     *(Configuration(gpu, 16, folders=("diagnoses",), variant="diagnoses")
       for gpu in ("nvidia",)),
+    *(Configuration("host", n, "runtime", ("programs", "runtime")) for n in [22]),
 ]
 
 BY_NAME = {configuration.name: configuration for configuration in CONFIGURATIONS}

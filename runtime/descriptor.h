@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "common/basics/error.h"
+#include "runtime/addresses.h"
+#include "runtime/compiler_abi.h"
+#include "runtime/plugin.h"
+
+namespace tenure::runtime {
+
+/// What a program or library registers, in one form for every compiler. The names and images stay
+/// where they are.
+struct Contents {
+  struct Kernel {
+    HostAddress region;
+    const char* name;
+  };
+
+  struct Variable {
+    Range host;
+    const char* name;
+    /// A function with the `indirect` clause, which is mapped so that pointers to it translate.
+    bool is_function;
+  };
+
+  struct Image {
+    /// Without its wrapper. Its entries are always tgt_entry records.
+    tgt_image bare;
+    /// None if Tenure has no plugin for the target.
+    std::optional<PluginKind> plugin;
+    /// Such as "nvptx64-nvidia-cuda sm_80", as far as is known.
+    std::string target;
+  };
+
+  /// `llvm_version` is missing if the object was not linked with libomptarget.
+  static Result<Contents> read(const tgt_descriptor& descriptor, std::optional<int> llvm_version);
+
+  int compiler_version = 0;
+  std::vector<Kernel> kernels;
+  std::vector<Variable> variables;
+  std::vector<int64_t> requirements;
+  std::vector<Image> images;
+  /// What plugins need of wide entries, which is the indirect functions. `images` point here.
+  std::unique_ptr<std::vector<tgt_entry>> narrowed_entries;
+};
+
+}  // namespace tenure::runtime

@@ -1,0 +1,309 @@
+// OpenMP's device routines, and LLVM's additions to them.
+
+#include <climits>
+#include <cstdlib>
+
+#include "common/basics/messages.h"
+#include "runtime/devices.h"
+#include "runtime/entries/exported.h"
+#include "runtime/libomp.h"
+#include "runtime/place.h"
+#include "runtime/policy.h"
+
+namespace tenure::runtime {
+namespace {
+
+constexpr int kInvalidDevice = -2;
+
+/// Prints a failure, which programs seldom check for, and gives the routine's result.
+int to_code(std::string_view routine, const Status& status) {
+  if (status)
+    return 0;
+  print_error(fmt::format("{} failed: {}", routine, status.error().message));
+  return -1;
+}
+
+/// For routines whose result cannot tell a bad device from a plain no.
+std::optional<Place> find_place(std::string_view routine, int device) {
+  const Result<Place> place = Place::of(device);
+  if (place)
+    return *place;
+  to_code(routine, Failure(place.error()));
+  return std::nullopt;
+}
+
+void* allocate(std::string_view routine, size_t bytes, int device, int32_t kind) {
+  const std::optional<Place> place = find_place(routine, device);
+  if (!place || bytes == 0 || bytes > INT64_MAX)
+    return nullptr;
+  if (place->is_host())
+    return std::malloc(bytes);
+  return as_pointer(place->device().allocate(bytes, 0, kind).value_or(DeviceAddress::kNull));
+}
+
+void deallocate(std::string_view routine, void* address, int device) {
+  if (address == nullptr)
+    return;
+  const Status freed = Place::of(device).and_then([&](Place place) {
+    if (!place.is_host())
+      return place.device().free(device_address(address));
+    std::free(address);
+    return Status();
+  });
+  if (!freed)
+    terminate(fmt::format("{} failed: {}", routine, freed.error().message));
+}
+
+using Work = std::function<Status()>;
+
+/// Checks what can be checked at once, and leaves the rest to a task.
+int defer(std::string_view routine, Result<Work> work, int count,
+          libomp::Dependence* const* dependences) {
+  if (work && (count < 0 || (count > 0 && dependences == nullptr)))
+    work = fail("the list of {} dependences is not valid", count);
+  if (!work)
+    return to_code(routine, Failure(work.error()));
+  libomp::defer(
+      [routine, work = std::move(*work)] {
+        // There is no caller left to tell.
+        if (const Status done = work(); !done)
+          terminate(fmt::format("{} failed: {}", routine, done.error().message));
+      },
+      {dependences, static_cast<size_t>(count)});
+  return 0;
+}
+
+/// The arguments of omp_target_memcpy, checked.
+struct Copy {
+  static Result<Copy> of(void* to, const void* from, size_t bytes, size_t to_offset,
+                         size_t from_offset, int to_device, int from_device) {
+    if (bytes > 0 && (to == nullptr || from == nullptr))
+      return fail("the {} is null", to == nullptr ? "destination" : "source");
+    return Copy{TENURE_TRY(Place::of(to_device)), as_pointer(host_address(to) + to_offset),
+                TENURE_TRY(Place::of(from_device)), as_pointer(host_address(from) + from_offset),
+                bytes};
+  }
+
+  Status operator()() const {
+    return bytes > 0 ? copy_bytes(to_place, to, from_place, from, bytes) : Status();
+  }
+
+  Place to_place;
+  void* to;
+  Place from_place;
+  const void* from;
+  size_t bytes;
+};
+
+/// It keeps copies of the five lists, since the caller's may be gone when a task runs.
+Result<Work> plan_block_copy(void* to, const void* from, size_t element_bytes, int rank,
+                             std::array<const size_t*, 5> lists, int to_device, int from_device) {
+  if (to == nullptr || from == nullptr || std::ranges::count(lists, nullptr) > 0)
+    return fail("an argument is null");
+  if (rank < 1 || element_bytes == 0)
+    return fail("there are {} dimensions of {}-byte elements", rank, element_bytes);
+  const Place to_place = TENURE_TRY(Place::of(to_device));
+  const Place from_place = TENURE_TRY(Place::of(from_device));
+  std::array<std::vector<size_t>, 5> copies;
+  for (size_t index = 0; index < lists.size(); ++index)
+    copies[index].assign(lists[index], lists[index] + rank);
+  return [=] {
+    const auto& [volume, to_offsets, from_offsets, to_dimensions, from_dimensions] = copies;
+    return copy_block({to_place, host_address(to), to_offsets, to_dimensions},
+                      {from_place, host_address(from), from_offsets, from_dimensions}, volume,
+                      element_bytes);
+  };
+}
+
+Result<Work> plan_fill(void* to, int value, size_t bytes, int device) {
+  const Place place = TENURE_TRY(Place::of(device));
+  return
+      [=] { return to != nullptr && bytes > 0 ? fill_bytes(place, to, value, bytes) : Status(); };
+}
+
+constexpr auto kRunNow = [](const auto& work) { return work(); };
+
+Result<DataEnvironment*> environment_of(int device) {
+  const Place place = TENURE_TRY(Place::of(device));
+  if (place.is_host())
+    return fail("device {} is the host", device);
+  return &place.environment();
+}
+
+}  // namespace
+
+// Devices
+
+TENURE_EXPORT int omp_get_num_devices() { return devices.count(); }
+TENURE_EXPORT_ALIAS(omp_get_initial_device, omp_get_num_devices);
+/// libomp's own two ask this.
+TENURE_EXPORT_ALIAS(__tgt_get_num_devices, omp_get_num_devices);
+
+/// On the host. Each plugin gives its kernels their own.
+TENURE_EXPORT_ALIAS(omp_get_device_num, omp_get_num_devices);
+
+/// "HOST", or the plugin's name and its index for the device, such as "cuda-0".
+TENURE_EXPORT const char* omp_get_uid_from_device(int device) {
+  if (DataEnvironment* environment = devices.find(device))
+    return preserve(fmt::format("{}-{}", environment->device().plugin().extension->name,
+                                environment->device().index())
+                        .c_str());
+  return Place::of(device) ? "HOST" : nullptr;
+}
+TENURE_EXPORT_FOR_LIBOMP(omp_get_uid_from_device);
+
+TENURE_EXPORT int omp_get_device_from_uid(const char* uid) {
+  for (int device = 0; uid != nullptr && device <= devices.count(); ++device)
+    if (std::string_view(uid) == omp_get_uid_from_device(device))
+      return device;
+  return kInvalidDevice;
+}
+TENURE_EXPORT_FOR_LIBOMP(omp_get_device_from_uid);
+
+// Allocation
+
+TENURE_EXPORT void* omp_target_alloc(size_t bytes, int device) {
+  return allocate(__func__, bytes, device, TGT_ALLOC_DEFAULT);
+}
+TENURE_EXPORT void* llvm_omp_target_alloc_device(size_t bytes, int device) {
+  return allocate(__func__, bytes, device, TGT_ALLOC_DEVICE);
+}
+TENURE_EXPORT void* llvm_omp_target_alloc_host(size_t bytes, int device) {
+  return allocate(__func__, bytes, device, TGT_ALLOC_HOST);
+}
+TENURE_EXPORT void* llvm_omp_target_alloc_shared(size_t bytes, int device) {
+  return allocate(__func__, bytes, device, TGT_ALLOC_SHARED);
+}
+
+TENURE_EXPORT void omp_target_free(void* address, int device) {
+  deallocate(__func__, address, device);
+}
+TENURE_EXPORT_ALIAS(llvm_omp_target_free_device, omp_target_free);
+TENURE_EXPORT_ALIAS(llvm_omp_target_free_host, omp_target_free);
+TENURE_EXPORT_ALIAS(llvm_omp_target_free_shared, omp_target_free);
+
+/// Only a GPU has such memory, and its own runtime answers there.
+TENURE_EXPORT void* llvm_omp_target_dynamic_shared_alloc() { return nullptr; }
+TENURE_EXPORT_ALIAS(llvm_omp_get_dynamic_shared, llvm_omp_target_dynamic_shared_alloc);
+
+TENURE_EXPORT void* llvm_omp_target_lock_mem(void* address, size_t bytes, int device) {
+  const std::optional<Place> place = find_place(__func__, device);
+  if (!place || place->is_host())
+    return place ? address : nullptr;
+  const Plugin& plugin = place->device().plugin();
+  void* locked = nullptr;
+  const int32_t status = plugin.data_lock(place->device().index(), address, bytes, &locked);
+  return to_code(__func__, plugin.check(status)) == 0 ? locked : nullptr;
+}
+
+TENURE_EXPORT void llvm_omp_target_unlock_mem(void* address, int device) {
+  const std::optional<Place> place = find_place(__func__, device);
+  if (!place || place->is_host())
+    return;
+  const Plugin& plugin = place->device().plugin();
+  to_code(__func__, plugin.check(plugin.data_unlock(place->device().index(), address)));
+}
+
+// Mappings
+
+TENURE_EXPORT int omp_target_is_present(const void* address, int device) {
+  const std::optional<Place> place = find_place(__func__, device);
+  return address != nullptr && place &&
+         (place->is_host() || place->environment().is_present(host_address(address)));
+}
+
+TENURE_EXPORT int omp_target_is_accessible(const void* address, size_t bytes, int device) {
+  const std::optional<Place> place = find_place(__func__, device);
+  return address != nullptr && bytes > 0 && place &&
+         (place->is_host() || place->device().uses_host_memory() ||
+          place->device().plugin().kind == PluginKind::kHost);
+}
+
+TENURE_EXPORT void* omp_get_mapped_ptr(const void* address, int device) {
+  const std::optional<Place> place = find_place(__func__, device);
+  if (address == nullptr || !place)
+    return nullptr;
+  if (place->is_host())
+    return const_cast<void*>(address);
+  const Result<std::optional<DeviceAddress>> mapped =
+      place->environment().translate(Range::of(address, 1));
+  if (!mapped)
+    terminate(fmt::format("{} failed: {}", __func__, mapped.error().message));
+  return as_pointer(mapped->value_or(DeviceAddress::kNull));
+}
+
+TENURE_EXPORT int omp_target_associate_ptr(const void* host, const void* device_memory,
+                                           size_t bytes, size_t offset, int device) {
+  return to_code(__func__, environment_of(device).and_then([&](DataEnvironment* on) -> Status {
+    if (host == nullptr || device_memory == nullptr || bytes == 0 || bytes > INT64_MAX)
+      return fail("it needs two addresses and a size");
+    return on->associate(Range::of(host, bytes), device_address(device_memory) + offset);
+  }));
+}
+
+TENURE_EXPORT int omp_target_disassociate_ptr(const void* host, int device) {
+  return to_code(__func__, environment_of(device).and_then([&](DataEnvironment* on) {
+    return on->disassociate(host_address(host));
+  }));
+}
+
+// Copies
+
+TENURE_EXPORT int omp_target_memcpy(void* to, const void* from, size_t bytes, size_t to_offset,
+                                    size_t from_offset, int to_device, int from_device) {
+  return to_code(
+      __func__,
+      Copy::of(to, from, bytes, to_offset, from_offset, to_device, from_device).and_then(kRunNow));
+}
+
+TENURE_EXPORT int omp_target_memcpy_async(void* to, const void* from, size_t bytes,
+                                          size_t to_offset, size_t from_offset, int to_device,
+                                          int from_device, int count,
+                                          libomp::Dependence* const* dependences) {
+  return defer(__func__, Copy::of(to, from, bytes, to_offset, from_offset, to_device, from_device),
+               count, dependences);
+}
+
+/// With two null arrays, it gives the most dimensions that it takes.
+TENURE_EXPORT int omp_target_memcpy_rect(void* to, const void* from, size_t element_bytes, int rank,
+                                         const size_t* volume, const size_t* to_offsets,
+                                         const size_t* from_offsets, const size_t* to_dimensions,
+                                         const size_t* from_dimensions, int to_device,
+                                         int from_device) {
+  if (to == nullptr && from == nullptr)
+    return INT_MAX;
+  return to_code(__func__,
+                 plan_block_copy(to, from, element_bytes, rank,
+                                 {volume, to_offsets, from_offsets, to_dimensions, from_dimensions},
+                                 to_device, from_device)
+                     .and_then(kRunNow));
+}
+
+TENURE_EXPORT int omp_target_memcpy_rect_async(void* to, const void* from, size_t element_bytes,
+                                               int rank, const size_t* volume,
+                                               const size_t* to_offsets, const size_t* from_offsets,
+                                               const size_t* to_dimensions,
+                                               const size_t* from_dimensions, int to_device,
+                                               int from_device, int count,
+                                               libomp::Dependence* const* dependences) {
+  if (to == nullptr && from == nullptr)
+    return INT_MAX;
+  return defer(__func__,
+               plan_block_copy(to, from, element_bytes, rank,
+                               {volume, to_offsets, from_offsets, to_dimensions, from_dimensions},
+                               to_device, from_device),
+               count, dependences);
+}
+
+TENURE_EXPORT void* omp_target_memset(void* to, int value, size_t bytes, int device) {
+  return to_code(__func__, plan_fill(to, value, bytes, device).and_then(kRunNow)) == 0 ? to
+                                                                                       : nullptr;
+}
+
+TENURE_EXPORT void* omp_target_memset_async(void* to, int value, size_t bytes, int device,
+                                            int count, libomp::Dependence* const* dependences) {
+  return defer(__func__, plan_fill(to, value, bytes, device), count, dependences) == 0 ? to
+                                                                                       : nullptr;
+}
+
+}  // namespace tenure::runtime

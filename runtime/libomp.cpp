@@ -1,0 +1,107 @@
+#include "runtime/libomp.h"
+
+#include <dlfcn.h>
+
+#include <atomic>
+#include <memory>
+#include <vector>
+
+#include "common/basics/dynamic_library.h"
+#include "common/basics/environment.h"
+
+namespace tenure::runtime::libomp {
+namespace {
+
+/// kmp_task_t, with our own data behind it.
+struct Task {
+  void* shared;
+  int32_t (*routine)(int32_t thread, Task* task);
+  int32_t part;
+  void* reserved[2];
+  std::function<void()>* work;
+};
+
+struct Entries {
+  int (*default_device)();
+  int32_t (*thread_number)(const Ident*);
+  void (*wait_for)(const Ident*, int32_t thread, int32_t count, Dependence*, int32_t, Dependence*);
+  Task* (*allocate_task)(const Ident*, int32_t thread, int32_t flags, size_t task_bytes,
+                         size_t shared_bytes, decltype(Task::routine), int64_t device);
+  int32_t (*submit_task)(const Ident*, int32_t thread, Task*, int32_t count, Dependence*, int32_t,
+                         Dependence*);
+};
+
+constinit std::atomic<const Entries*> connected = nullptr;
+constexpr Ident kNowhere{.source = ";unknown;unknown;0;0;;"};
+
+/// GCC's libgomp has the omp_* names too, so libomp is recognised by one of its own. Under Python
+/// it is outside the global scope, and is found by name.
+Result<DynamicLibrary> find_library() {
+  constexpr int kKeepLoaded = RTLD_NOLOAD | RTLD_NODELETE;
+  Dl_info info{};
+  if (dladdr(dlsym(RTLD_DEFAULT, "__kmpc_omp_target_task_alloc"), &info) != 0)
+    return DynamicLibrary::open(info.dli_fname, kKeepLoaded);
+  if (Result<DynamicLibrary> debian = DynamicLibrary::open("libomp.so.5", kKeepLoaded))
+    return debian;
+  return DynamicLibrary::open("libomp.so", kKeepLoaded);
+}
+
+template <class Function>
+bool bind(const DynamicLibrary& library, const char* name, Function*& entry) {
+  entry = library.find<Function>(name);
+  return entry != nullptr;
+}
+
+}  // namespace
+
+void connect() {
+  if (connected.load(std::memory_order_acquire) != nullptr)
+    return;
+  const Result<DynamicLibrary> library = find_library();
+  Entries found{};
+  if (library && bind(*library, "omp_get_default_device", found.default_device) &&
+      bind(*library, "__kmpc_global_thread_num", found.thread_number) &&
+      bind(*library, "__kmpc_omp_wait_deps", found.wait_for) &&
+      bind(*library, "__kmpc_omp_target_task_alloc", found.allocate_task) &&
+      bind(*library, "__kmpc_omp_task_with_deps", found.submit_task)) {
+    static const Entries entries = found;
+    connected.store(&entries, std::memory_order_release);
+  }
+}
+
+int default_device() {
+  if (const Entries* entries = connected.load(std::memory_order_acquire)) [[likely]]
+    return entries->default_device();
+  static const int initial = env::integer("OMP_DEFAULT_DEVICE", 0, INT32_MAX).value_or(0);
+  return initial;
+}
+
+void wait_for(const Ident* ident, int32_t thread, std::span<Dependence> dependences) {
+  const Entries* entries = connected.load(std::memory_order_acquire);
+  if (entries != nullptr && !dependences.empty())
+    entries->wait_for(ident, thread, dependences.size(), dependences.data(), 0, nullptr);
+}
+
+void defer(std::function<void()> work, std::span<Dependence* const> dependences) {
+  connect();
+  const Entries* entries = connected.load(std::memory_order_acquire);
+  if (entries == nullptr) {
+    work();
+    return;
+  }
+  std::vector<Dependence> list;
+  for (const Dependence* dependence : dependences)
+    list.push_back(*dependence);
+
+  const auto run = [](int32_t, Task* task) {
+    const std::unique_ptr<std::function<void()>> work(task->work);
+    (*work)();
+    return 0;
+  };
+  const int32_t thread = entries->thread_number(&kNowhere);
+  Task* task = entries->allocate_task(&kNowhere, thread, 0, sizeof(Task), 0, run, kDefaultDevice);
+  task->work = new std::function<void()>(std::move(work));
+  entries->submit_task(&kNowhere, thread, task, list.size(), list.data(), 0, nullptr);
+}
+
+}  // namespace tenure::runtime::libomp

@@ -1,0 +1,133 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "common/basics/error.h"
+#include "common/basics/per_thread.h"
+#include "runtime/addresses.h"
+#include "runtime/source_text.h"
+
+namespace tenure::runtime {
+
+/// A `declare target` variable. Its image is loaded only once somebody needs its address.
+class DeclaredVariable {
+ public:
+  /// Thread-safe.
+  virtual Result<DeviceAddress> locate() = 0;
+
+ protected:
+  ~DeclaredVariable() = default;
+};
+
+/// The pointers within one mapping whose device copies point to device memory.
+class Attachments {
+ public:
+  /// False if the pointer was attached to `target` already.
+  bool set(HostAddress pointer, DeviceAddress target);
+
+  /// Calls `visit(pointer, target)` for each pointer that lies in `range`, even partly.
+  template <class Visit>
+  void for_each(Range range, Visit visit) const {
+    for (auto it = targets_.upper_bound(range.begin - sizeof(void*));
+         it != targets_.end() && it->first < range.end; ++it)
+      visit(it->first, it->second);
+  }
+
+  /// Keeps a few nodes, so that the next mapping to use this record allocates none.
+  void clear();
+
+ private:
+  using Targets = std::map<HostAddress, DeviceAddress>;
+
+  Targets targets_;
+  std::vector<Targets::node_type> spare_;
+};
+
+/// Host storage and its counterpart on one device.
+///
+/// It is listed in a MappingTable, whose lock for it guards the members below `Guarded`. Whoever
+/// uses it without that lock holds a pin, and the last pin of an unlisted mapping frees it.
+struct alignas(kCacheLine) Mapping {
+  /// How far the device's copy is from being usable by threads other than its creator.
+  enum class Stage : uint8_t {
+    kFilling,  ///< The creator has not issued all its copies yet.
+    kQueued,   ///< They are issued, and `arrival` follows them.
+    kReady,
+  };
+
+  /// Reference counts can end no mapping but a counted one.
+  enum class Kind : uint8_t { kCounted, kDeclared, kAssociated };
+
+  struct Guarded {
+    uint64_t references = 0;
+    uint32_t holds = 0;  ///< References with ompx_hold, which `delete` leaves alone.
+    uint32_t pins = 0;
+    /// The construct that created it, while that runs.
+    const void* creator = nullptr;
+    bool is_shared = false;  ///< Another construct has used it since.
+    bool is_listed = true;
+    Origin origin;
+  };
+
+  /// The counterpart of `address`, which need not lie within `host`. `device` must be known.
+  DeviceAddress translate(HostAddress address) const {
+    return device.load(std::memory_order_relaxed) + (address - host.begin);
+  }
+
+  bool is_leaving() const { return remover.load(std::memory_order_relaxed) != nullptr; }
+  bool is_removed_by(const void* who) const {
+    return remover.load(std::memory_order_relaxed) == who;
+  }
+
+  Range host;
+  /// The counterpart of `host.begin`. Null until it is allocated, or located by `variable`.
+  std::atomic<DeviceAddress> device = DeviceAddress::kNull;
+  /// Who is going to unlist it. Set once, under the lock; from then on it counts as absent.
+  std::atomic<const void*> remover = nullptr;
+  std::atomic<Stage> stage = Stage::kReady;
+  Kind kind = Kind::kCounted;
+  /// Whether its creator will copy any of it back.
+  bool returns = false;
+  std::atomic<bool> has_attachments = false;
+  /// Threads that may be reading `arrival`. Its creator keeps the event until there are none.
+  std::atomic<uint32_t> arrival_readers = 0;
+
+  Guarded guarded;
+
+  /// The array or structure that `host` is a section of. Pointers between the two match as well.
+  HostAddress base = 0;
+  DeviceAddress allocation = DeviceAddress::kNull;
+  DeclaredVariable* variable = nullptr;
+  void* arrival = nullptr;
+  /// Guarded too.
+  std::unique_ptr<Attachments> attachments;
+};
+
+/// Records that one thread has finished with, so that a warm region allocates none.
+class MappingPool {
+ public:
+  /// A record with no device address and no references.
+  std::unique_ptr<Mapping> take(Range host, HostAddress base, Mapping::Kind kind) {
+    std::unique_ptr<Mapping> mapping;
+    if (spare_.empty()) {
+      mapping = std::make_unique<Mapping>();
+    } else {
+      mapping = std::move(spare_.back());
+      spare_.pop_back();
+    }
+    mapping->host = host;
+    mapping->base = base;
+    mapping->kind = kind;
+    return mapping;
+  }
+
+  void give(std::unique_ptr<Mapping> mapping);
+
+ private:
+  std::vector<std::unique_ptr<Mapping>> spare_;
+};
+
+}  // namespace tenure::runtime

@@ -1,0 +1,44 @@
+#include "runtime/policy.h"
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "common/basics/environment.h"
+#include "common/basics/settings.h"
+#include "runtime/info.h"
+
+namespace tenure::runtime {
+namespace {
+
+Policy read_environment() {
+  info_mask = settings().info_mask;
+  if (env::flag("LIBOMPTARGET_RECORD").value_or(false))
+    print_warning("ignoring LIBOMPTARGET_RECORD: Tenure's runtime does not record kernels");
+  if (env::text("LIBOMPTARGET_PROFILE"))
+    print_warning("ignoring LIBOMPTARGET_PROFILE: use TENURE_PROFILE with Tenure's runtime");
+  if (env::text("OMP_TOOL_LIBRARIES"))
+    print_warning("Tenure's runtime makes no OMPT callbacks for devices; those of the host work");
+  return static_cast<Policy>(
+      env::choice("OMP_TARGET_OFFLOAD", {"default", "mandatory", "disabled"}).value_or(0));
+}
+
+}  // namespace
+
+Policy policy() {
+  static const Policy chosen = read_environment();
+  return chosen;
+}
+
+void terminate(std::string_view message) {
+  // One thread speaks, and no other may end the process before it has.
+  static constinit std::atomic<bool> has_begun = false;
+  while (has_begun.exchange(true))
+    pause();
+  std::fflush(stdout);
+  print_error(message);
+  std::abort();
+}
+
+}  // namespace tenure::runtime

@@ -1,0 +1,114 @@
+#include "runtime/registry.h"
+
+#include <dlfcn.h>
+
+#include "common/basics/dynamic_library.h"
+#include "common/basics/exiting.h"
+#include "common/basics/immortal.h"
+#include "runtime/policy.h"
+
+namespace tenure::runtime {
+
+Status Registry::add(const tgt_descriptor& descriptor) {
+  LoadedObject object = LoadedObject::containing(&descriptor).value_or(LoadedObject{"memory"});
+  Result<Contents> contents = Contents::read(descriptor, object.llvm_version);
+  if (!contents)
+    return fail(contents.error(), "cannot register the images of {}", object.name());
+  for (const int64_t flags : contents->requirements)
+    TENURE_TRY(requirements.add(flags));
+  TENURE_TRACE(kImage, "{} registers {} images from clang {}", object.name(),
+               contents->images.size(), contents->compiler_version);
+
+  auto library = std::make_unique<Library>(std::move(object), std::move(*contents));
+  // Under the mandatory policy the first region says it, as its error.
+  if (!library->runs_somewhere() && library->was_refused() && policy() != Policy::kMandatory)
+    print_warning(fmt::format("no image of {} fits a device here:{}", library->object().name(),
+                              library->explain_fit()));
+
+  const std::lock_guard lock(mutex_);
+  if (libraries_.contains(&descriptor))
+    return fail("{} has registered its images twice", library->object().name());
+  for (const Contents::Kernel& kernel : library->contents().kernels)
+    kernels_.emplace(kernel.region, Kernel{library.get(), kernel.name});
+  libraries_.emplace(&descriptor, std::move(library));
+  return {};
+}
+
+void Registry::remove(const tgt_descriptor& descriptor) {
+  std::unique_lock lock(mutex_);
+  const auto found = libraries_.find(&descriptor);
+  if (found == libraries_.end() || found->second->object().is_program())
+    return;
+  const LoadedObject object = found->second->object();
+  const bool shares_variables = std::ranges::any_of(
+      found->second->contents().variables,
+      [&](const auto& variable) { return !object.memory.contains(variable.host); });
+  lock.unlock();
+
+  // A later exit handler may close it, and there would be no second notice.
+  if (called_from_exit() && DynamicLibrary::open(object.path, RTLD_NOLOAD | RTLD_NODELETE))
+    return;
+  take(descriptor).reset();
+
+  if (shares_variables) {
+    lock.lock();
+    for (const auto& [key, library] : libraries_)
+      library->declare_variables();
+  }
+}
+
+std::unique_ptr<Library> Registry::take(const tgt_descriptor& descriptor) {
+  const std::lock_guard lock(mutex_);
+  std::unique_ptr<Library> library = std::move(libraries_.extract(&descriptor).mapped());
+  for (const Contents::Kernel& kernel : library->contents().kernels)
+    for (auto [it, end] = kernels_.equal_range(kernel.region); it != end;)
+      it = it->second.library == library.get() ? kernels_.erase(it) : std::next(it);
+  ++generation_;
+  return library;
+}
+
+Result<void*> Registry::kernel(HostAddress region, int device_number) {
+  std::unique_lock lock(mutex_);
+  const auto [first, end] = kernels_.equal_range(region);
+  if (first == end)
+    return fail(
+        "no registered image holds this region: its library is not open, or was linked "
+        "without the offloading options");
+
+  // The library that defines the region's symbol cannot be closed while others refer to it.
+  Module* module = nullptr;
+  const char* name = nullptr;
+  for (auto it = first; it != end; ++it) {
+    const auto [library, kernel_name] = it->second;
+    Module* candidate = library->module_for(device_number);
+    if (candidate != nullptr && (module == nullptr || library->object().memory.contains(region))) {
+      module = candidate;
+      name = kernel_name;
+    }
+  }
+  if (module == nullptr) {
+    const Library& library = *first->second.library;
+    return fail("no image of {} fits this device:{}", library.object().name(),
+                library.explain_fit());
+  }
+  lock.unlock();
+  return module->kernel(name);
+}
+
+std::string Registry::explain_no_device() {
+  const std::lock_guard lock(mutex_);
+  if (libraries_.empty())
+    return "the program holds no device image";
+  std::string text;
+  for (const auto& [descriptor, library] : libraries_)
+    text += fmt::format("{}no image of {} fits a device here:{}", text.empty() ? "" : "\n",
+                        library->object().name(), library->explain_fit());
+  return text;
+}
+
+Registry& registry() {
+  static Immortal<Registry> instance;
+  return *instance;
+}
+
+}  // namespace tenure::runtime
