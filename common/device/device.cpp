@@ -157,7 +157,7 @@ void Device::add_to(Report& report, tenure_describe_allocation describe) {
   }
   for (const size_t bytes : pins_.sizes())
     left.push_back({name_of(Resource::kPin), ordinal_, bytes});
-  left.insert(left.end(), events_.lent_count(), {name_of(Resource::kEvent), ordinal_});
+  left.insert(left.end(), events_.count_held_by_program(), {name_of(Resource::kEvent), ordinal_});
   left.insert(left.end(), streams_.lent_count(), {name_of(Resource::kStream), ordinal_});
 }
 

@@ -1,5 +1,6 @@
 #include "common/device/event_pool.h"
 
+#include <algorithm>
 #include <mutex>
 
 namespace tenure {
@@ -34,9 +35,9 @@ void EventPool::release(Event& event) {
   home.splice(home.begin(), lent_, event.position_);
 }
 
-size_t EventPool::lent_count() {
+size_t EventPool::count_held_by_program() {
   const std::lock_guard guard(lock_);
-  return lent_.size();
+  return std::ranges::count_if(lent_, [](const Event& e) { return e.marked_on_ == nullptr; });
 }
 
 }  // namespace tenure

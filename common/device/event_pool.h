@@ -38,7 +38,9 @@ class EventPool {
   Result<Event*> acquire();
   /// Waits that are already queued for the event keep their meaning.
   void release(Event& event);
-  size_t lent_count();
+  /// Lent events, but for marked ones: those are libomptarget's, which keeps one for each global
+  /// variable whatever the program does.
+  size_t count_held_by_program();
 
  private:
   static constexpr size_t kMostIdle = 4096;
