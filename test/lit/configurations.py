@@ -58,6 +58,7 @@ CONFIGURATIONS = [
     *(Configuration(gpu, 16, folders=("diagnoses",), variant="diagnoses")
       for gpu in ("nvidia",)),
     *(Configuration("host", n, "runtime", ("programs", "runtime")) for n in [22]),
+    *(Configuration("nvidia", n, folders=("programs", "cuda")) for n in range(14, 19)),
 ]
 
 BY_NAME = {configuration.name: configuration for configuration in CONFIGURATIONS}
