@@ -3,6 +3,7 @@
 #include <elfutils/libdw.h>
 
 #include <algorithm>
+#include <map>
 
 #include "sim/core/elf.h"
 
@@ -15,7 +16,7 @@ std::vector<LineRow> read_line_table(Bytes elf) {
   const std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf(
       dwarf_begin_elf(image->handle(), DWARF_C_READ, nullptr), dwarf_end);
 
-  std::vector<LineRow> rows;
+  std::map<uint64_t, LineRow> by_address;
   Dwarf_CU* unit = nullptr;
   Dwarf_Lines* lines = nullptr;
   size_t count = 0;
@@ -23,7 +24,7 @@ std::vector<LineRow> read_line_table(Bytes elf) {
        dwarf_next_lines(dwarf.get(), at, &at, &unit, nullptr, nullptr, &lines, &count) == 0;) {
     for (size_t i = 0; i < count; ++i) {
       Dwarf_Line* const line = dwarf_onesrcline(lines, i);
-      LineRow& row = rows.emplace_back();
+      LineRow row;
       bool ends = false;
       dwarf_lineaddr(line, &row.address);
       dwarf_lineendsequence(line, &ends);
@@ -31,11 +32,15 @@ std::vector<LineRow> read_line_table(Bytes elf) {
         dwarf_lineno(line, &row.line);
       if (const char* file = dwarf_linesrc(line, nullptr, nullptr))
         row.file = file;
+      // Of rows at one address the last counts, but one sequence may begin where another ends.
+      if (row.line != 0 || !by_address.contains(row.address))
+        by_address[row.address] = row;
     }
   }
-  // Where one sequence ends and another begins, the beginning must come last.
-  std::ranges::stable_sort(
-      rows, {}, [](const LineRow& row) { return std::pair(row.address, row.line != 0); });
+  std::vector<LineRow> rows;
+  rows.reserve(by_address.size());
+  for (auto& [address, row] : by_address)
+    rows.push_back(std::move(row));
   return rows;
 }
 

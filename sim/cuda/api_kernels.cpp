@@ -119,7 +119,8 @@ CUresult cuLaunchKernel(CUfunction handle, unsigned blocks_x, unsigned blocks_y,
     // The stream decides. LLVM launches from threads on which no context is current.
     Context& context = healthy(stream->context);
     if (&function->context != &context)
-      call.violate(CUDA_ERROR_INVALID_HANDLE, "the kernel and the stream are of different contexts");
+      call.violate(CUDA_ERROR_INVALID_HANDLE,
+                   "the kernel and the stream are of different contexts");
 
     ptx::Launch launch{.program = *function->program,
                        .kernel = function->kernel,

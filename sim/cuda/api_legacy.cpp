@@ -28,7 +28,9 @@ CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
 }
 
 // These have 32-bit sizes.
-CUresult cuMemAllocHost(void** address, unsigned bytes) { return cuMemAllocHost_v2(address, bytes); }
+CUresult cuMemAllocHost(void** address, unsigned bytes) {
+  return cuMemAllocHost_v2(address, bytes);
+}
 CUresult cuDeviceTotalMem() { return refuse(__func__); }
 CUresult cuMemGetInfo() { return refuse(__func__); }
 

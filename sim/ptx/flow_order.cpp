@@ -52,8 +52,9 @@ Blocks gather_loops(Blocks order, const std::vector<Blocks>& predecessors) {
         }
       }
     }
-    std::stable_partition(order.begin() + start + 1, order.begin() + last + 1,
-                          [&](uint32_t block) { return loop_of[block] == header; });
+    std::ranges::sort(order.begin() + start + 1, order.begin() + last + 1, {}, [&](uint32_t block) {
+      return std::pair(loop_of[block] != header, position[block]);
+    });
     for (uint32_t i = start; i <= last; ++i, ++steps)
       position[order[i]] = i;
   }
