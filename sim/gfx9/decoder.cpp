@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
+#include <optional>
 
 #include "sim/gfx9/bits.h"
 #include "sim/gfx9/operand_decoder.h"
@@ -12,10 +12,12 @@
 namespace tenure::sim::gfx9 {
 namespace {
 
-void fail_as_unknown(Wave& wave, const Instruction& instruction) {
-  wave.fail(fmt::format("the software GPU lacks the instruction whose first word is {:#010x}",
-                        instruction.first_word));
-}
+/// In the order of Family.
+constexpr std::string_view kFamilyNames[] = {"SOP2", "SOPK",    "SOP1",   "SOPC", "SOPP",  "SMEM",
+                                             "VOP2", "VOP1",    "VOPC",   "VOP3", "VOP3P", "DS",
+                                             "FLAT", "SCRATCH", "GLOBAL", "MUBUF"};
+
+void fail_as_unknown(Wave& wave, const Instruction& instruction);
 
 constexpr Opcode kUnknown = {.name = "(unknown)", .semantics = {fail_as_unknown}};
 
@@ -33,6 +35,16 @@ class Decoder {
       out_.size = 8;
     }
     return is_known && operands_.is_valid();
+  }
+
+  /// After decode() has failed, what it was that it did not know.
+  std::string name() const {
+    if (!selected_)
+      return "an encoding";
+    if (out_.opcode != nullptr)
+      return fmt::format("this form of {}", out_.opcode->name);
+    return fmt::format("{} opcode {}", kFamilyNames[static_cast<int>(selected_->first)],
+                       selected_->second);
   }
 
  private:
@@ -57,6 +69,7 @@ class Decoder {
   }
 
   bool select(Family family, unsigned number) {
+    selected_ = {family, number};
     out_.opcode = OpcodeTable::get().find(processor_, family, number);
     return out_.opcode != nullptr;
   }
@@ -296,7 +309,18 @@ class Decoder {
   Processor processor_;
   OperandDecoder operands_;
   Instruction& out_;
+  std::optional<std::pair<Family, unsigned>> selected_;
 };
+
+void fail_as_unknown(Wave& wave, const Instruction& instruction) {
+  Instruction again;
+  const auto [first, second] = instruction.words;
+  Decoder decoder(first, second, wave.code->processor(), again);
+  if (decoder.decode())
+    return wave.fail("a wave ran past the end of its code");
+  wave.fail(fmt::format("the software GPU lacks {} ({:08X} in llvm-objdump's listing)",
+                        decoder.name(), first));
+}
 
 }  // namespace
 
@@ -304,7 +328,7 @@ Instruction decode(std::span<const std::byte> bytes, Processor processor) {
   u32 words[2] = {};
   std::copy_n(bytes.begin(), std::min(bytes.size(), sizeof words),
               reinterpret_cast<std::byte*>(words));
-  Instruction instruction{.first_word = words[0]};
+  Instruction instruction{.words = {words[0], words[1]}};
   if (!Decoder(words[0], words[1], processor, instruction).decode() ||
       instruction.size > bytes.size())
     instruction.opcode = &kUnknown;

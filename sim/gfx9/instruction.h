@@ -71,7 +71,7 @@ struct Instruction {
   /// Never null: what we lack gets an opcode that fails when it is executed.
   const Opcode* opcode = nullptr;
   uint32_t offset = 0;  ///< From the start of the code.
-  uint32_t first_word = 0;
+  std::array<uint32_t, 2> words = {};
   uint8_t size = 4;
 
   Operand destination;

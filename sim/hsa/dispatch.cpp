@@ -40,10 +40,6 @@ std::optional<Defect> check_segments(const gfx9::Launch& launch) {
                   fmt::format("its private segment of {} bytes is not between {} and {}",
                               launch.scratch_bytes_per_lane, kernel.private_segment_bytes,
                               gfx9::kMostScratchBytesPerLane)};
-  if (launch.arguments % 16 != 0)
-    return Defect{
-        HSA_STATUS_ERROR_INVALID_PACKET_FORMAT,
-        fmt::format("its arguments at {:#x} are not aligned to 16 bytes", launch.arguments)};
   return std::nullopt;
 }
 
@@ -94,6 +90,10 @@ DispatchOutcome dispatch(Runtime& runtime, const Dispatch& request) {
     return refuse(*defect);
   if (const std::optional<Defect> defect = check_segments(launch))
     return refuse(*defect);
+
+  // The specification demands this. Hardware does not, and LLVM's older plugin counts on that.
+  if (launch.arguments % 16 != 0)
+    runtime.violation("a dispatch packet's arguments are not aligned to 16 bytes");
 
   runtime.driver.audit().count_kernel();
   const std::optional<gfx9::LaunchFault> fault = gfx9::run(runtime.driver, launch);

@@ -59,6 +59,10 @@ CONFIGURATIONS = [
       for gpu in ("nvidia",)),
     *(Configuration("host", n, "runtime", ("programs", "runtime")) for n in [22]),
     *(Configuration("nvidia", n, folders=("programs", "cuda")) for n in range(14, 19)),
+    Configuration("amd", 16, "stock", folders=("programs", "gfx9")),
+    Configuration("amd", 16, "stock", variant="legacy",
+                  environment={"LIBOMPTARGET_NEXTGEN_PLUGINS": "0"}),
+    Configuration("amd", 19, "stock", folders=("programs", "gfx9")),
 ]
 
 BY_NAME = {configuration.name: configuration for configuration in CONFIGURATIONS}

@@ -1,4 +1,6 @@
 // A device's objects are constructed once, in order, before its first region.
+// LLVM's older AMDGPU plugin runs each constructor in two waves.
+// UNSUPPORTED: amd && legacy
 // RUN: %compile && %run %t
 
 #include "expect.h"

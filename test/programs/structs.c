@@ -1,5 +1,7 @@
 // Pointers inside mapped structs are attached on the device, and restored on the host.
-// RUN: %compile && %run %t
+// libomptarget lets go of `scale`'s 40 bytes before its own AMDGPU plugin has read them, unless
+// that plugin copies synchronously.
+// RUN: %compile && %if stock %{ env LIBOMPTARGET_AMDGPU_MAX_ASYNC_COPY_BYTES=0 %} %run %t
 
 #include "expect.h"
 
