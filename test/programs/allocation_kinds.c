@@ -1,13 +1,10 @@
 // Pinned and managed memory can be used from both sides without a map.
-<<<<<<< HEAD
 // LLVM 16's CUDA plugin gives pinned memory to cuMemFree, which the driver refuses.
 // RUN: %compile
 // RUN: %if nvidia && stock && clang-16 %{ env TENURE_SIM_MISTAKE_STATUS=0 %} %run %t
-=======
 // LLVM 16's own AMDGPU plugins have no managed memory.
 // UNSUPPORTED: amd && stock && clang-16
 // RUN: %compile && %run %t
->>>>>>> 7e79a9a (Judge the software AMD GPU by LLVM's plugins and disassembler)
 
 #include <omp.h>
 
