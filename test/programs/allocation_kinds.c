@@ -4,7 +4,6 @@
 // RUN: %if nvidia && stock && clang-16 %{ env TENURE_SIM_MISTAKE_STATUS=0 %} %run %t
 // LLVM 16's own AMDGPU plugins have no managed memory.
 // UNSUPPORTED: amd && stock && clang-16
-// RUN: %compile && %run %t
 
 #include <omp.h>
 
