@@ -4,9 +4,9 @@
 // RUN: %launch --sim-report %t.warm.json %t 2 2
 // RUN: %launch --sim-report %t.arrays.json %t 102 2
 // RUN: %launch --sim-report %t.empty.json %t 2 102
-// RUN: %{python} %S/Inputs/calls.py %t.arrays.json %t.warm.json \
+// RUN: %{python} %S/../programs/Inputs/calls.py %t.arrays.json %t.warm.json \
 // RUN:   | FileCheck %s --check-prefix=ARRAYS --match-full-lines --implicit-check-not=cu
-// RUN: %{python} %S/Inputs/calls.py %t.empty.json %t.warm.json \
+// RUN: %{python} %S/../programs/Inputs/calls.py %t.empty.json %t.warm.json \
 // RUN:   | FileCheck %s --check-prefix=EMPTY --match-full-lines --implicit-check-not=cu
 
 // ARRAYS: cuCtxPopCurrent_v2 200
