@@ -323,8 +323,10 @@ int32_t __tgt_rtl_data_submit(int32_t device, void* to, const void* from, int64_
 int32_t __tgt_rtl_data_retrieve_async(int32_t ordinal, void* to, const void* from, int64_t size,
                                       tgt_async_info* async) {
   return with_device(ordinal, [&](Device& device) {
-    return queue_on(device, async, [&](Stream& stream) {
-      return stream.download(host_range(to, size), DeviceAddress(from));
+    return queue_on(device, async, [&](Stream& stream) -> Status {
+      TENURE_TRY(stream.download(host_range(to, size), DeviceAddress(from)));
+      // 14 puts the host's pointers back into a struct straight after this call, without a wait.
+      return stock_version() == LlvmVersion::k14 ? stream.synchronize() : Status();
     });
   });
 }

@@ -1,5 +1,7 @@
 // All that 100 more regions with four small arrays ask of the driver: no allocation, no event, one
 // wait each, and no copy but the program's own. Without the arrays: a launch and a wait.
+// libomptarget 14 relies on a wait after each download.
+// REQUIRES: clang-15-or-later
 // RUN: %compile && rm -f %t.*.json
 // RUN: %launch --sim-report %t.warm.json %t 2 2
 // RUN: %launch --sim-report %t.arrays.json %t 102 2

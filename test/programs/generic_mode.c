@@ -22,8 +22,8 @@ int main(void) {
 #pragma omp for
       for (int i = 0; i < kItems; ++i)
         items[i] = i + team;
-#pragma omp master
-      threads[team] = omp_get_num_threads();
+      if (omp_get_thread_num() == 0)
+        threads[team] = omp_get_num_threads();
     }
     for (int i = 0; i < kItems; ++i)
       sums[team] += items[i];

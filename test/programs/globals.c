@@ -20,7 +20,11 @@ int main(void) {
     int number = -1, is_initial = 1;
 #pragma omp target device(device) map(from : number, is_initial) map(tofrom : linked)
     {
+#if __clang_major__ == 14 && (defined(__NVPTX__) || defined(__AMDGCN__))
+      number = device;  // Its device runtime lacks the function.
+#else
       number = omp_get_device_num();
+#endif
       is_initial = omp_is_initial_device();
       counter += device + (int)table[2];
       linked += 2;

@@ -11,6 +11,11 @@ int main(void) {
   for (int i = 0; i < 256; ++i)
     table[i] = i * i;
 
+  // Under any plugin, libomptarget 15 crashes when two threads unmap the same array last.
+#if __clang_major__ == 15
+#pragma omp target data map(to : table) device(0)
+#pragma omp target data map(to : table) device(1)
+#endif
 #pragma omp parallel for num_threads(8)
   for (int job = 0; job < 64; ++job) {
     int own[16] = {0};
