@@ -20,9 +20,9 @@ int main(void) {
     int number = -1, is_initial = 1;
 #pragma omp target device(device) map(from : number, is_initial) map(tofrom : linked)
     {
-#if __clang_major__ == 14 && (defined(__NVPTX__) || defined(__AMDGCN__))
-      number = device;  // Its device runtime lacks the function.
-#else
+      number = device;
+      // The GPU runtimes of clang 14 lack the function.
+#if __clang_major__ > 14 || !(defined(__NVPTX__) || defined(__AMDGCN__))
       number = omp_get_device_num();
 #endif
       is_initial = omp_is_initial_device();
