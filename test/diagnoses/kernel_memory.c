@@ -1,5 +1,5 @@
 // Each wrong access stops the kernel, fails the run, and says where, what and what to try.
-// RUN: %compile
+// RUN: %compile -gline-tables-only
 // RUN: %run %t none
 // RUN: not --crash %launch -- %t unmapped 2>&1 | FileCheck %s --check-prefix=UNMAPPED
 // RUN: not --crash %launch -- %t member 2>&1 | FileCheck %s --check-prefix=MEMBER
@@ -64,10 +64,10 @@ static void fill(int* values, int count) {
 // SHARED: error: out of bounds in shared memory: write of 4 bytes
 // SHARED-NEXT: in the target region in use_scratch at line [[#@LINE+2]]
 static void use_scratch(int index) {
-#pragma omp target uses_allocators(omp_pteam_mem_alloc)
+#pragma omp target
   {
-    volatile int scratch[16];
-#pragma omp allocate(scratch) allocator(omp_pteam_mem_alloc)
+    // Address space 3 is shared memory on both GPUs.
+    static volatile int __attribute__((address_space(3), loader_uninitialized)) scratch[16];
     scratch[index] = 1;
   }
 }

@@ -56,7 +56,7 @@ CONFIGURATIONS = [
     Configuration("host", 16, folders=("tool",), variant="tool"),
     *(Configuration("nvidia", n, "stock") for n in (16, 19)),
     *(Configuration(gpu, 16, folders=("diagnoses",), variant="diagnoses")
-      for gpu in ("nvidia",)),
+      for gpu in ("nvidia", "amd")),
     *(Configuration("host", n, "runtime", ("programs", "runtime")) for n in [22]),
     *(Configuration("nvidia", n, folders=("programs", "cuda")) for n in range(14, 19)),
     Configuration("amd", 16, "stock", folders=("programs", "gfx9")),
