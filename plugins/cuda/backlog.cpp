@@ -5,12 +5,11 @@
 namespace tenure::cuda {
 
 Status Backlog::upload(DeviceAddress to, Bytes from) {
-  if (staged_bytes_ != 0) [[unlikely]]
-    TENURE_TRY(wait());
   const std::lock_guard lock(mutex_);
   adder_ = std::this_thread::get_id();
-  uploads_.push_back({to, from});
-  return uploads_.size() < kMostUploads ? Status() : issue();
+  uploads_.push_back({to, from.size()});
+  upload_bytes_.insert(upload_bytes_.end(), from.begin(), from.end());
+  return upload_bytes_.size() < kStagingBytes ? Status() : issue();
 }
 
 Status Backlog::download(std::span<std::byte> to, DeviceAddress from) {
@@ -45,6 +44,7 @@ Result<bool> Backlog::finish(Patience patience) {
   const bool has_downloads = is_issued_;
   const uint64_t generation = generation_;
   lock.unlock();
+  const uint64_t covered_work = queued_work_;
 
   // These two take the context from the stream.
   const Library& library = context_.library();
@@ -60,6 +60,9 @@ Result<bool> Backlog::finish(Patience patience) {
   const bool has_run = status || (status.error().kind != Error::Kind::kDriverGone &&
                                   library.cuStreamSynchronize(stream_) == CUDA_SUCCESS);
 
+  // A slower waiter may set this back, which only sends uploads straight to the driver for a while.
+  if (has_run)
+    finished_work_.store(covered_work, std::memory_order_release);
   if (has_downloads) {
     lock.lock();
     if (generation == generation_) {  // Otherwise another waiter was first.
@@ -81,9 +84,11 @@ Status Backlog::issue_copies() const {
   if (failure_) [[unlikely]]
     return Failure(*failure_);
   const Library& library = context_.library();
-  for (const auto& [to, from] : uploads_)
-    TENURE_TRY(
-        TENURE_CUDA(library, cuMemcpyHtoDAsync, to.value(), from.data(), from.size(), stream_));
+  const std::byte* source = upload_bytes_.data();
+  for (const auto& [to, bytes] : uploads_) {
+    TENURE_TRY(TENURE_CUDA(library, cuMemcpyHtoDAsync, to.value(), source, bytes, stream_));
+    source += bytes;
+  }
   for (const auto& [to, through, from] : downloads_)
     TENURE_TRY(TENURE_CUDA(library, cuMemcpyDtoHAsync, through, from.value(), to.size(), stream_));
   return {};
@@ -103,6 +108,7 @@ Status Backlog::conclude(Status issued) {
 
 void Backlog::clear() {
   uploads_.clear();
+  upload_bytes_.clear();
   downloads_.clear();
   staged_bytes_.store(0, std::memory_order_release);
   is_issued_ = false;

@@ -17,7 +17,8 @@ namespace tenure::cuda {
 /// They go to the driver together, with the next launch or wait, so the context is switched once
 /// for all of them. Downloads arrive in a pinned buffer and are copied out after that wait: given
 /// pageable memory, the driver would wait for the device at each one. Later work could read a
-/// download's result, so it first waits for that to land.
+/// download's result, so it first waits for that to land. An upload's source is read at once, as
+/// the driver reads pageable memory: libomptarget passes buffers that it is about to move.
 ///
 /// One thread at a time adds work, and any may wait. The lock is never held during a wait.
 class Backlog {
@@ -25,6 +26,12 @@ class Backlog {
   static constexpr size_t kLargestCopy = size_t{16} << 10;
 
   Backlog(const PrimaryContext& context, CUstream stream) : context_(context), stream_(stream) {}
+
+  /// Not while earlier work may still write the source.
+  bool can_hold_upload(size_t bytes) const {
+    return bytes <= kLargestCopy && staged_bytes_ == 0 && finished_work_ == queued_work_;
+  }
+  static bool can_hold_download(size_t bytes) { return bytes <= kLargestCopy; }
 
   Status upload(DeviceAddress to, Bytes from);
   Status download(std::span<std::byte> to, DeviceAddress from);
@@ -38,7 +45,9 @@ class Backlog {
     return context_.run([&]() -> Status {
       if (const std::lock_guard lock(mutex_); has_news())
         TENURE_TRY(conclude(issue_copies()));
-      return work();
+      Status status = work();
+      ++queued_work_;
+      return status;
     });
   }
 
@@ -48,13 +57,12 @@ class Backlog {
 
  private:
   static constexpr size_t kStagingBytes = 4 * kLargestCopy;
-  static constexpr size_t kMostUploads = 64;
 
   enum class Patience { kWait, kPoll };
 
   struct Upload {
     DeviceAddress to;
-    Bytes from;
+    size_t bytes;
   };
   struct Download {
     std::span<std::byte> to;
@@ -76,11 +84,16 @@ class Backlog {
   const PrimaryContext& context_;
   CUstream stream_;
   OwnedHostMemory staging_;
+  /// Calls of `then`: how many were made, and how many a wait has covered.
+  std::atomic<uint64_t> queued_work_ = 0;
+  std::atomic<uint64_t> finished_work_ = 0;
 
   std::mutex mutex_;
   /// In stream order: every upload comes before every download.
   std::vector<Upload> uploads_;
   std::vector<Download> downloads_;
+  /// What the uploads carry, end to end.
+  std::vector<std::byte> upload_bytes_;
   /// Not zero while there are downloads. The adding thread may read it without the lock.
   std::atomic<size_t> staged_bytes_ = 0;
   /// The driver has the downloads, which have yet to land.

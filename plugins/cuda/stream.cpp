@@ -42,13 +42,13 @@ class Stream final : public backend::Stream {
         backlog_(context.primary(), stream) {}
 
   Status upload(DeviceAddress to, Bytes from) override {
-    if (from.size() <= Backlog::kLargestCopy)
+    if (backlog_.can_hold_upload(from.size()))
       return backlog_.upload(to, from);
     return TENURE_QUEUE(cuMemcpyHtoDAsync, to.value(), from.data(), from.size(), handle());
   }
 
   Status download(std::span<std::byte> to, DeviceAddress from) override {
-    if (to.size() <= Backlog::kLargestCopy)
+    if (Backlog::can_hold_download(to.size()))
       return backlog_.download(to, from);
     return TENURE_QUEUE(cuMemcpyDtoHAsync, to.data(), from.value(), to.size(), handle());
   }

@@ -127,6 +127,28 @@ TEST_F(Backend, LaterWorkSeesWhatADownloadWrote) {
   EXPECT_THAT(read(2), ElementsAre(1, 11));
 }
 
+TEST_F(Backend, ReadsAPageableSourceBeforeItReturns) {
+  std::vector<uint32_t> word = {1};
+  must(stream_->upload(start_, raw(word)));
+  must(queue_add(start_, 1));
+  word[0] = 3;
+  must(stream_->upload(start_ + 4, raw(word)));
+  word[0] = 4;
+  EXPECT_THAT(read(2), ElementsAre(2, 3));
+  must(stream_->upload(start_, raw(word)));
+  word[0] = 5;
+  EXPECT_THAT(read(1), ElementsAre(4));
+}
+
+TEST_F(Backend, AnUploadSeesWhatAnEarlierKernelWrote) {
+  const auto pinned = must(context_->allocate(4, MemoryKind::kPinned));
+  const std::span<std::byte> word(pinned->address().pointer(), 4);
+  std::ranges::fill(word, std::byte{0});
+  must(queue_add(pinned->address(), 9));
+  must(stream_->upload(start_, word));
+  EXPECT_THAT(read(1), ElementsAre(9));
+}
+
 TEST_F(Backend, AnEventCoversTheCopiesBeforeIt) {
   const auto event = must(context_->create_event());
   const auto other = must(context_->create_stream());
