@@ -145,19 +145,23 @@ Status DeviceRuntime::write_environment(int device_count, uint64_t indirect_call
 
 Status DeviceRuntime::provide_heap(const Image& image) {
   // On NVIDIA the variable is there too, but malloc is the driver's.
-  if (image.target() != Target::kAmd || !TENURE_TRY(module_->find_global(kHeap)))
+  if (image.target() != Target::kAmd)
     return {};
+  const std::optional<DeviceRange> variable = TENURE_TRY(module_->find_global(kHeap));
   // Every image has the variable, though most have no code that allocates.
-  if (!settings().heap_size && !amdgpu_may_use(*image.elf(), kHeap))
+  if (!variable || (!settings().heap_size && !amdgpu_may_use(*image.elf(), kHeap)))
     return {};
-  DeviceRange heap{.size = settings().heap_size.value_or(kDefaultHeapBytes)};
-  if (heap.size == 0)
+  const uint64_t bytes = settings().heap_size.value_or(kDefaultHeapBytes);
+  if (bytes == 0)
     return {};
-  Result<Buffer> memory = device_->allocate_buffer(heap.size);
+  Result<Buffer> memory = device_->allocate_buffer(bytes);
   if (!memory)
     return fail(memory.error(), "making the heap for device malloc (see LIBOMPTARGET_HEAP_SIZE)");
   heap_ = std::move(*memory);
-  heap.start = heap_.address();
+  // The device runtime finds the heap's end by adding the size to the address of the variable, not
+  // to its value. Given the true size it would trap early or run past the end. This may wrap.
+  const DeviceRange heap{heap_.address(),
+                         (heap_.address() + bytes).value() - variable->start.value()};
   TENURE_TRY(write_if_present(kHeap, bytes_of(heap)));
   return write_if_present("__omp_rtl_device_memory_pool_tracker", bytes_of(HeapTracker()));
 }

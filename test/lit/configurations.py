@@ -54,6 +54,7 @@ class Configuration:
 CONFIGURATIONS = [
     *(Configuration("host", n, folders=("programs", "host", "teardown")) for n in range(14, 19)),
     Configuration("host", 16, folders=("tool",), variant="tool"),
+    *(Configuration("amd", n, folders=("programs", "amdgpu")) for n in range(14, 19)),
     *(Configuration("nvidia", n, "stock") for n in (16, 19)),
     *(Configuration(gpu, 16, folders=("diagnoses",), variant="diagnoses")
       for gpu in ("nvidia", "amd")),

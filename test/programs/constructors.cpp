@@ -1,6 +1,7 @@
 // A device's objects are constructed once, in order, before its first region.
 // LLVM's older AMDGPU plugin runs each constructor in two waves.
-// UNSUPPORTED: amd && legacy
+// For AMD GPUs, clang 14 does not make kernels of the constructors.
+// UNSUPPORTED: amd && (legacy || clang-14)
 // RUN: %compile && %run %t
 
 #include "expect.h"
