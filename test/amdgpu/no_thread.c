@@ -17,7 +17,8 @@ int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*
   Dl_info caller;
   dladdr(__builtin_return_address(0), &caller);
   printf("a thread for %s\n", caller.dli_fname);
-  __typeof__(pthread_create)* real = dlsym(RTLD_NEXT, "pthread_create");
+  int (*real)(pthread_t*, const pthread_attr_t*, void* (*)(void*), void*) =
+      dlsym(RTLD_NEXT, "pthread_create");
   return real(thread, attributes, start, argument);
 }
 

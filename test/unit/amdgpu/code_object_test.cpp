@@ -30,7 +30,9 @@ TEST_P(CodeObject, TellsWhichVariablesItUses) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Each, CodeObject, testing::Values("v4", "v5", "v6", "gfx1030", "gfx1100", "gfx1201", "gfx1250"));
+INSTANTIATE_TEST_SUITE_P(Each, CodeObject,
+                         testing::Values("v4", "v5", "v6", "gfx1030", "gfx1100", "gfx1201",
+                                         "gfx1250"));
 
 }  // namespace
 }  // namespace tenure
