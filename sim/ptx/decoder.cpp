@@ -142,11 +142,12 @@ Instruction& Decoder::emit(Handler handler, std::initializer_list<Slot> operands
   return builder_.append(instruction);
 }
 
-void Decoder::emit_simple(Handler handler, size_t sources) {
+Instruction& Decoder::emit_simple(Handler handler, size_t sources) {
   expect_operands(sources + 1);
   Instruction& instruction = emit(handler, {destination(0, modes.type)});
   for (size_t i = 1; i <= sources; ++i)
     instruction.operands[i] = source(i, modes.type);
+  return instruction;
 }
 
 void Decoder::unsupported() const {

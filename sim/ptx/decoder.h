@@ -50,7 +50,7 @@ class Decoder {
   /// Appends code under this instruction's guard, with the current modes.
   Instruction& emit(Handler handler, std::initializer_list<Slot> operands, int64_t offset = 0);
   /// For the usual shape: one destination, and so many sources of modes.type.
-  void emit_simple(Handler handler, size_t sources);
+  Instruction& emit_simple(Handler handler, size_t sources);
 
   [[noreturn]] void unsupported() const;
   void require(bool condition) const {

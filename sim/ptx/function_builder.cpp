@@ -63,7 +63,7 @@ void FunctionBuilder::build() {
       std::visit([&](const auto& content) { add(content); }, statement.content);
     }
     add(syntax::Instruction{.opcode = "ret"});
-    if (const std::vector<PendingJump>& lost = scopes_.back().jumps; !lost.empty())
+    if (const std::vector<PendingJump>& lost = scopes_.front().jumps; !lost.empty())
       reject("the label {} is not defined", lost.front().label);
   } catch (const Rejection& rejection) {
     reject("PTX line {}, in {}: {}", line_, source_.name, rejection.reason);
@@ -88,7 +88,7 @@ void FunctionBuilder::declare_parameters() {
       reject("the parameters take more than the limit of {} bytes", kMostParameterBytes);
     function_.parameters.push_back(
         {static_cast<uint32_t>(offset), static_cast<uint32_t>(parameter.bytes)});
-    scopes_.back().names[parameter.name] = value_of({Space::kParam, offset});
+    scopes_.front().names[parameter.name] = value_of({Space::kParam, offset});
   }
 }
 
@@ -98,34 +98,34 @@ void FunctionBuilder::add(const syntax::Instruction& instruction) {
 
 void FunctionBuilder::add(const syntax::Variable& variable) {
   if (variable.space == Space::kRegister)
-    scopes_.back().registers[variable.name] = &variable;
+    scopes_.front().registers[variable.name] = &variable;
   else if (variable.space == Space::kLocal || variable.space == Space::kParam)
     add_to_frame(variable);
   else
-    scopes_.back().names[variable.name] =
+    scopes_.front().names[variable.name] =
         value_of(linker_.define_variable(function_.module, variable));
 }
 
 void FunctionBuilder::add(const syntax::Label& label) {
-  if (!scopes_.back().labels.emplace(label.name, function_.code.size()).second)
+  if (!scopes_.front().labels.emplace(label.name, function_.code.size()).second)
     reject("the label {} is defined twice", label.name);
 }
 
 void FunctionBuilder::add(const syntax::BranchTargets& targets) {
-  scopes_.back().branch_targets[targets.name] = &targets;
+  scopes_.front().branch_targets[targets.name] = &targets;
 }
 
-void FunctionBuilder::add(syntax::ScopeStart) { scopes_.push_back({.frame_start = frame_top_}); }
+void FunctionBuilder::add(syntax::ScopeStart) { scopes_.push_front({.frame_start = frame_top_}); }
 
 void FunctionBuilder::add(syntax::ScopeEnd) {
-  const Scope scope = std::move(scopes_.back());
-  scopes_.pop_back();
+  const Scope scope = std::move(scopes_.front());
+  scopes_.pop_front();
   frame_top_ = scope.frame_start;
   std::vector<Instruction>& code = function_.code;
   for (const PendingJump& jump : scope.jumps) {
     const auto label = scope.labels.find(jump.label);
     if (label == scope.labels.end()) {
-      scopes_.back().jumps.push_back(jump);
+      scopes_.front().jumps.push_back(jump);
       continue;
     }
     const size_t target = label->second;
@@ -144,8 +144,8 @@ Field FunctionBuilder::add_to_frame(const syntax::Variable& variable) {
   function_.frame_bytes = std::max(function_.frame_bytes, frame_top_);
   function_.frame_alignment = std::max(function_.frame_alignment, variable.alignment);
   const Field field{static_cast<uint32_t>(offset), static_cast<uint32_t>(variable.bytes)};
-  scopes_.back().names[variable.name] = {kFrameStartSlot, offset, Space::kLocal, false,
-                                         field.bytes};
+  scopes_.front().names[variable.name] = {kFrameStartSlot, offset, Space::kLocal, false,
+                                          field.bytes};
   return field;
 }
 
@@ -154,19 +154,19 @@ const Value* FunctionBuilder::find_in_scopes(std::string_view name) {
   uint32_t index = UINT32_MAX;
   std::from_chars(name.data() + stem.size(), name.data() + name.size(), index);
 
-  for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
-    if (const auto known = scope->names.find(name); known != scope->names.end())
+  for (Scope& scope : scopes_) {
+    if (const auto known = scope.names.find(name); known != scope.names.end())
       return &known->second;
-    auto declared = scope->registers.find(name);
-    if (declared == scope->registers.end() || declared->second->register_count != 0) {
-      declared = scope->registers.find(stem);
-      if (declared == scope->registers.end() || index >= declared->second->register_count)
+    auto declared = scope.registers.find(name);
+    if (declared == scope.registers.end() || declared->second->register_count != 0) {
+      declared = scope.registers.find(stem);
+      if (declared == scope.registers.end() || index >= declared->second->register_count)
         continue;
     }
     if (function_.registers == kMostRegisters)
       reject("the function uses more registers than the limit of {}", kMostRegisters);
-    return &(scope->names[name] = {.slot = {.index = function_.registers++},
-                                   .is_predicate = declared->second->type == Type::kPred});
+    return &(scope.names[name] = {.slot = {.index = function_.registers++},
+                                  .is_predicate = declared->second->type == Type::kPred});
   }
   return nullptr;
 }
@@ -192,8 +192,8 @@ const Function* FunctionBuilder::find_function(std::string_view name) {
 }
 
 std::span<const syntax::Operand> FunctionBuilder::find_branch_targets(std::string_view name) const {
-  for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope)
-    if (const auto found = scope->branch_targets.find(name); found != scope->branch_targets.end())
+  for (const Scope& scope : scopes_)
+    if (const auto found = scope.branch_targets.find(name); found != scope.branch_targets.end())
       return found->second->labels;
   reject("{} is not a list of branch targets", name);
 }
@@ -206,7 +206,7 @@ Instruction& FunctionBuilder::append(const Instruction& instruction) {
 }
 
 void FunctionBuilder::jump_to(std::string_view label, bool is_conditional) {
-  scopes_.back().jumps.push_back(
+  scopes_.front().jumps.push_back(
       {function_.code.size() - 1, label, is_conditional || function_.code.back().is_guarded});
   end_block();
 }

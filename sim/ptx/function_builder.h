@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <unordered_map>
 #include <vector>
 
@@ -71,7 +72,7 @@ class FunctionBuilder {
   Linker& linker_;
   const syntax::Function& source_;
   Function& function_;
-  std::vector<Scope> scopes_;
+  std::deque<Scope> scopes_;  ///< The innermost first.
   std::vector<Jump> jumps_;
   uint32_t frame_top_ = 0;
   uint32_t line_ = 0;

@@ -64,6 +64,9 @@ class Warp {
   /// The same for one generic address, which need not be aligned.
   std::byte* locate(unsigned lane, Address address, unsigned bytes, Access access);
 
+  /// Moves the end of a lane's frame, for alloca and its kin.
+  void set_frame_end(unsigned lane, uint64_t end);
+
   Block& block() { return block_; }
   uint32_t thread(unsigned lane) const { return first_thread_ + lane; }
   [[noreturn]] void fail(unsigned lane, FaultKind kind, Mistake mistake);

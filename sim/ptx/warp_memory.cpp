@@ -14,6 +14,12 @@ inline std::byte* Warp::locate_local(unsigned lane, uint32_t offset, unsigned by
   return local_memory(lane) + offset;
 }
 
+void Warp::set_frame_end(unsigned lane, uint64_t end) {
+  if (end > local_bytes_)
+    fail(lane, FaultKind::kIllegalAddress, stack_overrun(end, 1, Access::kWrite, local_bytes_));
+  row(kFrameEndSlot)[lane] = end;
+}
+
 Window Warp::find_window(unsigned lane, Space space, Address address, unsigned bytes,
                          Access access) {
   const Window window = block_.window(space, address, bytes, access);

@@ -126,13 +126,30 @@ void emit_select(Decoder& d, Type type, Slot condition) {
   d.emit(select, {d.destination(0, type), d.source(1, type), d.source(2, type), condition});
 }
 
+uint32_t compare_pairs(Modes modes, uint32_t a, uint32_t b, uint16_t truth) {
+  const auto half = [&](unsigned shift) -> uint32_t {
+    return holds(modes.variant, widen(modes.type, a >> shift, modes.flush),
+                 widen(modes.type, b >> shift, modes.flush))
+               ? truth
+               : 0;
+  };
+  return half(16) << 16 | half(0);
+}
+
 void decode_set(Decoder& d) {
   const Type type = d.next_type();
-  emit_comparison(d, kScratchSlot, kDiscardSlot);
-  d.require(!is_pair(type) && !is_pair(d.modes.type) && type != Type::kPred);
+  d.require(type != Type::kPred);
   uint64_t truth = UINT64_MAX;
   if (is_float(type))
     truth = is_half(type) ? narrow_to_half(type, 1, Rounding::kNearestEven) : Number{1}.as(type);
+
+  if (d.has("f16x2") || d.has("bf16x2")) {
+    take_compared_type(d);
+    d.modes.variant = take_comparison(d);
+    d.emit_simple(kLanewiseWithModes<compare_pairs>, 2).operands[3] = d.constant(truth);
+    return;
+  }
+  emit_comparison(d, kScratchSlot, kDiscardSlot);
   d.emit(select, {d.destination(0, type), d.constant(truth), d.constant(0), kScratchSlot});
 }
 

@@ -144,8 +144,10 @@ void decode_multiply_add(Decoder& d) {
   const Handler product = kTakeProduct(d);
   const Type type = d.modes.type;
   d.expect_operands(4);
-  if (product == kLanewise<multiply_low> && !kReadsCarry && !d.has("cc"))
-    return d.emit_simple(kLanewise<multiply_add_low>, 3);
+  if (product == kLanewise<multiply_low> && !kReadsCarry && !d.has("cc")) {
+    d.emit_simple(kLanewise<multiply_add_low>, 3);
+    return;
+  }
   d.emit(product, {kScratchSlot, d.source(1, type), d.source(2, type)});
   emit_sum<false>(d, kScratchSlot, d.source(3, type), kReadsCarry);
 }

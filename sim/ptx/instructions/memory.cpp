@@ -185,6 +185,45 @@ void decode_fence(Decoder& d) {
   d.emit([](Warp&, const Instruction&, LaneMask) { full_fence(); }, {});
 }
 
+/// Operands: result, size, alignment.
+void allocate_on_stack(Warp& warp, const Instruction& instruction, LaneMask lanes) {
+  for_each_lane(lanes, [&](unsigned lane) {
+    const auto operand = [&](int index) -> uint64_t {
+      return static_cast<uint32_t>(warp.row(instruction.operands[index])[lane]);
+    };
+    const uint64_t start =
+        align_up(warp.row(kFrameEndSlot)[lane], std::bit_ceil(std::max<uint64_t>(operand(2), 8)));
+    warp.set_frame_end(lane, start + operand(1));
+    warp.row(instruction.operands[0])[lane] = start;
+  });
+}
+
+void decode_alloca(Decoder& d) {
+  const Type type = d.take_type();
+  const bool has_alignment = d.operand_count() == 3;
+  d.require(is_integer(type));
+  d.expect_operands(2 + has_alignment);
+  d.emit(allocate_on_stack, {d.destination(0, type), d.source(1, type),
+                             has_alignment ? d.source(2, type) : d.constant(0)});
+}
+
+void decode_stack_save(Decoder& d) {
+  d.require(is_integer(d.take_type()));
+  d.emit_simple(kLanewise<identity>, 0).operands[1] = kFrameEndSlot;
+}
+
+void restore_stack(Warp& warp, const Instruction& instruction, LaneMask lanes) {
+  const Row& ends = warp.row(instruction.operands[0]);
+  for_each_lane(
+      lanes, [&](unsigned lane) { warp.set_frame_end(lane, static_cast<uint32_t>(ends[lane])); });
+}
+
+void decode_stack_restore(Decoder& d) {
+  d.require(is_integer(d.take_type()));
+  d.expect_operands(1);
+  d.emit(restore_stack, {d.source(0, d.modes.type)});
+}
+
 /// A prefetch has no effect that a program can see, and never faults.
 void decode_prefetch(Decoder& d) {
   d.take_space();
@@ -193,9 +232,12 @@ void decode_prefetch(Decoder& d) {
 }
 
 constexpr Opcode kOpcodes[] = {
-    {"ld", decode_transfer<true>}, {"ldu", decode_transfer<true>}, {"st", decode_transfer<false>},
-    {"atom", decode_atomic<true>}, {"red", decode_atomic<false>},  {"membar", decode_fence},
-    {"fence", decode_fence},       {"prefetch", decode_prefetch},  {"prefetchu", decode_prefetch},
+    {"ld", decode_transfer<true>},    {"ldu", decode_transfer<true>},
+    {"st", decode_transfer<false>},   {"atom", decode_atomic<true>},
+    {"red", decode_atomic<false>},    {"membar", decode_fence},
+    {"fence", decode_fence},          {"prefetch", decode_prefetch},
+    {"prefetchu", decode_prefetch},   {"alloca", decode_alloca},
+    {"stacksave", decode_stack_save}, {"stackrestore", decode_stack_restore},
 };
 
 }  // namespace

@@ -25,9 +25,9 @@ std::string with_result(std::string_view code) {
 }
 
 /// A whole warp and a lone lane take different paths through the interpreter.
-void check(std::initializer_list<Case> cases, uint32_t threads = 33) {
+void check(std::initializer_list<Case> cases) {
   for (const auto& [code, expected] : cases) {
-    const Outcome outcome = run_body(with_result(code), {.block = {threads, 1, 1}});
+    const Outcome outcome = run_body(with_result(code), {.block = {33, 1, 1}});
     EXPECT_EQ(outcome.errors, "") << code;
     EXPECT_EQ(outcome.results.front(), expected) << code;
     EXPECT_EQ(outcome.results.back(), expected) << code;
@@ -155,6 +155,8 @@ TEST(Instructions, HalfPrecision) {
       {"fma.rn.bf16 %h0, 0x3F88, 0x3F88, 0x0080", 0x3F91},
       {"neg.bf16x2 %r0, 0x3F80BF80", 0xBF803F80},
       {"setp.lt.f16x2 %p1|%p0, 0x3C004000, 0x40003C00", 1},
+      {"set.lt.f16x2.f16x2 %r0, 0x3C004000, 0x40003C00", 0x3C000000},
+      {"set.gt.u32.f16x2 %r0, 0x3C004000, 0x40003C00", 0xFFFF},
       {"cvt.rn.f16x2.f32 %r0, 1.0, 2.0", 0x3C004000},
   });
 }
@@ -216,6 +218,9 @@ TEST(Instructions, LoadsAndStores) {
       {".shared .b32 s[2]; mov.u32 %r1, s+4; st.shared.u32 [%r1+-4], 7; ld.u32 %r0, [s]", 7},
       {".shared .b8 s; cvta.shared.u64 %q1, s; isspacep.shared %p0, %q1", 1},
       {".local .b8 x; cvta.local.u64 %q1, x; isspacep.global %p0, %q1", 0},
+      {"alloca.u64 %q1, 20; stacksave.u64 %q2; alloca.u64 %q3, 900; stackrestore.u64 %q2;"
+       "alloca.u64 %q3, 900, 16; st.local.u32 [%q3+896], 1; sub.u64 %d, %q3, %q1",
+       32},
       {".const .f32 c[] = {1.0, 2.0}; ld.const.f32 %r0, [c+4]", 0x40000000},
       {".global .u64 p = generic(cells)+8; ld.global.u64 %q1, [p]; sub.u64 %d, %q1, cells", 8},
       {".global .u8 b[1] = {0xFF00(cells+512)}; ld.u8 %q1, [b]; bfe.u64 %q2, cells+512, 8, 8;"
