@@ -32,7 +32,7 @@ Result<std::unique_ptr<const Program>> link(const Image& image, Memory& memory, 
 }
 
 Linker::Linker(const Image& image, Program& program, int device)
-    : image_(image), program_(program), device_(device), internal_(image.modules.size()) {
+    : program_(program), device_(device), internal_(image.modules.size()) {
   program_.find_line = image.find_line;
   program_.shared_variables = {{}, {"dynamic shared memory"}};
 

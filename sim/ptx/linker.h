@@ -55,7 +55,6 @@ class Linker {
   void initialise(const Definition& definition, Allocation& allocation);
   Kernel describe_kernel(const Definition& definition) const;
 
-  const Image& image_;
   Program& program_;
   const int device_;
   Table exported_;

@@ -150,7 +150,9 @@ class Parser {
         elements = word[1] - '0';
       } else if (word == "ptr") {
         of_pointee = true;
-      } else if (!(of_pointee && find_space(word)) && !(type = find_type(word))) {
+      } else if (find_type(word)) {
+        type = find_type(word);
+      } else if (!of_pointee || !find_space(word)) {
         reject("'.{}' is not supported in a declaration", word);
       }
     }

@@ -115,7 +115,7 @@ uint64_t allocate(Warp& warp, unsigned, Arguments arguments) {
   const uint64_t bytes = arguments[0];
   if (bytes > launch.heap.limit)
     return 0;
-  if ((launch.heap.used += bytes) <= launch.heap.limit)
+  if (launch.heap.used.fetch_add(bytes) + bytes <= launch.heap.limit)
     if (const AllocationPtr allocation = warp.block().memory().allocate(
             {.kind = MemoryKind::kHeap, .device = launch.device, .bytes = bytes, .alignment = 16}))
       return allocation->base;

@@ -77,11 +77,11 @@ void decode(Decoder& d) {
   if (is_half(type)) {
     d.modes.relu = d.take("relu");
     d.emit_simple(kLanewiseWithModes<Form::halves>, kSources);
+  } else if (type == Type::kF32) {
+    d.emit_simple(Form::template choose<float>(d.modes), kSources);
   } else {
-    d.require(is_float(type));
-    d.emit_simple(type == Type::kF32 ? Form::template choose<float>(d.modes)
-                                     : Form::template choose<double>(d.modes),
-                  kSources);
+    d.require(type == Type::kF64);
+    d.emit_simple(Form::template choose<double>(d.modes), kSources);
   }
 }
 

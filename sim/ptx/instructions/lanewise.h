@@ -106,9 +106,11 @@ inline uint64_t wrapping_add(uint64_t a, uint64_t b) { return a + b; }
 
 }  // namespace tenure::sim::ptx
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `function` names a template.
 /// The handler for `function<T>`, where T stands for the integer type in the decoder's modes.
 #define TENURE_PTX_INTEGER_HANDLER(decoder, function) \
   for_integer_type(decoder, (decoder).modes.type, []<class T>(T) { return kLanewise<function<T>>; })
+// NOLINTEND(bugprone-macro-parentheses)
 
 /// The decoder of an instruction that is `function<T>` of so many sources.
 #define TENURE_PTX_TYPED(function, sources)                          \
