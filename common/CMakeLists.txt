@@ -1,4 +1,6 @@
 add_subdirectory(basics)
 add_subdirectory(image)
+add_subdirectory(jit)
 add_subdirectory(device)
+add_subdirectory(rpc)
 add_subdirectory(openmp)

@@ -143,11 +143,33 @@ Status Device::download_and_wait(std::span<std::byte> to, DeviceAddress from) {
   return run_and_wait([&](Stream& stream) { return stream.download(to, from); });
 }
 
+void Device::attach(std::unique_ptr<backend::Object> state) {
+  const std::lock_guard guard(callers_mutex_);
+  attached_.push_back(std::move(state));
+}
+
+void Device::note_reclaimed(Leftover leftover) {
+  if (!settings().print_leaks && !settings().report)
+    return;
+  leftover.device = ordinal_;
+  const std::lock_guard guard(callers_mutex_);
+  reclaimed_.push_back(std::move(leftover));
+}
+
+void Device::finish_modules() {
+  modules_.detach_all();
+  attached_.clear();
+}
+
 void Device::add_to(Report& report, tenure_describe_allocation describe) {
   for (const std::atomic<uint64_t>& count : launches_)
     report.launches += count;
 
   std::vector<Leftover>& left = report.left_by_program;
+  {
+    const std::lock_guard guard(callers_mutex_);
+    left.insert(left.end(), reclaimed_.begin(), reclaimed_.end());
+  }
   for (const auto& [range, kind] : memory_.live_allocations()) {
     const tenure_origin origin =
         describe ? describe(ordinal_, range.start.pointer()) : tenure_origin{};

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -80,8 +81,13 @@ class Device {
 
   void count_launch() { launches_.mine().fetch_add(1, std::memory_order_relaxed); }
 
-  /// Runs the modules' destructors, at teardown.
-  void finish_modules() { modules_.detach_all(); }
+  /// Keeps a caller's state until teardown, when it is destroyed while the device still works.
+  void attach(std::unique_ptr<backend::Object> state);
+  /// Lists something that the program forgot, and that such state or a module's has given back.
+  void note_reclaimed(Leftover leftover);
+
+  /// Runs the modules' destructors and destroys what is attached, at teardown.
+  void finish_modules();
   /// Adds this device's launches, and what is still lent out. `describe` may be null.
   void add_to(Report& report, tenure_describe_allocation describe);
 
@@ -101,6 +107,10 @@ class Device {
   const std::string label_;
   const DeviceProperties& properties_;
   PerThread<std::atomic<uint64_t>> launches_;
+  /// Guards both lists.
+  std::mutex callers_mutex_;
+  std::vector<std::unique_ptr<backend::Object>> attached_;
+  std::vector<Leftover> reclaimed_;
 
   // Teardown runs from the last member to the first, with no work queued.
   const std::unique_ptr<backend::Context> context_;

@@ -11,6 +11,7 @@
 #include "common/device/backend.h"
 #include "common/device/device.h"
 #include "common/device/pending_work.h"
+#include "common/jit/jit.h"
 
 namespace tenure {
 
@@ -38,6 +39,11 @@ class DeviceInfo {
                : nullptr;
   }
   std::vector<Device*> open_devices() const;
+
+  /// The image in `bytes`, compiled for `device` if it is bitcode.
+  Result<Image> loadable_image(Bytes bytes, const Device& device) {
+    return jit_.loadable_image(bytes, device.properties().architecture);
+  }
 
   /// Holds what a forked child of a synchronous device needs to find consistent.
   void lock();
@@ -68,6 +74,7 @@ class DeviceInfo {
 
   const std::string_view plugin_name_;
   const std::unique_ptr<backend::Driver> driver_;
+  Jit jit_;
   PendingWork pending_;
   std::vector<Slot> devices_;
   Quiescence quiescence_;

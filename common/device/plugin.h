@@ -11,6 +11,12 @@
 
 namespace tenure {
 
+/// What a call does once the plugin has closed.
+enum class WhenClosed {
+  kFail,     ///< New work.
+  kSucceed,  ///< A release or a wait: teardown has already done it.
+};
+
 /// Decides when a plugin's DeviceInfo begins and ends, and keeps it alive for the calls in
 /// progress. Callers come after static destructors have run, so this has none: close() is the one
 /// teardown.
@@ -51,6 +57,17 @@ class Plugin {
   void start(Result<std::unique_ptr<backend::Driver>> (*open_driver)(), void (*arrange_close)());
   /// Destroys the DeviceInfo once the calls in progress have returned, and publishes the report.
   void close();
+
+  /// The status of `body(DeviceInfo&)`, run within a Visit.
+  template <class Body>
+  Status visit(WhenClosed when_closed, Body&& body) {
+    const Visit devices(*this);
+    if (devices) [[likely]]
+      return body(*devices);
+    if (when_closed == WhenClosed::kSucceed && is_closed())
+      return {};
+    return Failure(why_unavailable());
+  }
 
   /// Why a Visit is empty.
   Error why_unavailable() const;

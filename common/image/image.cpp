@@ -44,6 +44,17 @@ std::string cubin_architecture(const Elf64_Ehdr& header) {
   return fmt::format("sm_{}{}", number, is_specific ? "a" : "");
 }
 
+Result<Target> target_of(const BitcodeHeader& bitcode) {
+  if (bitcode.triple.starts_with("x86_64-"))
+    return Target::kHost;
+  if (bitcode.triple.starts_with("nvptx64-"))
+    return Target::kNvidia;
+  if (bitcode.triple.starts_with("amdgcn-"))
+    return Target::kAmd;
+  return fail("the image is for the wrong machine: {} is not x86-64, NVIDIA or AMD",
+              bitcode.triple);
+}
+
 }  // namespace
 
 std::string_view name_of(Target target) {
@@ -56,10 +67,13 @@ std::string_view name_of(Target target) {
 }
 
 Result<Target> Image::identify(Bytes bytes) {
+  if (BitcodeHeader::has_magic(bytes))
+    return target_of(TENURE_TRY(BitcodeHeader::read(bytes)));
   if (!ElfFile::has_magic(bytes)) {
     if (skip_ptx_comments(as_text(bytes)).starts_with(".version"))
       return Target::kNvidia;
-    return fail("the image ({}) is neither an ELF file nor PTX", format_size(bytes.size()));
+    return fail("the image ({}) is neither an ELF file nor PTX nor LLVM bitcode",
+                format_size(bytes.size()));
   }
 
   uint16_t machine = 0;
@@ -79,6 +93,13 @@ Result<Target> Image::identify(Bytes bytes) {
 Result<Image> Image::parse(Bytes bytes, ElfFile::Symbols symbols) {
   Image image;
   image.bytes_ = bytes;
+  if (BitcodeHeader::has_magic(bytes)) {
+    image.bitcode_ = TENURE_TRY(BitcodeHeader::read(bytes));
+    image.target_ = TENURE_TRY(target_of(*image.bitcode_));
+    image.architecture_ = image.target_ == Target::kHost ? "x86_64" : image.bitcode_->processor;
+    return image;
+  }
+
   image.target_ = TENURE_TRY(identify(bytes));
   if (!ElfFile::has_magic(bytes)) {
     image.architecture_ = TENURE_TRY(ptx_architecture(as_text(bytes)));
@@ -91,6 +112,12 @@ Result<Image> Image::parse(Bytes bytes, ElfFile::Symbols symbols) {
     case Target::kNvidia: image.architecture_ = cubin_architecture(image.elf_->header()); break;
     case Target::kAmd: image.architecture_ = amdgpu_target_id(image.elf_->header()); break;
   }
+  return image;
+}
+
+Result<Image> Image::adopt(std::shared_ptr<const std::string> bytes) {
+  Image image = TENURE_TRY(parse(std::as_bytes(std::span(*bytes))));
+  image.adopted_ = std::move(bytes);
   return image;
 }
 

@@ -1,7 +1,7 @@
 tenure_layer(tenure_openmp
   SOURCES call.cpp caller.cpp device_numbering.cpp device_runtime.cpp image_offers.cpp
     launch_geometry.cpp libraries.cpp program.cpp region.cpp
-  USES tenure_device)
+  USES tenure_device tenure_rpc)
 
 # Nothing refers to the exported functions, so a static library would drop them.
 add_library(tenure_entry_points OBJECT entry_points.cpp extension.cpp)

@@ -29,22 +29,9 @@ int32_t guarded(Body&& body) {
   }
 }
 
-/// What a call does once the plugin has closed.
-enum class WhenClosed {
-  kFail,     ///< New work.
-  kSucceed,  ///< A release or a wait: teardown has already done it.
-};
-
 template <WhenClosed kWhenClosed = WhenClosed::kFail, class Body>
 int32_t with_devices(Body&& body) {
-  return guarded([&]() -> Status {
-    const Plugin::Visit visit(this_plugin);
-    if (visit) [[likely]]
-      return body(*visit);
-    if (kWhenClosed == WhenClosed::kSucceed && this_plugin.is_closed())
-      return {};
-    return Failure(this_plugin.why_unavailable());
-  });
+  return guarded([&] { return this_plugin.visit(kWhenClosed, body); });
 }
 
 template <WhenClosed kWhenClosed = WhenClosed::kFail, class Body>

@@ -55,11 +55,6 @@ struct HeapTracker {
 constexpr const char* kHeap = "__omp_rtl_device_memory_pool";
 constexpr uint64_t kDefaultHeapBytes = uint64_t{512} << 20;
 
-template <class T>
-std::span<std::byte> writable_bytes_of(T& value) {
-  return std::as_writable_bytes(std::span(&value, 1));
-}
-
 uint32_t limit_or(int32_t limit, uint32_t unset) { return limit > 0 ? limit : unset; }
 
 }  // namespace

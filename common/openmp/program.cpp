@@ -23,7 +23,7 @@ Result<Program*> Program::load(DeviceInfo& info, int ordinal, const tgt_image& r
       reason && requires_unified_shared_memory())
     return fail("the program requires unified_shared_memory, which {} cannot give: {}",
                 device.label(), *reason);
-  const Result<Image> image = Image::parse(bytes_in(record));
+  const Result<Image> image = info.loadable_image(bytes_in(record), device);
   if (!image)
     return fail(image.error(), "loading an image on {}", device.label());
   if (const Target target = backend::kDescription.target; image->target() != target)
@@ -44,8 +44,11 @@ Result<Program*> Program::load(DeviceInfo& info, int ordinal, const tgt_image& r
 Program::~Program() { report_failure(finish()); }
 
 Status Program::start(int device_count, const Image& image, std::span<const tgt_entry> entries) {
-  if (image.target() != Target::kHost)
+  if (image.target() != Target::kHost) {
     runtime_ = TENURE_TRY(DeviceRuntime::prepare(device_, device_count, module_, image, entries));
+    rpc_server_ = TENURE_TRY(
+        rpc::Server::start_if_needed(device_, module_, rpc::Server::OnEnding::kEndProcess));
+  }
   if (compiler_ < LlvmVersion::k18)
     return run_entry_constructors(entries);
   // For the host, the loader has run them.

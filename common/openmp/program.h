@@ -13,6 +13,7 @@
 #include "common/openmp/caller.h"
 #include "common/openmp/device_runtime.h"
 #include "common/openmp/region.h"
+#include "common/rpc/server.h"
 
 namespace tenure::openmp {
 
@@ -64,6 +65,8 @@ class Program : public backend::Object {
   /// Host images have none: they use libomp.
   std::optional<DeviceRuntime> runtime_;
   Buffer destructor_array_;
+  /// Null unless the image calls the host.
+  std::unique_ptr<rpc::Server> rpc_server_;
 
   std::mutex mutex_;
   std::unordered_map<const backend::Kernel*, Region> regions_;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "plugins/amdgpu/backoff.h"
+#include "common/basics/backoff.h"
 
 namespace tenure::amdgpu {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <tuple>
 
-#include "plugins/amdgpu/backoff.h"
+#include "common/basics/backoff.h"
 
 namespace tenure::amdgpu {
 

@@ -32,7 +32,7 @@ bool runs_on(Architecture image, Image::Format format, Architecture device) {
   if (image.suffix == "a")
     return image.number == device.number;
   // The driver compiles plain PTX for any later device. Machine code stays within a generation.
-  const bool is_portable = format == Image::Format::kPtx && image.suffix.empty();
+  const bool is_portable = format != Image::Format::kElf && image.suffix.empty();
   return image.number <= device.number && (is_portable || image.major() == device.major());
 }
 

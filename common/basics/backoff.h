@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace tenure::amdgpu {
+namespace tenure {
 
 /// Sleeps a little longer each time, for a condition that no signal announces.
 class Backoff {
@@ -18,4 +18,4 @@ class Backoff {
   useconds_t microseconds_ = 8;
 };
 
-}  // namespace tenure::amdgpu
+}  // namespace tenure

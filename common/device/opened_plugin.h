@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "common/basics/error.h"
+#include "common/device/plugin.h"
+
+namespace tenure {
+
+/// Loads and starts the plugin at `path`, which then stays until the process exits.
+Result<Plugin*> open_plugin_file(const std::string& path);
+
+}  // namespace tenure

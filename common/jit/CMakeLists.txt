@@ -1,0 +1,3 @@
+tenure_layer(tenure_jit
+  SOURCES child_process.cpp jit.cpp llvm_tools.cpp
+  USES tenure_image)

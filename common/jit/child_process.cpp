@@ -1,0 +1,123 @@
+#include "common/jit/child_process.h"
+
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <optional>
+
+#include "common/basics/text.h"
+
+namespace tenure {
+namespace {
+
+/// A crashing tool prints pages of stack, after the line that matters.
+constexpr size_t kMostErrorBytes = 2000;
+
+/// Waits for a child, and keeps its wait status.
+struct Reap {
+  using Handle = pid_t;
+  static constexpr Resource kKind = Resource::kProcess;
+
+  Status operator()(pid_t child) const {
+    if (int result = 0; TEMP_FAILURE_RETRY(waitpid(child, &result, 0)) == child)
+      *status = result;
+    else if (errno != ECHILD)
+      return fail_with_errno("waitpid");
+    return {};
+  }
+
+  /// Stays unset if the program ignores SIGCHLD, or reaps every child itself.
+  std::optional<int>* status;
+};
+
+/// Standard input, output and error.
+using Streams = std::array<Descriptor, 3>;
+
+class Redirections {
+ public:
+  Redirections() { posix_spawn_file_actions_init(&actions_); }
+  Redirections(const Redirections&) = delete;
+  Redirections& operator=(const Redirections&) = delete;
+  ~Redirections() { posix_spawn_file_actions_destroy(&actions_); }
+
+  /// Gives an error number, or 0.
+  int keep_only(const Streams& streams) {
+    int target = 0;
+    for (const Descriptor& stream : streams)
+      if (const int error = posix_spawn_file_actions_adddup2(&actions_, stream.get(), target++))
+        return error;
+    return posix_spawn_file_actions_addclosefrom_np(&actions_, target);
+  }
+  const posix_spawn_file_actions_t* get() const { return &actions_; }
+
+ private:
+  posix_spawn_file_actions_t actions_{};
+};
+
+Result<std::optional<int>> run_and_reap(std::vector<std::string>& command, const Streams& streams) {
+  std::vector<char*> arguments;
+  arguments.reserve(command.size() + 1);
+  for (std::string& word : command)
+    arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+
+  std::vector<char*> variables;
+  for (char** variable = environ; variable != nullptr && *variable != nullptr; ++variable)
+    if (!std::string_view(*variable).starts_with("LD_PRELOAD="))
+      variables.push_back(*variable);
+  variables.push_back(nullptr);
+
+  Redirections redirections;
+  pid_t id = 0;
+  int error = redirections.keep_only(streams);
+  if (error == 0)
+    error = posix_spawn(&id, arguments.front(), redirections.get(), nullptr, arguments.data(),
+                        variables.data());
+  if (error != 0)
+    return fail("cannot run {}: {}", command.front(), std::strerror(error));
+
+  std::optional<int> status;
+  {
+    const Owner<Reap> child(id, {&status});
+  }
+  return status;
+}
+
+Result<std::string> contents_of(const Descriptor& file) {
+  const Mapping mapping = TENURE_TRY(map_file(fmt::format("/proc/self/fd/{}", file.get()).c_str()));
+  return std::string(as_text(mapping.get()));
+}
+
+std::string describe_failure(std::optional<int> status) {
+  if (!status)
+    return "failed";
+  if (WIFSIGNALED(*status))
+    return fmt::format("was killed by signal {}", WTERMSIG(*status));
+  return fmt::format("exited with status {}", WEXITSTATUS(*status));
+}
+
+}  // namespace
+
+Result<std::string> run_filter(std::vector<std::string> command, Bytes input) {
+  // Made in this order, none is overwritten in the child even if ours are closed and 0 to 2 free.
+  Streams streams;
+  streams[STDIN_FILENO] = TENURE_TRY(create_memory_file("tenure-tool-input", input));
+  streams[STDOUT_FILENO] = TENURE_TRY(create_memory_file("tenure-tool-output", {}));
+  streams[STDERR_FILENO] = TENURE_TRY(create_memory_file("tenure-tool-errors", {}));
+
+  const std::optional<int> status = TENURE_TRY(run_and_reap(command, streams));
+  std::string output = TENURE_TRY(contents_of(streams[STDOUT_FILENO]));
+  const std::string errors = TENURE_TRY(contents_of(streams[STDERR_FILENO]));
+  if (status ? *status == 0
+             : !output.empty() && to_lower(errors).find("error") == std::string::npos)
+    return output;
+  const std::string_view reason = trim(std::string_view(errors).substr(0, kMostErrorBytes));
+  return fail("{} {}{}{}", command.front(), describe_failure(status), reason.empty() ? "" : ": ",
+              reason);
+}
+
+}  // namespace tenure

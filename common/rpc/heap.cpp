@@ -1,0 +1,67 @@
+#include "common/rpc/heap.h"
+
+#include <algorithm>
+
+namespace tenure::rpc {
+namespace {
+
+uint64_t room_for(uint64_t bytes) {
+  return (std::max<uint64_t>(bytes, 1) + Heap::kAlignment - 1) & ~(Heap::kAlignment - 1);
+}
+
+}  // namespace
+
+Heap::Heap(DeviceRange range) { add_gap(range.start, range.size & ~(kAlignment - 1)); }
+
+std::optional<DeviceAddress> Heap::allocate(uint64_t bytes) {
+  // Gaps are whole multiples of the alignment, so one that holds `bytes` also holds their room.
+  const auto smallest = gaps_by_size_.lower_bound({bytes, DeviceAddress()});
+  if (smallest == gaps_by_size_.end())
+    return std::nullopt;
+  const DeviceAddress start = smallest->second;
+  const uint64_t room = room_for(bytes);
+  add_gap(start + room, remove_gap(gaps_.find(start)) - room);
+  live_.emplace(start, bytes);
+  return start;
+}
+
+bool Heap::free(DeviceAddress address) {
+  const auto block = live_.extract(address);
+  if (block.empty())
+    return false;
+  uint64_t bytes = room_for(block.mapped());
+  if (const auto after = gaps_.find(address + bytes); after != gaps_.end())
+    bytes += remove_gap(after);
+  if (auto before = gaps_.lower_bound(address); before != gaps_.begin()) {
+    if (--before; before->first + before->second == address) {
+      address = before->first;
+      bytes += remove_gap(before);
+    }
+  }
+  add_gap(address, bytes);
+  return true;
+}
+
+std::vector<uint64_t> Heap::live_sizes() const {
+  std::vector<uint64_t> sizes;
+  sizes.reserve(live_.size());
+  for (const auto& [address, bytes] : live_)
+    sizes.push_back(bytes);
+  return sizes;
+}
+
+void Heap::add_gap(DeviceAddress start, uint64_t bytes) {
+  if (bytes == 0)
+    return;
+  gaps_.emplace(start, bytes);
+  gaps_by_size_.emplace(bytes, start);
+}
+
+uint64_t Heap::remove_gap(Gaps::iterator gap) {
+  const auto [start, bytes] = *gap;
+  gaps_by_size_.erase({bytes, start});
+  gaps_.erase(gap);
+  return bytes;
+}
+
+}  // namespace tenure::rpc

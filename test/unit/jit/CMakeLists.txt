@@ -1,0 +1,1 @@
+tenure_unit_test(jit SOURCES jit_test.cpp USES tenure_jit)
