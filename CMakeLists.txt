@@ -17,6 +17,7 @@ add_subdirectory(dynamic_cuda)
 add_subdirectory(dynamic_hsa)
 add_subdirectory(plugins)
 add_subdirectory(runtime)
+add_subdirectory(frontends)
 add_subdirectory(tools)
 
 include(cmake/Packaging.cmake)

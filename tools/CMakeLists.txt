@@ -1,6 +1,6 @@
 tenure_layer(tenure_tool
-  SOURCES info.cpp launch_environment.cpp preloads.cpp run.cpp
-  USES tenure_openmp nlohmann_json::nlohmann_json)
+  SOURCES info.cpp launch_environment.cpp load.cpp preloads.cpp run.cpp
+  USES tenure_loader tenure_openmp nlohmann_json::nlohmann_json)
 
 add_executable(tenure main.cpp)
 target_link_libraries(tenure PRIVATE tenure_tool CLI11::CLI11)

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "common/basics/error.h"
+#include "frontends/loader/loader.h"
 #include "tools/options.h"
 
 namespace tenure::tool {
@@ -17,5 +18,8 @@ Result<int> print_environment(const Options& options);
 enum class Format { kText, kJson };
 /// It may start this program again with `argv`, since the loader reads its paths only once.
 Result<int> print_info(const Options& options, Format format, char** argv);
+
+/// Runs a freestanding GPU program with this process's environment. It too may start again.
+Result<int> load(Options options, loader::Invocation invocation, char** argv);
 
 }  // namespace tenure::tool

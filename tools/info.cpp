@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include <cstdio>
 #include <nlohmann/json.hpp>
 
@@ -66,12 +64,7 @@ Json as_json(const char* name, const Devices& devices) {
 }  // namespace
 
 Result<int> print_info(const Options& options, Format format, char** argv) {
-  // Only the drivers' paths matter: the plugins are opened here by hand.
-  if (apply(TENURE_TRY(launch_environment({.software_gpus = options.software_gpus, .stock = true},
-                                          std::nullopt)))) {
-    execv(std::filesystem::read_symlink("/proc/self/exe").c_str(), argv);
-    return fail_with_errno("starting again with the new library path");
-  }
+  TENURE_TRY(apply_to_this_process({.software_gpus = options.software_gpus}, argv));
 
   Json plugins = Json::array();
   std::string text;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "common/basics/environment.h"
+#include "common/basics/system.h"
 #include "common/basics/text.h"
 #include "tools/installation.h"
 #include "tools/preloads.h"
@@ -129,6 +130,15 @@ bool apply(const EnvironmentChanges& changes) {
       unsetenv(name.c_str());
   }
   return was_different;
+}
+
+Status apply_to_this_process(Options options, char** argv) {
+  options.stock = true;
+  options.runtime = std::nullopt;
+  if (!apply(TENURE_TRY(launch_environment(options, std::nullopt))))
+    return {};
+  execv(fs::read_symlink("/proc/self/exe").c_str(), argv);
+  return fail_with_errno("starting again with the new library path");
 }
 
 std::string as_shell_commands(const EnvironmentChanges& changes) {

@@ -21,6 +21,10 @@ Result<EnvironmentChanges> launch_environment(const Options& options,
 /// Answers whether anything was different before.
 bool apply(const EnvironmentChanges& changes);
 
+/// For a command that opens the plugins by hand, and so needs no preloads. It may start this
+/// program again with `argv`, since the loader reads its paths only once.
+Status apply_to_this_process(Options options, char** argv);
+
 /// Commands for a POSIX shell.
 std::string as_shell_commands(const EnvironmentChanges& changes);
 

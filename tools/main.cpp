@@ -29,15 +29,7 @@ void add_sim_option(CLI::App& command, TypedOptions& typed) {
       ->allow_extra_args(false);
 }
 
-void add_launch_options(CLI::App& command, TypedOptions& typed) {
-  Options& options = typed.options;
-  add_sim_option(command, typed);
-  command.add_flag("--stock", options.stock, "Keep LLVM's own runtime and plugins [TENURE_STOCK]");
-  command
-      .add_option("--runtime", typed.runtime,
-                  "Which libomptarget. By default a program that links 14 to 18 keeps its own "
-                  "[TENURE_RUNTIME]")
-      ->type_name("stock|tenure");
+void add_report_options(CLI::App& command, Options& options) {
   command.add_flag("--leaks", options.leaks,
                    "At exit, print the ledger and what the program left [TENURE_LEAKS]");
   command
@@ -48,6 +40,36 @@ void add_launch_options(CLI::App& command, TypedOptions& typed) {
       .add_option("--sim-report", options.sim_report,
                   "Append a JSON line for each software GPU used [TENURE_SIM_REPORT]")
       ->type_name("FILE");
+}
+
+void add_launch_options(CLI::App& command, TypedOptions& typed) {
+  Options& options = typed.options;
+  add_sim_option(command, typed);
+  command.add_flag("--stock", options.stock, "Keep LLVM's own runtime and plugins [TENURE_STOCK]");
+  command
+      .add_option("--runtime", typed.runtime,
+                  "Which libomptarget. By default a program that links 14 to 18 keeps its own "
+                  "[TENURE_RUNTIME]")
+      ->type_name("stock|tenure");
+  add_report_options(command, options);
+}
+
+/// --NAME, which is also --NAME-x, and --NAME-y and --NAME-z.
+void add_extent_options(CLI::App& command, const std::string& name, Dim3& extents,
+                        const std::string& description) {
+  const CLI::Range positive(1, INT32_MAX);
+  command.add_option(fmt::format("--{0},--{0}-x", name), extents.x, description)->check(positive);
+  command.add_option(fmt::format("--{}-y", name), extents.y, "The same in y")->check(positive);
+  command.add_option(fmt::format("--{}-z", name), extents.z, "The same in z")->check(positive);
+}
+
+void add_load_options(CLI::App& command, TypedOptions& typed, loader::Invocation& invocation) {
+  add_sim_option(command, typed);
+  add_extent_options(command, "threads", invocation.shape.threads, "Threads in each block [1]");
+  add_extent_options(command, "blocks", invocation.shape.blocks, "Blocks [1]");
+  command.add_flag("--print-resource-usage", invocation.prints_resource_usage,
+                   "Print each kernel's shared memory and its limit of threads");
+  add_report_options(command, typed.options);
 }
 
 /// Adds the variables that only this program reads; the plugins read the others themselves.
@@ -116,7 +138,14 @@ Result<int> dispatch(std::span<char*> arguments) {
   bool json = false;
   info_command.add_flag("--json", json, "Print JSON");
 
-  const bool takes_program = arguments.size() > 1 && arguments[1] == run_command.get_name();
+  CLI::App& load_command = *app.add_subcommand(
+      "load", "Run a freestanding GPU program: tenure load [OPTIONS] IMAGE [ARG...]");
+  load_command.prefix_command();
+  loader::Invocation invocation;
+  add_load_options(load_command, typed, invocation);
+
+  const bool takes_program = arguments.size() > 1 && (arguments[1] == run_command.get_name() ||
+                                                      arguments[1] == load_command.get_name());
   const auto dashes =
       takes_program ? std::ranges::find(arguments, std::string_view("--")) : arguments.end();
   try {
@@ -134,6 +163,10 @@ Result<int> dispatch(std::span<char*> arguments) {
     return print_environment(options);
   if (info_command.parsed())
     return print_info(options, json ? Format::kJson : Format::kText, arguments.data());
+  if (load_command.parsed()) {
+    invocation.arguments = TENURE_TRY(program_words(load_command, {dashes, arguments.end()}));
+    return load(options, std::move(invocation), arguments.data());
+  }
   print_verbatim(app.help());
   return kUsageError;
 }

@@ -64,6 +64,9 @@ CONFIGURATIONS = [
     Configuration("amd", 16, "stock", variant="legacy",
                   environment={"LIBOMPTARGET_NEXTGEN_PLUGINS": "0"}),
     Configuration("amd", 19, "stock", folders=("programs", "gfx9")),
+    *(Configuration(gpu, 16, folders=("frontends",), variant="frontends")
+      for gpu in ("nvidia", "amd")),
+    Configuration("host", 16, folders=("frontends/openmp",), variant="frontends"),
 ]
 
 BY_NAME = {configuration.name: configuration for configuration in CONFIGURATIONS}

@@ -1,0 +1,3 @@
+tenure_layer(tenure_frontend
+  SOURCES launch.cpp plugins.cpp transfer.cpp
+  USES tenure_device)
