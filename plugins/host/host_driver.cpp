@@ -30,7 +30,7 @@ class Driver final : public backend::Driver {
   std::span<const DeviceProperties> devices() const override { return devices_; }
 
   Status check_compatible(const Image& image, int) const override {
-    if (image.elf()->header().e_type != ET_DYN)
+    if (const ElfFile* elf = image.elf(); elf != nullptr && elf->header().e_type != ET_DYN)
       return fail("the x86_64 image is not a shared object");
     return {};
   }
