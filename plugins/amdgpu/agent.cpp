@@ -184,10 +184,10 @@ Result<Topology> Topology::discover(const Library& hsa, const Options& options) 
     if (pools.kernarg)
       hosts.push_back({agent, pools.fine_grained.value_or(*pools.kernarg), *pools.kernarg});
   }
-  if (gpus.empty())
-    return fail("the HSA runtime sees no GPU");
 
   Topology topology;
+  TENURE_TRY(TENURE_HSA(hsa, hsa_system_get_info, HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY,
+                        &topology.ticks_per_second));
   for (const hsa_agent_t gpu : gpus) {
     const Pools pools = TENURE_TRY(find_pools(hsa, gpu));
     const HostAgent host = TENURE_TRY(nearest_host(hsa, gpu, hosts));

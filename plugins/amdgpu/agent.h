@@ -33,8 +33,9 @@ struct Agent {
 struct Topology {
   std::vector<Agent> agents;
   std::vector<DeviceProperties> properties;
+  /// Of the clock that the runtime's timeouts count.
+  uint64_t ticks_per_second = 0;
 
-  /// Fails if there is no GPU.
   static Result<Topology> discover(const hsa::Library& hsa, const Options& options);
 };
 

@@ -9,10 +9,9 @@ namespace {
 
 class Driver final : public backend::Driver {
  public:
-  Driver(std::unique_ptr<hsa::Library> hsa, const Options& options, Topology topology,
-         uint64_t ticks_per_second)
+  Driver(std::unique_ptr<hsa::Library> hsa, const Options& options, Topology topology)
       : mark_usable_(hsa->find<std::remove_pointer_t<MarkUsable>>("tenure_mark_usable")),
-        runtime_(std::move(hsa), options, std::move(topology), ticks_per_second) {}
+        runtime_(std::move(hsa), options, std::move(topology)) {}
 
   std::span<const DeviceProperties> devices() const override {
     return runtime_.topology.properties;
@@ -62,11 +61,15 @@ class Driver final : public backend::Driver {
 Result<std::unique_ptr<backend::Driver>> open_driver() {
   std::unique_ptr<hsa::Library> hsa = TENURE_TRY(hsa::Library::open());
   const Options options = Options::from_environment();
-  Topology topology = TENURE_TRY(Topology::discover(*hsa, options));
-  uint64_t ticks_per_second = 0;
-  TENURE_TRY(TENURE_HSA(*hsa, hsa_system_get_info, HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY,
-                        &ticks_per_second));
-  return std::make_unique<Driver>(std::move(hsa), options, std::move(topology), ticks_per_second);
+  Result<Topology> topology = Topology::discover(*hsa, options);
+  if (!topology) {
+    // Unlike a missing runtime this is a surprise, and libomptarget will only fall back.
+    print_warning(fmt::format("cannot list the AMD GPUs: {}", topology.error().message));
+    return Failure(std::move(topology.error()));
+  }
+  if (topology->agents.empty())
+    return fail("the HSA runtime sees no GPU");
+  return std::make_unique<Driver>(std::move(hsa), options, std::move(*topology));
 }
 
 }  // namespace tenure::amdgpu

@@ -14,12 +14,11 @@ namespace tenure::amdgpu {
 
 /// What all GPUs share. Member order is teardown order, so hsa_shut_down comes last.
 struct Runtime {
-  Runtime(std::unique_ptr<hsa::Library> opened, const Options& options, Topology found,
-          uint64_t ticks_per_second)
+  Runtime(std::unique_ptr<hsa::Library> opened, const Options& options, Topology found)
       : library(std::move(opened)),
         options(options),
         topology(std::move(found)),
-        signals(hsa, alarm, options, ticks_per_second) {}
+        signals(hsa, alarm, options, topology.ticks_per_second) {}
 
   const std::unique_ptr<hsa::Library> library;
   const hsa::Library& hsa = *library;
