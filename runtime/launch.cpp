@@ -105,7 +105,9 @@ inline Result<uint32_t> Construct::gather_arguments() {
 
 Status Construct::place_private_arguments() {
   const auto allocate = [&](size_t bytes) -> Result<DeviceAddress> {
-    const Result<DeviceAddress> memory = environment_.device().allocate(std::max<size_t>(bytes, 1));
+    // With no counterpart on the host, the plugin would take it for the program's own allocation.
+    const Result<DeviceAddress> memory =
+        environment_.device().allocate(std::max<size_t>(bytes, 1), host_address(this));
     if (!memory)
       return fail(memory.error(), "cannot allocate {} bytes for private variables", bytes);
     return workspace_.private_memory.emplace_back(*memory);

@@ -1,5 +1,6 @@
 tenure_layer(tenure_tool
-  SOURCES info.cpp launch_environment.cpp load.cpp preloads.cpp run.cpp
+  SOURCES embedded_images.cpp info.cpp inspect.cpp inspection.cpp launch_environment.cpp
+    load.cpp preloads.cpp run.cpp
   USES tenure_loader tenure_openmp nlohmann_json::nlohmann_json)
 
 add_executable(tenure main.cpp)

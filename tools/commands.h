@@ -16,8 +16,9 @@ Result<int> run(const Options& options, std::vector<std::string> command);
 Result<int> print_environment(const Options& options);
 
 enum class Format { kText, kJson };
-/// It may start this program again with `argv`, since the loader reads its paths only once.
+/// These may start this program again with `argv`, since the loader reads its paths only once.
 Result<int> print_info(const Options& options, Format format, char** argv);
+Result<int> inspect(const Options& options, const std::string& path, Format format, char** argv);
 
 /// Runs a freestanding GPU program with this process's environment. It too may start again.
 Result<int> load(Options options, loader::Invocation invocation, char** argv);

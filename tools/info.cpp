@@ -1,15 +1,14 @@
 #include <cstdio>
-#include <nlohmann/json.hpp>
 
 #include "common/device/description.h"
 #include "tools/commands.h"
+#include "tools/json.h"
 #include "tools/launch_environment.h"
 #include "tools/opened_plugin.h"
 
 namespace tenure::tool {
 namespace {
 
-using Json = nlohmann::ordered_json;
 using Devices = Result<std::vector<DeviceProperties>>;
 
 Devices devices_of(const char* plugin_name) {
@@ -74,7 +73,7 @@ Result<int> print_info(const Options& options, Format format, char** argv) {
     text += as_text(name, devices);
   }
   if (format == Format::kJson)
-    text = Json{{"plugins", plugins}}.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+    text = format_json({{"plugins", plugins}});
   std::fputs(text.c_str(), stdout);
   return 0;
 }

@@ -109,6 +109,10 @@ Result<EnvironmentChanges> launch_environment(const Options& options,
 
   if (options.leaks)
     changes["TENURE_LEAKS"] = "1";
+  if (options.check)
+    changes["TENURE_CHECK"] = "1";
+  if (options.profile)
+    changes["TENURE_PROFILE"] = TENURE_TRY(output_path(*options.profile));
   if (options.report)
     changes["TENURE_REPORT"] = TENURE_TRY(output_path(*options.report));
   if (options.sim_report)

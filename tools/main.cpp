@@ -33,8 +33,12 @@ void add_report_options(CLI::App& command, Options& options) {
   command.add_flag("--leaks", options.leaks,
                    "At exit, print the ledger and what the program left [TENURE_LEAKS]");
   command
+      .add_option("--profile", options.profile,
+                  "Write a timeline for Perfetto, and print a table at exit [TENURE_PROFILE]")
+      ->type_name("FILE");
+  command
       .add_option("--report", options.report,
-                  "Append a JSON line for each plugin used; %p is the process id [TENURE_REPORT]")
+                  "Append a JSON line for each plugin used [TENURE_REPORT]")
       ->type_name("FILE");
   command
       .add_option("--sim-report", options.sim_report,
@@ -51,6 +55,9 @@ void add_launch_options(CLI::App& command, TypedOptions& typed) {
                   "Which libomptarget. By default a program that links 14 to 18 keeps its own "
                   "[TENURE_RUNTIME]")
       ->type_name("stock|tenure");
+  command.add_flag("--check", options.check,
+                   "Catch overruns, use after free and wrong copies on the host device; the "
+                   "software GPUs always check [TENURE_CHECK]");
   add_report_options(command, options);
 }
 
@@ -115,12 +122,31 @@ Result<std::vector<std::string>> program_words(const CLI::App& command,
   return words;
 }
 
+/// For the first word that neither `app` nor its command took.
+Failure refuse_extra_word(const CLI::App& app) {
+  const bool is_of_command = app.remaining().empty();
+  const CLI::App& command = is_of_command ? *app.get_subcommands().front() : app;
+  const std::string name = is_of_command ? "tenure " + command.get_name() : "tenure";
+  const std::string word = command.remaining().front();
+  if (word.starts_with('-'))
+    return fail("{} has no option {}", name, word);
+  if (is_of_command)
+    return fail("{} does not expect \"{}\"", name, word);
+  std::vector<std::string> commands;
+  for (const CLI::App* known : app.get_subcommands({}))
+    commands.push_back(known->get_name());
+  return fail("there is no command \"{}\": the commands are {}", word, join(commands, ", "));
+}
+
 Result<int> dispatch(std::span<char*> arguments) {
   CLI::App app(
       "Runs OpenMP offload programs on Tenure's plugins, which give back all that they take.",
       "tenure");
   app.set_version_flag("--version", "tenure " TENURE_VERSION);
   app.require_subcommand(0, 1);
+  app.footer(
+      "`tenure COMMAND --help` lists a command's options. A name in brackets is the variable that\n"
+      "does the same. In a file name, %p is the process id. TENURE_DEBUG=all traces every step.");
   TypedOptions typed;
 
   CLI::App& run_command =
@@ -132,10 +158,17 @@ Result<int> dispatch(std::span<char*> arguments) {
       *app.add_subcommand("env", "Print what `run` would export: eval \"$(tenure env [OPTIONS])\"");
   add_launch_options(env_command, typed);
 
+  bool json = false;
+  std::optional<std::string> file;
+  CLI::App& inspect_command = *app.add_subcommand(
+      "inspect", "List a file's device images, and say on which devices they would run");
+  inspect_command.add_option("FILE", file, "A program, a library or a device image")->type_name("");
+  add_sim_option(inspect_command, typed);
+  inspect_command.add_flag("--json", json, "Print JSON");
+
   CLI::App& info_command =
       *app.add_subcommand("info", "List the devices, and say why a plugin has none");
   add_sim_option(info_command, typed);
-  bool json = false;
   info_command.add_flag("--json", json, "Print JSON");
 
   CLI::App& load_command = *app.add_subcommand(
@@ -152,7 +185,13 @@ Result<int> dispatch(std::span<char*> arguments) {
     app.parse(static_cast<int>(dashes - arguments.begin()), arguments.data());
   } catch (const CLI::Success& help_or_version) {
     return app.exit(help_or_version);
+  } catch (const CLI::ExtrasError&) {
+    return refuse_extra_word(app);
   } catch (const CLI::ParseError& error) {
+    // This is how CLI11 says that an option's value is missing.
+    const std::string_view text = error.what();
+    if (const size_t at = text.find(": 1 required "); at != std::string_view::npos)
+      return fail("{} needs a value", text.substr(0, at));
     return fail("{} (see tenure --help)", error.what());
   }
 
@@ -161,8 +200,12 @@ Result<int> dispatch(std::span<char*> arguments) {
     return run(options, TENURE_TRY(program_words(run_command, {dashes, arguments.end()})));
   if (env_command.parsed())
     return print_environment(options);
+  const Format format = json ? Format::kJson : Format::kText;
+  if (inspect_command.parsed())
+    return file ? inspect(options, *file, format, arguments.data())
+                : fail("tenure inspect needs a file");
   if (info_command.parsed())
-    return print_info(options, json ? Format::kJson : Format::kText, arguments.data());
+    return print_info(options, format, arguments.data());
   if (load_command.parsed()) {
     invocation.arguments = TENURE_TRY(program_words(load_command, {dashes, arguments.end()}));
     return load(options, std::move(invocation), arguments.data());

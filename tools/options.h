@@ -17,6 +17,8 @@ struct Options {
   /// Unset leaves it to what the program links.
   std::optional<Runtime> runtime;
   bool leaks = false;
+  bool check = false;
+  std::optional<std::string> profile;
   std::optional<std::string> report;
   std::optional<std::string> sim_report;
 };

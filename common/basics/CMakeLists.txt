@@ -1,5 +1,5 @@
 tenure_layer(tenure_text
-  SOURCES format.cpp text.cpp
+  SOURCES format.cpp kernel_names.cpp mistake.cpp text.cpp
   USES tl::expected)
 target_include_directories(tenure_text SYSTEM
   PUBLIC $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
@@ -8,7 +8,8 @@ target_include_directories(tenure_text SYSTEM
 tenure_shared_library(tenure_process
   FILE libtenure_process.so
   EXPORTS process.exports
-  SOURCES device_numbers.cpp environment.cpp messages.cpp output_file.cpp report.cpp settings.cpp
+  SOURCES absent_plugins.cpp device_numbers.cpp environment.cpp messages.cpp output_file.cpp
+    profile.cpp profile_table.cpp report.cpp settings.cpp trace_file.cpp
   USES tenure_text nlohmann_json::nlohmann_json)
 
 tenure_layer(tenure_basics

@@ -22,6 +22,7 @@ struct Error {
     kOther,
     kOutOfMemory,  ///< Emptying a cache may help.
     kDriverGone,   ///< The driver has shut down, and took its handles with it.
+    kMistake,      ///< The program's, found by a memory check. The message is whole as it is.
   };
 
   std::string message;
@@ -48,6 +49,8 @@ Failure fail(fmt::format_string<Args...> format, Args&&... args) {
 template <class... Args>
 [[gnu::cold, gnu::noinline]] Failure fail(const Error& cause, fmt::format_string<Args...> format,
                                           Args&&... args) {
+  if (cause.kind == Error::Kind::kMistake)
+    return Failure(cause);
   return fail(cause.kind, "{}: {}", fmt::vformat(format, fmt::make_format_args(args...)),
               cause.message);
 }

@@ -1,11 +1,14 @@
 #include "common/basics/messages.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <functional>
 
+#include "common/basics/environment.h"
 #include "common/basics/text.h"
 
 namespace tenure {
@@ -44,6 +47,21 @@ void print_warning(std::string_view text) {
 void print_error(std::string_view text) {
   if (is_new(text))
     print_note(fmt::format("error: {}", text));
+}
+
+void fail_the_run(std::string_view text) {
+  print_error(text);
+  static constinit std::atomic<pid_t> failed_process = 0;
+  if (failed_process.exchange(getpid()) != 0)
+    return;
+  // The C library lets a handler call exit again, and goes on with the handlers that are left.
+  on_exit(
+      [](int status, void*) {
+        const int64_t wanted = env::integer("TENURE_SIM_MISTAKE_STATUS", 0, 255).value_or(1);
+        if (status == 0 && wanted != 0 && failed_process == getpid())
+          std::exit(wanted);
+      },
+      nullptr);
 }
 
 std::optional<int64_t> mpi_rank() {

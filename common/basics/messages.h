@@ -21,6 +21,10 @@ TENURE_PROCESS_WIDE void print_note(std::string_view text);
 TENURE_PROCESS_WIDE void print_warning(std::string_view text);
 TENURE_PROCESS_WIDE void print_error(std::string_view text);
 
+/// Prints an error, and turns an exit status of 0 into 1: OpenMP has no way to fail a free, and few
+/// programs test what a copy returns.
+TENURE_PROCESS_WIDE void fail_the_run(std::string_view text);
+
 /// For a failure that no caller can take, as in a destructor. A driver that is gone is no news.
 inline void report_failure(const Status& status) {
   if (!status && status.error().kind != Error::Kind::kDriverGone)

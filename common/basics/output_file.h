@@ -17,6 +17,7 @@ class TENURE_PROCESS_WIDE OutputFile {
 
   /// The path, with %p as the id of this process.
   std::string path() const;
+  bool is_per_process() const { return pattern_.find("%p") != std::string::npos; }
 
   /// Each adds `text` in one write, so lines from several processes stay whole.
   Status append(std::string_view text) const;

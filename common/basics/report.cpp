@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "common/basics/json_text.h"
 #include "common/basics/messages.h"
 #include "common/basics/settings.h"
 
@@ -85,6 +86,11 @@ std::string as_table(const Report& report) {
 }
 
 }  // namespace
+
+// Here, so that only one file of this library pays for compiling nlohmann/json.
+std::string json_string(std::string_view text) {
+  return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
+}
 
 void publish(const Report& report) {
   if (settings().print_leaks)

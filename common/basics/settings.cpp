@@ -54,6 +54,7 @@ Settings read_settings() {
   Settings s;
   s.print_leaks = env::flag("TENURE_LEAKS").value_or(s.print_leaks);
   s.report = OutputFile::from_environment("TENURE_REPORT");
+  s.profile = OutputFile::from_environment("TENURE_PROFILE");
   if (const auto seconds = env::integer("TENURE_EXIT_TIMEOUT", 0, 86400))
     s.exit_timeout = std::chrono::seconds(*seconds);
   s.info_mask = env::integer("LIBOMPTARGET_INFO", INT32_MIN, UINT32_MAX).value_or(0);

@@ -16,6 +16,7 @@ struct Settings {
 
   bool print_leaks = false;
   std::optional<OutputFile> report;
+  std::optional<OutputFile> profile;
   std::chrono::seconds exit_timeout{10};
   /// LIBOMPTARGET_INFO, as the process started with it.
   uint32_t info_mask = 0;

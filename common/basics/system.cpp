@@ -57,6 +57,10 @@ Result<Mapping> map_pages(size_t bytes) {
   return map(bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
 }
 
+Result<Mapping> reserve_pages(size_t bytes) {
+  return map(bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+}
+
 Result<Mapping> map_file(const char* path) {
   const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (fd < 0)

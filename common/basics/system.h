@@ -49,6 +49,8 @@ using Mapping = Owner<Unmap>;
 
 /// Zeroed, private, writable pages.
 Result<Mapping> map_pages(size_t bytes);
+/// Addresses that nothing else will take, and that fault until mprotect opens them.
+Result<Mapping> reserve_pages(size_t bytes);
 /// The whole of a regular file, read-only.
 Result<Mapping> map_file(const char* path);
 

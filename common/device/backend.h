@@ -10,6 +10,7 @@
 // needs there. None waits while holding a lock. An error names the driver call and gives the
 // driver's text; the device layer adds the operation and the device.
 
+#include <chrono>
 #include <memory>
 #include <optional>
 #include <span>
@@ -71,6 +72,22 @@ class Event : public Object {
   virtual Status synchronize() = 0;
 };
 
+/// Times work on one stream by the device's clock, for the profile. It can be used again.
+class Stopwatch : public Object {
+ public:
+  struct Reading {
+    /// From the start of `origin` until the work began.
+    std::chrono::nanoseconds delay;
+    std::chrono::nanoseconds duration;
+  };
+
+  /// The thread that queues the work calls these around it.
+  virtual Status start() = 0;
+  virtual Status stop() = 0;
+  /// Once, after the stream was seen done. `origin` is this one, or an earlier one of the stream.
+  virtual Result<Reading> read(const Stopwatch& origin) = 0;
+};
+
 class Context;
 
 /// Work that runs in order. One thread at a time queues work, while any may wait or query; but a
@@ -96,6 +113,11 @@ class Stream : public Object {
   virtual Status synchronize() = 0;
   /// The same, but answers false rather than wait.
   virtual Result<bool> is_done() = 0;
+
+  /// A synchronous device needs none.
+  virtual Result<std::unique_ptr<Stopwatch>> create_stopwatch() {
+    return fail("the device cannot time its work");
+  }
 
   /// The vendor's handle for this stream, for interop. Unique among the device's streams.
   virtual void* native_handle() { return this; }

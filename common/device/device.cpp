@@ -5,6 +5,7 @@
 #include "common/basics/messages.h"
 #include "common/basics/settings.h"
 #include "common/basics/text.h"
+#include "common/device/profiled_stream.h"
 
 namespace tenure {
 namespace {
@@ -13,9 +14,13 @@ constexpr uint64_t kLargestDefaultCache = uint64_t{1} << 30;
 /// A program that frees early and never waits is slowed here, so that its memory stays bounded.
 constexpr size_t kMostEarlyReleases = 1024;
 
-MemoryPool::Limits cache_limits(const DeviceProperties& device) {
-  return {settings().cache_limit.value_or(std::min(device.memory_bytes / 8, kLargestDefaultCache)),
-          settings().largest_cached_block.value_or(UINT64_MAX)};
+MemoryPool::Limits cache_limits(const DeviceProperties& device, bool has_checker) {
+  if (device.guards_allocations)
+    return {.cached_bytes = 0, .largest_cached_block = 0, .quarantined_bytes = device.memory_bytes};
+  const uint64_t bytes =
+      settings().cache_limit.value_or(std::min(device.memory_bytes / 8, kLargestDefaultCache));
+  const uint64_t quarantined = has_checker ? bytes / 4 : 0;
+  return {bytes - quarantined, settings().largest_cached_block.value_or(UINT64_MAX), quarantined};
 }
 
 }  // namespace
@@ -27,8 +32,10 @@ Device::Device(backend::Driver& driver, PendingWork& pending, int ordinal, std::
       ordinal_(ordinal),
       label_(std::move(label)),
       properties_(driver.devices()[ordinal]),
+      is_profiled_(settings().profile.has_value()),
       context_(std::move(context)),
-      memory_(*context_, pending, cache_limits(properties_), driver.memory_checker()),
+      memory_(*context_, pending, cache_limits(properties_, driver.memory_checker() != nullptr),
+              driver.memory_checker()),
       pins_(*context_, pending),
       modules_(*context_, pending),
       events_(*context_),
@@ -53,11 +60,12 @@ Status Device::prepare_pools() {
   return events_.reserve(settings().initial_events);
 }
 
-Result<DeviceAddress> Device::allocate(size_t bytes, MemoryKind kind) {
+Result<DeviceAddress> Device::allocate(size_t bytes, MemoryKind kind, Requester requester) {
+  const profile::Clock::time_point start = profile_time();
   if (pending_.held_count() > kMostEarlyReleases) [[unlikely]]
     pending_.wait_for_held();
 
-  Result<DeviceAddress> address = memory_.allocate(bytes, kind);
+  Result<DeviceAddress> address = memory_.allocate(bytes, kind, requester);
   if (!address) [[unlikely]] {
     if (address.error().kind == Error::Kind::kOutOfMemory) {
       TENURE_TRACE(kMemory, "{} is full: emptying its cache", label_);
@@ -68,15 +76,26 @@ Result<DeviceAddress> Device::allocate(size_t bytes, MemoryKind kind) {
     if (!address)
       return fail(address.error(), "allocating {} on {}", format_size(bytes), label_);
   }
+  if (is_profiled_) [[unlikely]]
+    record_on_this_thread(*this, {profile::Kind::kAllocation, bytes}, start);
   TENURE_TRACE(kMemory, "allocated {} bytes at {} on {}", bytes, *address, label_);
   return address;
 }
 
 Status Device::free(DeviceAddress address) {
   TENURE_TRACE(kMemory, "freeing {} on {}", address, label_);
-  if (const Status freed = memory_.free(address); !freed) [[unlikely]]
-    return fail(freed.error(), "freeing {} on {}", address, label_);
+  if (!memory_.free(address)) [[unlikely]]
+    return refuse_free(address);
   return {};
+}
+
+Failure Device::refuse_free(DeviceAddress address) {
+  std::optional<Extent> extent = memory_.extent_at(address);
+  if (extent)
+    extent->owner = label_;
+  // Only someone who asked for checks wants this to fail the run.
+  return fail(driver_.memory_checker() != nullptr ? Error::Kind::kMistake : Error::Kind::kOther,
+              "{}", format_mistake(wrong_free(address.value(), extent), "a free on " + label_));
 }
 
 Result<Buffer> Device::allocate_buffer(size_t bytes, MemoryKind kind) {
@@ -100,6 +119,7 @@ Status Device::unpin(const std::byte* start) {
 }
 
 Result<Module*> Device::load(const Image& image) {
+  const profile::Clock::time_point start = profile_time();
   const auto try_loading = [&]() -> Result<Module*> {
     TENURE_TRY(driver_.check_compatible(image, ordinal_));
     return modules_.load(image);
@@ -112,6 +132,8 @@ Result<Module*> Device::load(const Image& image) {
   }
   if (!module)
     return fail(module.error(), "loading an image on {}", label_);
+  if (is_profiled_)
+    record_on_this_thread(*this, {profile::Kind::kLoad, image.bytes().size()}, start);
   TENURE_TRACE(kImage, "loaded an {} image of {} on {}", image.architecture(),
                format_size(image.bytes().size()), label_);
   return module;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "common/basics/per_thread.h"
+#include "common/basics/profile.h"
 #include "common/basics/report.h"
 #include "common/device/backend.h"
 #include "common/device/event_pool.h"
@@ -38,7 +39,8 @@ class Device {
   PendingWork& pending_work() { return pending_; }
 
   /// Before it refuses, it waits for early frees and empties the cache.
-  Result<DeviceAddress> allocate(size_t bytes, MemoryKind kind);
+  Result<DeviceAddress> allocate(size_t bytes, MemoryKind kind,
+                                 Requester requester = Requester::kRuntime);
   Status free(DeviceAddress address);
   /// Memory for Tenure's own use.
   Result<Buffer> allocate_buffer(size_t bytes, MemoryKind kind = MemoryKind::kDevice);
@@ -100,12 +102,18 @@ class Device {
          std::unique_ptr<backend::Context> context);
 
   Status prepare_pools();
+  /// The time, if anything will be recorded.
+  profile::Clock::time_point profile_time() const {
+    return is_profiled_ ? profile::Clock::now() : profile::Clock::time_point();
+  }
+  Failure refuse_free(DeviceAddress address);
 
   const backend::Driver& driver_;
   PendingWork& pending_;
   const int ordinal_;
   const std::string label_;
   const DeviceProperties& properties_;
+  const bool is_profiled_;
   PerThread<std::atomic<uint64_t>> launches_;
   /// Guards both lists.
   std::mutex callers_mutex_;

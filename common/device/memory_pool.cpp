@@ -18,7 +18,7 @@ constexpr size_t kLargestRequest = size_t{1} << 56;
 class MemoryPool::DeferredFree : public backend::Object {
  public:
   DeferredFree(MemoryPool& pool, Block& block) : pool_(pool), block_(block) {}
-  ~DeferredFree() override { pool_.recycle(block_); }
+  ~DeferredFree() override { pool_.retire(block_); }
 
  private:
   MemoryPool& pool_;
@@ -32,7 +32,8 @@ MemoryPool::MemoryPool(backend::Context& context, PendingWork& pending, Limits l
       mark_usable_(mark_usable),
       thread_cache_limit_(std::min(kLargestThreadCache, limits.cached_bytes / (4 * kThreadSlots))),
       shared_cache_limit_(limits.cached_bytes - thread_cache_limit_ * kThreadSlots),
-      largest_cached_block_(std::min(limits.largest_cached_block, shared_cache_limit_)) {}
+      largest_cached_block_(std::min(limits.largest_cached_block, shared_cache_limit_)),
+      quarantine_limit_(limits.quarantined_bytes) {}
 
 size_t MemoryPool::round_up(size_t bytes) {
   if (bytes <= kSmallest)
@@ -48,7 +49,7 @@ MemoryPool::Block*& MemoryPool::ThreadCache::list_for(size_t capacity, MemoryKin
   return lists[static_cast<size_t>(kind)][(shift - kFirstShift) * 4 + (capacity >> shift) - 4];
 }
 
-Result<DeviceAddress> MemoryPool::allocate(size_t bytes, MemoryKind kind) {
+Result<DeviceAddress> MemoryPool::allocate(size_t bytes, MemoryKind kind, Requester requester) {
   bytes = std::max<size_t>(bytes, 1);
   if (bytes > std::min(largest_cached_block_, kLargestRequest)) [[unlikely]]
     return allocate_exactly(bytes, kind);
@@ -56,17 +57,18 @@ Result<DeviceAddress> MemoryPool::allocate(size_t bytes, MemoryKind kind) {
   Block* block = take_cached(capacity, kind);
   if (block == nullptr) [[unlikely]]
     block = TENURE_TRY(create_block(capacity, kind, true));
-  return hand_out(*block, bytes);
+  return hand_out(*block, bytes, requester);
 }
 
 Result<DeviceAddress> MemoryPool::allocate_exactly(size_t bytes, MemoryKind kind) {
   if (bytes > kLargestRequest)
     return fail(Error::Kind::kOutOfMemory, "no device has that much memory");
   bytes = std::max<size_t>(bytes, 1);
-  return hand_out(*TENURE_TRY(create_block(bytes, kind, false)), bytes);
+  return hand_out(*TENURE_TRY(create_block(bytes, kind, false)), bytes, Requester::kRuntime);
 }
 
-DeviceAddress MemoryPool::hand_out(Block& block, size_t bytes) {
+DeviceAddress MemoryPool::hand_out(Block& block, size_t bytes, Requester requester) {
+  block.requester = requester;
   block.allocated = pending_.now();
   block.bytes_in_use.store(bytes, std::memory_order_release);
   if (mark_usable_ != nullptr) [[unlikely]]
@@ -75,20 +77,16 @@ DeviceAddress MemoryPool::hand_out(Block& block, size_t bytes) {
 }
 
 Status MemoryPool::free(DeviceAddress address) {
-  const auto refuse = [&](std::string_view reason) {
-    // A checker can say more about it, and fail the run.
-    if (mark_usable_ != nullptr)
-      mark_usable_(address.value(), 0);
-    return fail("{}", reason);
-  };
   ThreadCache& cache = thread_caches_.mine();
   std::unique_lock guard(cache.lock);
   const auto found = blocks_.find(address);
   if (found == blocks_.end()) [[unlikely]]
-    return refuse("it is not the start of a live allocation: a double free, or a wrong pointer");
+    return fail("it is not the start of a live allocation: a double free, or a wrong pointer");
   Block& block = *found->second;
-  if (block.bytes_in_use.exchange(0, std::memory_order_acq_rel) == 0) [[unlikely]]
-    return refuse("double free");
+  const size_t bytes = block.bytes_in_use.exchange(0, std::memory_order_acq_rel);
+  if (bytes == 0) [[unlikely]]
+    return fail("double free");
+  block.bytes_when_freed.store(bytes, std::memory_order_relaxed);
 
   const bool may_be_in_use = pending_.may_use(block.allocated);
   if (!may_be_in_use && mark_usable_ == nullptr && keep_in(cache, block)) [[likely]]
@@ -97,7 +95,7 @@ Status MemoryPool::free(DeviceAddress address) {
   if (may_be_in_use)
     pending_.release_after_users(block.allocated, std::make_unique<DeferredFree>(*this, block));
   else
-    recycle(block);
+    retire(block);
   return {};
 }
 
@@ -110,14 +108,41 @@ bool MemoryPool::keep_in(ThreadCache& cache, Block& block) const {
   return true;
 }
 
+void MemoryPool::retire(Block& block) {
+  if (mark_usable_ == nullptr) {
+    recycle(block);
+    return;
+  }
+  mark_usable_(block.address.value(), 0);
+  if (block.is_cacheable && (block.requester == Requester::kRuntime || quarantine_limit_ == 0)) {
+    recycle(block);
+  } else if (block.capacity > quarantine_limit_) {
+    destroy_block(block);  // From here on, the checker remembers it.
+  } else {
+    std::unique_lock guard(shared_lock_);
+    quarantine_.push_back(&block);
+    quarantined_bytes_ += block.capacity;
+    guard.unlock();
+    shrink_quarantine(quarantine_limit_);
+  }
+}
+
+void MemoryPool::shrink_quarantine(uint64_t most_bytes) {
+  for (std::unique_lock guard(shared_lock_);
+       quarantined_bytes_ > most_bytes || quarantine_.size() > kMostQuarantined; guard.lock()) {
+    Block& block = *quarantine_.front();
+    quarantine_.pop_front();
+    quarantined_bytes_ -= block.capacity;
+    guard.unlock();
+    recycle(block);
+  }
+}
+
 void MemoryPool::recycle(Block& block) {
   if (!block.is_cacheable) {
     destroy_block(block);
     return;
   }
-  if (mark_usable_ != nullptr)
-    mark_usable_(block.address.value(), 0);
-
   std::unique_lock guard(shared_lock_);
   shared_cache_[{block.capacity, block.kind}].push_back({&block, next_age_++});
   shared_bytes_ += block.capacity;
@@ -162,6 +187,7 @@ void MemoryPool::shrink_shared_cache(uint64_t most_bytes) {
 }
 
 void MemoryPool::empty_cache() {
+  shrink_quarantine(0);
   for (ThreadCache& cache : thread_caches_) {
     std::unique_lock guard(cache.lock);
     const auto lists = std::exchange(cache.lists, {});
@@ -196,14 +222,31 @@ void MemoryPool::destroy_block(Block& block) {
   removed = blocks_.extract(block.address);
 }
 
-std::optional<MemoryPool::Allocation> MemoryPool::find(DeviceAddress address) {
-  const std::lock_guard guard(thread_caches_.mine().lock);
+const MemoryPool::Block* MemoryPool::block_at(DeviceAddress address) const {
   const auto above = blocks_.upper_bound(address);
   if (above == blocks_.begin())
-    return std::nullopt;
+    return nullptr;
   const Block& block = *std::prev(above)->second;
-  const DeviceRange range{block.address, block.bytes_in_use};
-  return range.contains(address) ? std::optional(Allocation{range, block.kind}) : std::nullopt;
+  return DeviceRange{block.address, block.capacity}.contains(address) ? &block : nullptr;
+}
+
+std::optional<MemoryPool::Allocation> MemoryPool::find(DeviceAddress address) {
+  const std::lock_guard guard(thread_caches_.mine().lock);
+  const Block* block = block_at(address);
+  if (block == nullptr)
+    return std::nullopt;
+  const DeviceRange range{block->address, block->bytes_in_use};
+  return range.contains(address) ? std::optional(Allocation{range, block->kind}) : std::nullopt;
+}
+
+std::optional<Extent> MemoryPool::extent_at(DeviceAddress address) {
+  const std::lock_guard guard(thread_caches_.mine().lock);
+  const Block* block = block_at(address);
+  if (block == nullptr)
+    return std::nullopt;
+  const size_t bytes = block->bytes_in_use;
+  return Extent{block->address.value(), bytes != 0 ? bytes : block->bytes_when_freed.load(),
+                bytes == 0};
 }
 
 std::vector<MemoryPool::Allocation> MemoryPool::live_allocations() {
@@ -217,7 +260,7 @@ std::vector<MemoryPool::Allocation> MemoryPool::live_allocations() {
 
 uint64_t MemoryPool::cached_bytes() {
   const std::lock_guard guard(*this);
-  uint64_t bytes = shared_bytes_;
+  uint64_t bytes = shared_bytes_ + quarantined_bytes_;
   for (const ThreadCache& cache : thread_caches_)
     bytes += cache.bytes;
   return bytes;

@@ -3,11 +3,13 @@
 #include <array>
 #include <atomic>
 #include <deque>
+#include <list>
 #include <map>
 #include <memory>
 #include <optional>
 #include <vector>
 
+#include "common/basics/mistake.h"
 #include "common/basics/per_thread.h"
 #include "common/basics/spin_lock.h"
 #include "common/device/backend.h"
@@ -20,11 +22,15 @@ namespace tenure {
 /// A block is one driver allocation. Freed blocks are kept for reuse up to a limit: small ones by
 /// the thread that freed them, the rest in a shared cache that drops the least recently used.
 /// Thread-safe, and reusing a small block writes to no cache line that another thread uses.
+///
+/// Reuse would hide a use after free from a memory checker. So with one, what the program itself
+/// allocated waits in a quarantine first, as does every block that is not to be reused.
 class MemoryPool {
  public:
   struct Limits {
     uint64_t cached_bytes;
     uint64_t largest_cached_block;
+    uint64_t quarantined_bytes = 0;
   };
 
   struct Allocation {
@@ -36,15 +42,19 @@ class MemoryPool {
              backend::Driver::MarkUsable mark_usable = nullptr);
 
   /// Running out leaves the cache as it is: the caller empties it and tries allocate_exactly.
-  Result<DeviceAddress> allocate(size_t bytes, MemoryKind kind);
+  Result<DeviceAddress> allocate(size_t bytes, MemoryKind kind,
+                                 Requester requester = Requester::kRuntime);
   /// Straight from the driver, with no rounding.
   Result<DeviceAddress> allocate_exactly(size_t bytes, MemoryKind kind);
   /// The block is reused, or returned to the driver, once no queued work may use it.
   Status free(DeviceAddress address);
+  /// Also empties the quarantine.
   void empty_cache();
 
   /// The live allocation that contains `address`.
   std::optional<Allocation> find(DeviceAddress address);
+  /// The allocation, live or freed, whose block contains `address`. It names no owner.
+  std::optional<Extent> extent_at(DeviceAddress address);
   std::vector<Allocation> live_allocations();
   uint64_t cached_bytes();
 
@@ -57,6 +67,7 @@ class MemoryPool {
   static constexpr size_t kSmallest = 64;
   static constexpr size_t kLargestSmall = 32 << 10;
   static constexpr size_t kSmallClasses = 37;
+  static constexpr size_t kMostQuarantined = 1024;
 
   /// On a line of its own, since its user writes to it while other threads search the table.
   struct alignas(kCacheLine) Block {
@@ -65,8 +76,10 @@ class MemoryPool {
     size_t capacity;
     MemoryKind kind;
     bool is_cacheable;
+    Requester requester;
     /// What its user asked for; 0 once freed.
     std::atomic<size_t> bytes_in_use;
+    std::atomic<size_t> bytes_when_freed;
     PendingWork::Time allocated;
     Block* next_cached;
   };
@@ -91,11 +104,16 @@ class MemoryPool {
 
   Result<Block*> create_block(size_t capacity, MemoryKind kind, bool is_cacheable);
   void destroy_block(Block& block);
-  DeviceAddress hand_out(Block& block, size_t bytes);
+  DeviceAddress hand_out(Block& block, size_t bytes, Requester requester);
+  /// Needs a thread cache's lock.
+  const Block* block_at(DeviceAddress address) const;
 
   Block* take_cached(size_t capacity, MemoryKind kind);
   bool keep_in(ThreadCache& cache, Block& block) const;
+  /// For a freed block that no queued work may use.
+  void retire(Block& block);
   void recycle(Block& block);
+  void shrink_quarantine(uint64_t most_bytes);
   void shrink_shared_cache(uint64_t most_bytes);
 
   backend::Context& context_;
@@ -104,6 +122,7 @@ class MemoryPool {
   const uint64_t thread_cache_limit_;
   const uint64_t shared_cache_limit_;
   const uint64_t largest_cached_block_;
+  const uint64_t quarantine_limit_;
 
   std::map<DeviceAddress, std::unique_ptr<Block>> blocks_;
   PerThread<ThreadCache> thread_caches_;
@@ -112,6 +131,9 @@ class MemoryPool {
   std::map<std::pair<size_t, MemoryKind>, std::deque<Cached>> shared_cache_;
   uint64_t shared_bytes_ = 0;
   uint64_t next_age_ = 0;
+  /// Oldest first.
+  std::list<Block*> quarantine_;
+  uint64_t quarantined_bytes_ = 0;
 };
 
 }  // namespace tenure

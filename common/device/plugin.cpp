@@ -5,7 +5,9 @@
 #include <chrono>
 #include <thread>
 
+#include "common/basics/absent_plugins.h"
 #include "common/basics/messages.h"
+#include "common/basics/profile.h"
 #include "common/basics/settings.h"
 
 namespace tenure {
@@ -31,11 +33,14 @@ void Plugin::start(Result<std::unique_ptr<backend::Driver>> (*open_driver)(),
   if (!driver) {
     TENURE_TRACE(kInit, "the {} plugin has no devices: {}", description_.name,
                  driver.error().message);
+    note_absent_plugin(name_of(description_.target), driver.error().message);
     why_absent_ = new Error(driver.error());
     state_ = State::kAbsent;
     return;
   }
   arrange_close();
+  if (settings().profile)
+    profile::join();
   info_ = new DeviceInfo(description_.name, std::move(*driver),
                          [this](Device& device) { take_last_look(device); });
   TENURE_TRACE(kInit, "the {} plugin has {} devices", description_.name, info_->device_count());
@@ -98,6 +103,8 @@ void Plugin::close() {
   report.resources = ledger().totals();
   if (!used.empty())
     publish(report);
+  if (settings().profile)
+    profile::leave();
   state_ = State::kClosed;
 }
 

@@ -1,7 +1,9 @@
 #include "common/device/stream.h"
 
 #include "common/basics/messages.h"
+#include "common/basics/settings.h"
 #include "common/device/device.h"
+#include "common/device/profiled_stream.h"
 
 namespace tenure {
 namespace {
@@ -34,7 +36,7 @@ Status check_arguments(std::span<const Argument> arguments, std::span<const uint
 
 Stream::Stream(Device& device, std::unique_ptr<backend::Stream> native)
     : device_(device),
-      native_(std::move(native)),
+      native_(settings().profile ? with_profile(std::move(native), device) : std::move(native)),
       native_handle_(native_->native_handle()),
       is_synchronous_(device.properties().is_synchronous),
       lane_(*native_) {}

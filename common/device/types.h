@@ -49,6 +49,9 @@ enum class MemoryKind {
 };
 inline constexpr size_t kMemoryKinds = 3;
 
+/// Who asks for memory. The program can hold on to a pointer that it asked for itself.
+enum class Requester { kRuntime, kProgram };
+
 struct Dim3 {
   uint32_t x = 1;
   uint32_t y = 1;
@@ -98,6 +101,9 @@ struct DeviceProperties {
 
   /// Every operation is done when its call returns, so there is nothing to wait for or to order.
   bool is_synchronous = false;
+  /// Each allocation lies against guard pages, so none may be rounded up or used twice, and one
+  /// that the memory checker knows as freed holds only addresses.
+  bool guards_allocations = false;
   /// Why kernels cannot follow pointers to ordinary host memory. Unset if they can.
   std::optional<std::string> why_no_host_access;
 

@@ -36,7 +36,9 @@ const char* last_error() {
 int32_t reject(const Error& error) noexcept {
   remember_error(error);
   try {
-    if (stock_version())
+    if (error.kind == Error::Kind::kMistake)
+      fail_the_run(error.message);
+    else if (stock_version())
       print_error(error.message);
   } catch (const std::exception&) {
     print_verbatim("tenure: error: out of memory\n");

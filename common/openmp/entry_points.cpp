@@ -244,8 +244,10 @@ int32_t __tgt_rtl_get_global(tgt_binary binary, uint64_t size, const char* name,
 void* __tgt_rtl_data_alloc(int32_t ordinal, int64_t size, void* host_address, int32_t kind) {
   void* result = nullptr;
   with_device(ordinal, [&](Device& device) -> Status {
-    Result<DeviceAddress> address = device.allocate(size, TENURE_TRY(memory_kind(kind)));
     // With no host address it is omp_target_alloc, for which null is an ordinary answer.
+    Result<DeviceAddress> address =
+        device.allocate(size, TENURE_TRY(memory_kind(kind)),
+                        host_address == nullptr ? Requester::kProgram : Requester::kRuntime);
     if (!address && address.error().kind == Error::Kind::kOutOfMemory && host_address == nullptr)
       remember_error(address.error());
     else

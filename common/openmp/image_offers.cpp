@@ -1,13 +1,39 @@
 #include "common/openmp/image_offers.h"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 
+#include "common/basics/absent_plugins.h"
+#include "common/basics/environment.h"
 #include "common/basics/messages.h"
+#include "common/basics/offload_binary.h"
 #include "common/basics/text.h"
 #include "common/openmp/caller.h"
 #include "common/openmp/program.h"
 
 namespace tenure::openmp {
+namespace {
+
+/// A program's images lie one after the other, each in its wrapper, and are offered in that order.
+bool is_followed_by_image(const tgt_image& record) {
+  constexpr size_t kReach = 32;
+  dl_find_object object{};
+  if (_dl_find_object(const_cast<void*>(record.begin), &object) != 0)
+    return false;
+  const Bytes rest(static_cast<const std::byte*>(record.end),
+                   static_cast<const std::byte*>(object.dlfo_map_end));
+  for (size_t padding = 0; padding < std::min(kReach, rest.size()); ++padding)
+    if (is_offload_binary(rest.subspan(padding)))
+      return true;
+  return false;
+}
+
+bool is_offload_mandatory() {
+  return to_lower(trim(env::text("OMP_TARGET_OFFLOAD").value_or(""))) == "mandatory";
+}
+
+}  // namespace
 
 Status check_image(const backend::Driver& driver, int ordinal, const tgt_image& record) {
   const Image image = TENURE_TRY(Image::parse(bytes_in(record), ElfFile::Symbols::kSkip));
@@ -21,7 +47,7 @@ void ImageOffers::begin_registration(const tgt_descriptor& descriptor) {
   const std::lock_guard guard(mutex_);
   ++registration_;
   images_to_come_ = descriptor.image_count;
-  mismatches_.clear();
+  forget_objections();
 }
 
 bool ImageOffers::accepts(const backend::Driver& driver, const tgt_image& record) {
@@ -47,8 +73,10 @@ bool ImageOffers::accepts(const backend::Driver& driver, const tgt_image& record
 
 bool ImageOffers::judge(const backend::Driver& driver, const tgt_image& record) {
   const Result<Target> target = Image::identify(bytes_in(record));
-  if (target && target != backend::kDescription.target)
+  if (target && target != backend::kDescription.target) {
+    note_foreign(record, *target);
     return false;
+  }
   const Result<Image> image = Image::parse(bytes_in(record), ElfFile::Symbols::kSkip);
   if (!image) {
     print_error(fmt::format("cannot use a device image: {}", image.error().message));
@@ -64,15 +92,41 @@ bool ImageOffers::judge(const backend::Driver& driver, const tgt_image& record) 
   return false;
 }
 
+void ImageOffers::note_foreign(const tgt_image& record, Target target) {
+  // Only the host plugin is offered every image. A program that may fall back to the host is not
+  // to be bothered on each machine without a GPU.
+  if (backend::kDescription.target != Target::kHost || !is_offload_mandatory())
+    return;
+  const std::optional<std::string> reason = why_plugin_is_absent(name_of(target));
+  if (!reason)
+    may_fit_elsewhere_ = true;
+  else if (const Result<Image> image = Image::parse(bytes_in(record), ElfFile::Symbols::kSkip))
+    missing_drivers_.push_back(fmt::format("\n  the image for {} needs an {} GPU: {}",
+                                           image->architecture(), name_of(target), *reason));
+}
+
 void ImageOffers::explain_if_none_fits(const tgt_image& record) {
   // If an earlier plugin takes one of the images, we never see the last, and rightly say nothing.
-  // 18 announces no count, so there each image is the last.
-  if (registration_ != 0 && --images_to_come_ != 0)
+  // 18 announces no count.
+  if (registration_ != 0 ? --images_to_come_ != 0 : is_followed_by_image(record))
     return;
-  if (!mismatches_.empty() && !accepted_.contains(record.entries_begin))
-    print_warning(fmt::format("no image of the program fits a {} device: {}",
-                              backend::kDescription.name, join(mismatches_, "; ")));
+  if (!accepted_.contains(record.entries_begin)) {
+    if (!mismatches_.empty())
+      print_warning(fmt::format("no image of the program fits the {} devices: {}",
+                                backend::kDescription.name, join(mismatches_, "; ")));
+    else if (!missing_drivers_.empty() && !may_fit_elsewhere_)
+      print_warning(
+          fmt::format("no image of the program fits a device here:{}\n  try: tenure run --sim, for "
+                      "a software GPU",
+                      join(missing_drivers_, "")));
+  }
+  forget_objections();
+}
+
+void ImageOffers::forget_objections() {
   mismatches_.clear();
+  missing_drivers_.clear();
+  may_fit_elsewhere_ = false;
 }
 
 void ImageOffers::forget(const tgt_descriptor& descriptor) {

@@ -38,6 +38,8 @@ class ImageOffers {
   };
 
   bool judge(const backend::Driver& driver, const tgt_image& record);
+  void note_foreign(const tgt_image& record, Target target);
+  void forget_objections();
   void explain_if_none_fits(const tgt_image& record);
 
   std::mutex mutex_;
@@ -47,7 +49,10 @@ class ImageOffers {
 
   uint64_t registration_ = 0;
   int images_to_come_ = 0;
+  /// About the images of the program that is registering.
   std::vector<std::string> mismatches_;
+  std::vector<std::string> missing_drivers_;
+  bool may_fit_elsewhere_ = false;
 };
 
 }  // namespace tenure::openmp

@@ -92,6 +92,8 @@ CUresult cuEventRecord(CUevent event, CUstream stream);
 CUresult cuEventQuery(CUevent event);
 CUresult cuEventSynchronize(CUevent event);
 CUresult cuEventElapsedTime_v2(float* milliseconds, CUevent start, CUevent end);
+// Drivers before CUDA 12.8 have only this name, and later ones have both.
+CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end);
 
 }  // extern "C"
 #pragma GCC visibility pop

@@ -1,5 +1,6 @@
 #include "plugins/amdgpu/driver.h"
 
+#include "common/basics/settings.h"
 #include "common/image/amdgpu_target.h"
 #include "plugins/amdgpu/context.h"
 #include "plugins/amdgpu/runtime.h"
@@ -36,6 +37,8 @@ class Driver final : public backend::Driver {
   Result<std::unique_ptr<backend::Context>> open(int ordinal) override {
     TENURE_TRY(runtime_.alarm.watch(agent(ordinal).handle));
     TENURE_TRY(runtime_.signals.reserve(runtime_.options.initial_signals));
+    if (settings().profile)
+      TENURE_TRY(TENURE_HSA(runtime_.hsa, hsa_amd_profiling_async_copy_enable, true));
     return std::make_unique<Context>(runtime_, agent(ordinal));
   }
 

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "common/basics/backoff.h"
+#include "common/basics/settings.h"
 
 namespace tenure::amdgpu {
 namespace {
@@ -90,7 +91,10 @@ Result<Queue*> QueuePool::create() {
   TENURE_TRY(TENURE_HSA(hsa_, hsa_queue_create, agent_, queue_size_, HSA_QUEUE_TYPE_MULTI,
                         Alarm::on_queue_error, &alarm_, kNoHint, kNoHint, &queue));
   TENURE_TRACE(kStream, "made hardware queue {} of {} packets", queues_.size(), queue->size);
-  return &queues_.emplace_back(hsa_, alarm_, Owner<Queue::Destroy>(queue, {&hsa_}));
+  Owner<Queue::Destroy> owner(queue, {&hsa_});
+  if (settings().profile)
+    TENURE_TRY(TENURE_HSA(hsa_, hsa_amd_profiling_set_profiler_enabled, queue, 1));
+  return &queues_.emplace_back(hsa_, alarm_, std::move(owner));
 }
 
 }  // namespace tenure::amdgpu

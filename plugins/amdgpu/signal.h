@@ -85,6 +85,8 @@ class SignalPool {
         spin_time_(options.spin_time),
         ticks_per_second_(ticks_per_second) {}
 
+  uint64_t ticks_per_second() const { return ticks_per_second_; }
+
   /// A signal whose value is 1.
   Result<Signal> take();
   /// Makes sure that `count` signals exist.

@@ -194,6 +194,8 @@ Status Stream::submit_copy(Timeline::Draft draft, End to, End from, size_t bytes
     TENURE_TRY(TENURE_HSA(hsa, hsa_amd_memory_async_copy_on_engine, to.address, to.agent,
                           from.address, from.agent, bytes, count, dependencies,
                           draft->done.handle(), hsa_amd_sdma_engine_id_t{engine}, false));
+  if (stopwatch_ != nullptr) [[unlikely]]
+    stopwatch_->include(draft->done, Stopwatch::Work::kCopy);
   timeline_.commit(std::move(draft));
   return {};
 }
@@ -202,6 +204,8 @@ Status Stream::submit_packets(Timeline::Draft draft, Queue& queue,
                               std::span<const Packet> packets) {
   draft->done.set_queue(queue.handle());
   TENURE_TRY(queue.submit(packets));
+  if (stopwatch_ != nullptr) [[unlikely]]
+    stopwatch_->include(draft->done, Stopwatch::Work::kDispatch);
   timeline_.commit(std::move(draft));
   return {};
 }

@@ -2,6 +2,7 @@
 
 #include "common/device/backend.h"
 #include "plugins/amdgpu/runtime.h"
+#include "plugins/amdgpu/stopwatch.h"
 #include "plugins/amdgpu/timeline.h"
 
 namespace tenure::amdgpu {
@@ -23,6 +24,10 @@ class Stream final : public backend::Stream {
 
   Status record(backend::Event& event) override;
   Status wait(backend::Event& event) override;
+
+  Result<std::unique_ptr<backend::Stopwatch>> create_stopwatch() override {
+    return std::make_unique<Stopwatch>(runtime_, agent_, stopwatch_);
+  }
 
   Status synchronize() override { return timeline_.synchronize(); }
   Result<bool> is_done() override { return timeline_.is_done(); }
@@ -48,6 +53,8 @@ class Stream final : public backend::Stream {
   Runtime& runtime_;
   const Agent& agent_;
   Timeline timeline_;
+  /// Set while an operation that is being queued is timed.
+  Stopwatch* stopwatch_ = nullptr;
 };
 
 }  // namespace tenure::amdgpu

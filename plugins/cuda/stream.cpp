@@ -30,6 +30,42 @@ class Event final : public backend::Event {
   OwnedEvent event_;
 };
 
+Result<std::unique_ptr<Event>> create_event(const PrimaryContext& context, unsigned flags) {
+  CUevent event = nullptr;
+  TENURE_TRY(TENURE_CUDA_IN(context, cuEventCreate, &event, flags));
+  return std::make_unique<Event>(context, event);
+}
+
+/// An event with a time on each side of the work.
+class Stopwatch final : public backend::Stopwatch {
+ public:
+  Stopwatch(const PrimaryContext& context, backend::Stream& stream, std::unique_ptr<Event> start,
+            std::unique_ptr<Event> end)
+      : context_(context), stream_(stream), start_(std::move(start)), end_(std::move(end)) {}
+
+  Status start() override { return stream_.record(*start_); }
+  Status stop() override { return stream_.record(*end_); }
+
+  Result<Reading> read(const backend::Stopwatch& origin) override {
+    const auto delay = TENURE_TRY(between(*static_cast<const Stopwatch&>(origin).start_, *start_));
+    return Reading{delay, TENURE_TRY(between(*start_, *end_))};
+  }
+
+ private:
+  Result<std::chrono::nanoseconds> between(const Event& earlier, const Event& later) const {
+    float milliseconds = 0;
+    TENURE_TRY(TENURE_CUDA_IN(context_, cuEventElapsedTime, &milliseconds, earlier.handle(),
+                              later.handle()));
+    return std::chrono::duration_cast<std::chrono::nanoseconds>(
+        std::chrono::duration<double, std::milli>(milliseconds));
+  }
+
+  const PrimaryContext& context_;
+  backend::Stream& stream_;
+  const std::unique_ptr<Event> start_;
+  const std::unique_ptr<Event> end_;
+};
+
 /// A driver call that queues work, made in its turn.
 #define TENURE_QUEUE(...) backlog_.then([&] { return TENURE_CUDA(library_, __VA_ARGS__); })
 
@@ -91,6 +127,13 @@ class Stream final : public backend::Stream {
     return TENURE_QUEUE(cuStreamWaitEvent, handle(), static_cast<Event&>(event).handle(), 0);
   }
 
+  Result<std::unique_ptr<backend::Stopwatch>> create_stopwatch() override {
+    const PrimaryContext& context = context_.primary();
+    auto start = TENURE_TRY(create_event(context, CU_EVENT_DEFAULT));
+    auto end = TENURE_TRY(create_event(context, CU_EVENT_DEFAULT));
+    return std::make_unique<Stopwatch>(context, *this, std::move(start), std::move(end));
+  }
+
   Status synchronize() override { return backlog_.wait(); }
   Result<bool> is_done() override { return backlog_.poll(); }
   void* native_handle() override { return handle(); }
@@ -115,10 +158,7 @@ Result<std::unique_ptr<backend::Stream>> make_stream(Context& context) {
 }
 
 Result<std::unique_ptr<backend::Event>> make_event(const PrimaryContext& context) {
-  CUevent event = nullptr;
-  TENURE_TRY(TENURE_CUDA_IN(context, cuEventCreate, &event,
-                            CU_EVENT_DISABLE_TIMING | CU_EVENT_BLOCKING_SYNC));
-  return std::make_unique<Event>(context, event);
+  return TENURE_TRY(create_event(context, CU_EVENT_DISABLE_TIMING | CU_EVENT_BLOCKING_SYNC));
 }
 
 }  // namespace tenure::cuda

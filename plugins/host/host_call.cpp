@@ -4,7 +4,6 @@
 #include <ffi.h>
 
 #include <array>
-#include <cstring>
 #include <utility>
 #include <vector>
 
@@ -17,12 +16,6 @@ constexpr size_t kMostDirectArguments = 32;
 
 template <size_t>
 using Word = uintptr_t;
-
-uintptr_t word_of(const Argument& argument) {
-  uintptr_t word = 0;
-  std::memcpy(&word, argument.value, sizeof word);
-  return word;
-}
 
 template <size_t... kIndex>
 constexpr auto direct_call(std::index_sequence<kIndex...>) {

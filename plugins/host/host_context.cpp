@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "plugins/host/faults.h"
 #include "plugins/host/host_call.h"
 #include "plugins/host/host_memory.h"
 #include "plugins/host/host_module.h"
@@ -15,7 +16,7 @@ class Event final : public backend::Event {
   Status synchronize() override { return {}; }
 };
 
-class Stream final : public backend::Stream {
+class Stream : public backend::Stream {
  public:
   Status upload(DeviceAddress to, Bytes from) override {
     std::memmove(to.pointer(), from.data(), from.size());
@@ -48,7 +49,7 @@ class Stream final : public backend::Stream {
   Result<bool> is_done() override { return true; }
 };
 
-class Context final : public backend::Context {
+class Context : public backend::Context {
  public:
   explicit Context(int ordinal) : ordinal_(ordinal) {}
 
@@ -68,13 +69,84 @@ class Context final : public backend::Context {
     return std::make_unique<Event>();
   }
 
- private:
+ protected:
   const int ordinal_;
+};
+
+/// The stream of `--check`.
+class CheckedStream final : public Stream {
+ public:
+  explicit CheckedStream(int ordinal) : ordinal_(ordinal) {}
+
+  // Stream::copy comes here too. The host's side may be pinned memory, which is checked as well.
+  Status upload(DeviceAddress to, Bytes from) override {
+    TENURE_TRY(check_copy(to, from.size(), Access::kWrite));
+    TENURE_TRY(check_copy(DeviceAddress(from.data()), from.size(), Access::kRead));
+    return Stream::upload(to, from);
+  }
+
+  Status download(std::span<std::byte> to, DeviceAddress from) override {
+    return upload(DeviceAddress(to.data()), {from.pointer(), to.size()});
+  }
+
+  Status fill(DeviceRange range, Bytes pattern) override {
+    TENURE_TRY(check_copy(range.start, range.size, Access::kWrite));
+    return Stream::fill(range, pattern);
+  }
+
+  Status launch(const backend::Kernel& kernel, const LaunchShape& shape,
+                std::span<const Argument> arguments) override {
+    const RunningKernel running(kernel, ordinal_);
+    TENURE_TRY(Stream::launch(kernel, shape, arguments));
+    // What the kernel reached through other pointers is looked at when it is freed.
+    for (const Argument& argument : arguments)
+      if (const auto mistake = find_stray_write(DeviceAddress(word_of(argument))))
+        return refuse(*mistake, describe_launch(kernel, ordinal_));
+    return {};
+  }
+
+ private:
+  static Failure refuse(const Mistake& mistake, std::string_view place) {
+    return fail(Error::Kind::kMistake, "{}", format_mistake(mistake, place));
+  }
+
+  /// Addresses far from any allocation pass, since they may be an image's variables.
+  Status check_copy(DeviceAddress start, size_t bytes, Access access) const {
+    const std::optional<Extent> extent = checked_extent_at(start);
+    if (!extent || (!extent->is_freed && extent->distance_to(start.value()) == 0 &&
+                    bytes <= extent->base + extent->bytes - start.value()))
+      return {};
+    return refuse(misused_allocation(describe_copy(start.value(), bytes, access), start.value(),
+                                     bytes, *extent),
+                  "a copy on " + device_label(ordinal_));
+  }
+
+  const int ordinal_;
+};
+
+class CheckedContext final : public Context {
+ public:
+  CheckedContext(int ordinal, CheckOptions options) : Context(ordinal), options_(options) {
+    explain_faults();
+  }
+
+  Result<std::unique_ptr<backend::Memory>> allocate(size_t bytes, MemoryKind) override {
+    return allocate_checked(bytes, ordinal_, options_);
+  }
+  Result<std::unique_ptr<backend::Stream>> create_stream() override {
+    return std::make_unique<CheckedStream>(ordinal_);
+  }
+
+ private:
+  const CheckOptions options_;
 };
 
 }  // namespace
 
-std::unique_ptr<backend::Context> open_context(int ordinal) {
+std::unique_ptr<backend::Context> open_context(int ordinal,
+                                               const std::optional<CheckOptions>& check) {
+  if (check)
+    return std::make_unique<CheckedContext>(ordinal, *check);
   return std::make_unique<Context>(ordinal);
 }
 

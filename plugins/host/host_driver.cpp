@@ -12,7 +12,7 @@ namespace {
 /// As many as LLVM's own host plugin has.
 constexpr int kDefaultDevices = 4;
 
-DeviceProperties this_machine() {
+DeviceProperties this_machine(bool is_checked) {
   cpu_set_t usable;
   const bool is_known = sched_getaffinity(0, sizeof usable, &usable) == 0;
   return {.name = "host processor",
@@ -20,12 +20,13 @@ DeviceProperties this_machine() {
           .memory_bytes = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)),
           .compute_units =
               static_cast<uint32_t>(is_known ? CPU_COUNT(&usable) : sysconf(_SC_NPROCESSORS_ONLN)),
-          .is_synchronous = true};
+          .is_synchronous = true,
+          .guards_allocations = is_checked};
 }
 
 class Driver final : public backend::Driver {
  public:
-  explicit Driver(size_t count) : devices_(count, this_machine()) {}
+  explicit Driver(size_t count) : devices_(count, this_machine(check_.has_value())) {}
 
   std::span<const DeviceProperties> devices() const override { return devices_; }
 
@@ -38,10 +39,13 @@ class Driver final : public backend::Driver {
   bool can_copy(int, int) const override { return true; }
 
   Result<std::unique_ptr<backend::Context>> open(int ordinal) override {
-    return open_context(ordinal);
+    return open_context(ordinal, check_);
   }
 
+  MarkUsable memory_checker() const override { return check_ ? mark_checked_usable : nullptr; }
+
  private:
+  const std::optional<CheckOptions> check_ = CheckOptions::from_environment();
   const std::vector<DeviceProperties> devices_;
 };
 

@@ -10,9 +10,6 @@
 namespace tenure::host {
 namespace {
 
-constexpr size_t kHugePage = 2 << 20;
-constexpr size_t kSmallestHugeBlock = 2 * kHugePage;
-
 size_t align_up(size_t value, size_t alignment) {
   return (value + alignment - 1) & ~(alignment - 1);
 }

@@ -4,6 +4,9 @@
 
 namespace tenure::host {
 
+inline constexpr size_t kHugePage = 2 << 20;
+inline constexpr size_t kSmallestHugeBlock = 2 * kHugePage;
+
 /// From the heap, or for a large block from huge pages.
 Result<std::unique_ptr<backend::Memory>> allocate_memory(size_t bytes);
 

@@ -1,19 +1,15 @@
 #pragma once
 
-// The words for what a program did wrong, the same on both software GPUs.
+// The words for the mistakes that only a software GPU can see, the same on both.
 
 #include <string>
 #include <string_view>
 
+#include "common/basics/kernel_names.h"
+#include "common/basics/mistake.h"
 #include "sim/core/types.h"
 
 namespace tenure::sim {
-
-struct Mistake {
-  std::string what;  ///< Begins with the kind of mistake: "out of bounds: read of 8 bytes at ...".
-  std::string nearby;  ///< The nearest allocation, if that helps.
-  std::string advice;
-};
 
 /// The GPU thread that made a mistake.
 struct ThreadPlace {
@@ -24,12 +20,6 @@ struct ThreadPlace {
   std::string source_line;  ///< "file.c:12", or empty without line tables.
 };
 
-/// "read of 8 bytes at 0x1000".
-std::string describe_access(Address address, uint64_t bytes, Access access);
-
-/// "the target region in main at line 12" for an OpenMP kernel, and else "kernel NAME".
-std::string describe_kernel(std::string_view symbol);
-
 /// These take an offset into a block's shared memory (LDS) or a thread's stack, and its size.
 Mistake shared_memory_overrun(uint64_t offset, uint64_t bytes, Access access, uint64_t size);
 Mistake stack_overrun(uint64_t offset, uint64_t bytes, Access access, uint64_t size);
@@ -37,8 +27,7 @@ Mistake misaligned_access(Address address, uint64_t bytes, Access access);
 /// `state` says who waits for whom.
 Mistake stuck_barrier(std::string_view state);
 
-/// The whole message, of several lines, for a mistake of a kernel or of a driver call.
+/// The whole message, of several lines, for a mistake of a kernel.
 std::string format_mistake(const Mistake& mistake, const ThreadPlace& place);
-std::string format_mistake(const Mistake& mistake, std::string_view call);
 
 }  // namespace tenure::sim

@@ -104,18 +104,6 @@ class Memory {
   Mistake explain_free(Address address) const;
 
  private:
-  /// What a message needs of an allocation, live or freed.
-  struct Extent {
-    Address base = 0;
-    uint64_t bytes = 0;
-    MemoryKind kind = MemoryKind::kDevice;
-    int device = 0;
-    bool freed = false;
-    std::string name;
-
-    std::string describe(Address address) const;
-  };
-
   static Extent extent_of(const Allocation& allocation);
   std::optional<Extent> nearest(Address address) const;
   Mistake explain_range(Address address, uint64_t bytes, std::string_view action) const;

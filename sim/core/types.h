@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <span>
 
+#include "common/basics/mistake.h"
+
 namespace tenure::sim {
 
 using Bytes = std::span<const std::byte>;
@@ -17,8 +19,7 @@ inline constexpr int kMaxDevices = 64;
 inline constexpr DeviceSet kAllDevices = ~DeviceSet{0};
 constexpr DeviceSet only_device(int device) { return DeviceSet{1} << device; }
 
-/// An atomic operation counts as a write.
-enum class Access { kRead, kWrite };
+using tenure::Access;
 
 struct Dim3 {
   uint32_t x = 0, y = 0, z = 0;

@@ -51,10 +51,20 @@ class Configuration:
                 *(f"clang-{n}-or-later" for n in range(14, self.clang + 1))} - {""}
 
 
+# What --check catches. Two of the software GPUs' tests hold for the host device as well.
+CHECKS = ("checks", "diagnoses/host_calls.c", "diagnoses/pooled_memory.c")
+
 CONFIGURATIONS = [
     *(Configuration("host", n, folders=("programs", "host", "teardown")) for n in range(14, 19)),
     Configuration("host", 16, folders=("tool",), variant="tool"),
     *(Configuration("amd", n, folders=("programs", "amdgpu")) for n in range(14, 19)),
+    Configuration("host", 16, "plugin", ("programs", *CHECKS), "check", {"TENURE_CHECK": "1"}),
+    Configuration("host", 22, "runtime", CHECKS, "check", {"TENURE_CHECK": "1"}),
+    *(Configuration("host", n, folders=("inspect",), variant="inspect") for n in (14, 18)),
+    Configuration("host", 17, folders=("profile",), variant="profile"),
+    *(Configuration(gpu, 16, folders=("profile", "mpi"), variant="profile")
+      for gpu in ("nvidia", "amd")),
+    *(Configuration(gpu, 16, "runtime", ("diagnoses",), "diagnoses") for gpu in ("nvidia", "amd")),
     *(Configuration("nvidia", n, "stock") for n in (16, 19)),
     *(Configuration(gpu, 16, folders=("diagnoses",), variant="diagnoses")
       for gpu in ("nvidia", "amd")),

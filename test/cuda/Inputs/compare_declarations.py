@@ -13,6 +13,8 @@ from pathlib import Path
 
 # What an older toolkit cannot vouch for.
 INTRODUCED = {"cuFuncGetParamInfo": 12040, "cuEventElapsedTime_v2": 12080}
+# Bound by their first names, which every driver has, though cuda.h now renames them.
+FIRST_VERSIONS = {"cuEventElapsedTime"}
 
 PROGRAM = """
 #include HEADER
@@ -65,7 +67,7 @@ def main(root, toolkit, scratch):
     lines += [f"CONSTANT({name})" for name in constants]
     lines += [f"FUNCTION({name})" for name in functions]
     lines += [f"FUNCTION({s}::{f}) CONSTANT(offsetof({s}, {f}))" for s, f in fields]
-    lines += [f"EXPORTED_AS({name}, {symbol})" for _, name, symbol in symbols]
+    lines += [f"EXPORTED_AS({n}, {symbol})" for _, n, symbol in symbols if n not in FIRST_VERSIONS]
     scratch.mkdir(parents=True, exist_ok=True)
     source = scratch / "describe.cpp"
     source.write_text(PROGRAM.replace("@BODY@", "\n".join(lines)))

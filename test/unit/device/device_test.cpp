@@ -49,7 +49,7 @@ TEST_F(DeviceTest, EmptiesTheCacheBeforeItRefuses) {
 
 TEST_F(DeviceTest, RefusesBadFrees) {
   const DeviceAddress address = allocate(100);
-  EXPECT_THAT(device.free(address + 8).error().message, HasSubstr("not the start"));
+  EXPECT_THAT(device.free(address + 8).error().message, HasSubstr("invalid free"));
   EXPECT_TRUE(device.free(address));
   EXPECT_THAT(device.free(address).error().message, HasSubstr("double free"));
 }

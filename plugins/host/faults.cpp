@@ -1,0 +1,172 @@
+#include "plugins/host/faults.h"
+
+#include <dlfcn.h>
+#include <ucontext.h>
+#include <unistd.h>
+#include <unwind.h>
+
+#include <algorithm>
+#include <csignal>
+#include <mutex>
+#include <vector>
+
+#include "common/basics/immortal.h"
+#include "common/basics/kernel_names.h"
+#include "common/basics/messages.h"
+#include "common/basics/text.h"
+#include "plugins/host/checked_memory.h"
+#include "plugins/host/source_line.h"
+
+namespace tenure::host {
+namespace {
+
+struct Running {
+  Running();
+
+  std::mutex mutex;
+  std::vector<const RunningKernel*> kernels;
+};
+
+Running& running() {
+  static Immortal<Running> instance;
+  return *instance;
+}
+
+Running::Running() {
+  const auto unlock = [] { running().mutex.unlock(); };
+  pthread_atfork([] { running().mutex.lock(); }, unlock, unlock);
+}
+
+constinit struct sigaction earlier_action = {};
+
+/// The innermost address of this thread's stack that is in an image, or 0. The fault at `pc` may be
+/// in memcpy, or in some other library.
+uintptr_t address_in_image(uintptr_t pc) {
+  if (is_in_image(pc))
+    return pc;
+  uintptr_t found = 0;
+  _Unwind_Backtrace(
+      [](_Unwind_Context* frame, void* result) {
+        // A caller's address is the one after its call.
+        const uintptr_t call = _Unwind_GetIP(frame) - 1;
+        if (!is_in_image(call))
+          return _URC_NO_REASON;
+        *static_cast<uintptr_t*>(result) = call;
+        return _URC_END_OF_STACK;
+      },
+      &found);
+  return found;
+}
+
+std::string describe_place(uintptr_t pc) {
+  const uintptr_t address = address_in_image(pc);
+  std::string place = RunningKernel::describe_all();
+  if (address == 0 || place.empty())
+    return "code outside any target region";
+  using Query = int();
+  auto* team = reinterpret_cast<Query*>(dlsym(RTLD_DEFAULT, "omp_get_team_num"));
+  auto* thread = reinterpret_cast<Query*>(dlsym(RTLD_DEFAULT, "omp_get_thread_num"));
+  if (team != nullptr && thread != nullptr)
+    place += fmt::format(", team {}, thread {}", team(), thread());
+  if (const std::string line = source_line_of(address); !line.empty())
+    place += "\n  at " + line;
+  return place;
+}
+
+std::optional<Mistake> diagnose(const siginfo_t& fault, const mcontext_t& registers) {
+  constexpr greg_t kWriteBit = 2;
+  // Another process, or raise, sent it.
+  if (fault.si_code <= 0)
+    return std::nullopt;
+  const DeviceAddress address(fault.si_addr);
+  const std::optional<Extent> extent = checked_extent_at(address);
+  if (!extent && !is_in_image(registers.gregs[REG_RIP]))
+    return std::nullopt;
+
+  // The processor does not say how wide the access was.
+  const std::string action = fmt::format(
+      "{} at {}", (registers.gregs[REG_ERR] & kWriteBit) != 0 ? "write" : "read", address);
+  if (extent)
+    return misused_allocation(action, address.value(), 1, *extent);
+  if (fault.si_code == SI_KERNEL)
+    return Mistake{"wild pointer, or misaligned vector access", "",
+                   "check that the pointer was initialised; if the data needs more alignment than "
+                   "its size has, set TENURE_CHECK_ALIGNMENT=64"};
+  if (address.value() < kNullPageEnd)
+    return null_pointer(action);
+  return Mistake{"wild pointer: " + action, "no allocation is near that address",
+                 "check the index, and that the pointer was initialised"};
+}
+
+void pass_on(int number, siginfo_t* fault, void* context) {
+  if (earlier_action.sa_handler == SIG_DFL || earlier_action.sa_handler == SIG_IGN) {
+    std::signal(number, SIG_DFL);
+    // A real fault comes again by itself.
+    if (fault->si_code <= 0)
+      std::raise(number);
+  } else if ((earlier_action.sa_flags & SA_SIGINFO) != 0) {
+    earlier_action.sa_sigaction(number, fault, context);
+  } else {
+    earlier_action.sa_handler(number);
+  }
+}
+
+// This allocates only once the fault is known to be ours, and so not inside malloc. Nor does the
+// code that holds the table's lock touch a guard.
+void on_fault(int number, siginfo_t* fault, void* context) {
+  const mcontext_t& registers = static_cast<ucontext_t*>(context)->uc_mcontext;
+  const std::optional<Mistake> mistake = diagnose(*fault, registers);
+  if (!mistake) {
+    pass_on(number, fault, context);
+    return;
+  }
+
+  // Often a whole team makes the same mistake. The first thread speaks, and ends the process.
+  static constinit std::atomic<bool> is_taken = false;
+  while (is_taken.exchange(true))
+    pause();
+  print_error(format_mistake(*mistake, describe_place(registers.gregs[REG_RIP])));
+  std::signal(number, SIG_DFL);
+}
+
+}  // namespace
+
+void explain_faults() {
+  [[maybe_unused]] static const int installed = [] {
+    struct sigaction action = {};
+    action.sa_sigaction = on_fault;
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+    return sigaction(SIGSEGV, &action, &earlier_action);
+  }();
+}
+
+std::string describe_launch(const backend::Kernel& kernel, int ordinal) {
+  return fmt::format("{} on {}", describe_kernel(kernel.properties().name), device_label(ordinal));
+}
+
+RunningKernel::RunningKernel(const backend::Kernel& kernel, int ordinal)
+    : kernel_(kernel), ordinal_(ordinal), launcher_(pthread_self()) {
+  const std::lock_guard guard(running().mutex);
+  running().kernels.push_back(this);
+}
+
+RunningKernel::~RunningKernel() {
+  const std::lock_guard guard(running().mutex);
+  std::erase(running().kernels, this);
+}
+
+std::string RunningKernel::describe_all() {
+  const std::lock_guard guard(running().mutex);
+  std::vector<std::string> candidates;
+  for (const RunningKernel* one : running().kernels) {
+    std::string text = describe_launch(one->kernel_, one->ordinal_);
+    if (one->launcher_ == pthread_self())
+      return text;
+    // A team's other threads do not know whose they are.
+    if (std::ranges::count(candidates, text) == 0)
+      candidates.push_back(std::move(text));
+  }
+  return join(candidates, " or ");
+}
+
+}  // namespace tenure::host

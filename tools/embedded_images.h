@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "common/image/image.h"
+
+namespace tenure::tool {
+
+/// The device images inside a program, library or object file, in the file's order. A damaged one
+/// is there as the reason.
+std::vector<Result<Image>> find_embedded_images(Bytes file);
+
+/// Those of bitcode are not known until it is compiled.
+std::vector<std::string> kernel_symbols(const Image& image);
+
+/// A cubin with line tables carries its PTX along.
+bool holds_ptx(const Image& image);
+
+}  // namespace tenure::tool
