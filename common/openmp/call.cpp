@@ -36,10 +36,13 @@ const char* last_error() {
 int32_t reject(const Error& error) noexcept {
   remember_error(error);
   try {
-    if (error.kind == Error::Kind::kMistake)
+    if (error.kind == Error::Kind::kMistake) {
       fail_the_run(error.message);
-    else if (stock_version())
+      // A caller that prints the reason is not to repeat all that.
+      remember_error({"the program made the mistake above"});
+    } else if (stock_version()) {
       print_error(error.message);
+    }
   } catch (const std::exception&) {
     print_verbatim("tenure: error: out of memory\n");
   }

@@ -3,8 +3,9 @@
 // RUN: %run %t none
 // RUN: not %launch -- %t copy-to 2>&1 | FileCheck %s --check-prefix=TO
 // RUN: not %launch -- %t copy-from 2>&1 | FileCheck %s --check-prefix=FROM
-// RUN: not %launch -- %t free 2>&1 | FileCheck %s --check-prefix=FREE
-// RUN: env TENURE_SIM_MISTAKE_STATUS=0 %launch -- %t free 2>&1 | FileCheck %s --check-prefix=FREE
+// Tenure's runtime aborts at a free that fails.
+// RUN: not %if runtime %{ --crash %} %launch -- %t free 2>&1 | FileCheck %s --check-prefix=FREE
+// RUN: env TENURE_SIM_MISTAKE_STATUS=0 %launch -- %t copy-to 2>&1 | FileCheck %s --check-prefix=TO
 
 // TO: error: out of bounds: copy of 404 bytes to 0x{{[0-9a-f]+}}
 // TO: allocation of 400 bytes at {{.*}}, so 4 bytes lie past its end

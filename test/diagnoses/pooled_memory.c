@@ -4,8 +4,10 @@
 // RUN: not --crash %launch -- %t reused-by-map 2>&1 | FileCheck %s --check-prefix=FREED
 // RUN: not --crash %launch -- %t reused-by-alloc 2>&1 | FileCheck %s --check-prefix=FREED
 // RUN: not %launch -- %t copy 2>&1 | FileCheck %s --check-prefix=COPY
-// RUN: not %launch -- %t free-again 2>&1 | FileCheck %s --check-prefix=AGAIN
-// RUN: not %launch -- %t free-inside 2>&1 | FileCheck %s --check-prefix=INSIDE
+// RUN: not %if runtime %{ --crash %} %launch -- %t free-again 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=AGAIN --implicit-check-not="double free"
+// RUN: not %if runtime %{ --crash %} %launch -- %t free-inside 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=INSIDE
 
 // FREED: error: use after free: write
 // FREED: the freed allocation of 400 bytes
