@@ -159,7 +159,8 @@ std::optional<CheckOptions> CheckOptions::from_environment() {
   CheckOptions options;
   if (env::choice("TENURE_CHECK_GUARD", {"end", "start"}) == 1)
     options.guard = Guard::kStart;
-  if (const size_t bytes = env::size(kAlignment, kPage).value_or(1); std::has_single_bit(bytes))
+  if (const size_t bytes = env::size(kAlignment, kPage).value_or(options.least_alignment);
+      std::has_single_bit(bytes))
     options.least_alignment = bytes;
   else
     env::reject(kAlignment, "a power of two");
@@ -182,9 +183,9 @@ Result<std::unique_ptr<backend::Memory>> allocate_checked(size_t bytes, int ordi
   if (page_bytes >= kSmallestHugeBlock)
     madvise(pages.data(), pages.size(), MADV_HUGEPAGE);
 
-  const size_t offset = options.guard == CheckOptions::Guard::kStart
-                            ? 0
-                            : (page_bytes - bytes) & ~(options.least_alignment - 1);
+  const size_t alignment = bytes < options.least_alignment ? 1 : options.least_alignment;
+  const size_t offset =
+      options.guard == CheckOptions::Guard::kStart ? 0 : (page_bytes - bytes) & ~(alignment - 1);
   return std::make_unique<CheckedBlock>(std::move(mapping), pages, pages.subspan(offset, bytes),
                                         ordinal);
 }

@@ -17,8 +17,9 @@ struct CheckOptions {
   enum class Guard { kEnd, kStart };
 
   Guard guard = Guard::kEnd;
-  /// Otherwise an allocation is as aligned as its size is, so that its end can meet the guard.
-  size_t least_alignment = 1;
+  /// An allocation's end comes only this near to its guard. clang takes the default for granted in
+  /// arrays of that size or more.
+  size_t least_alignment = 16;
 
   /// Unset unless TENURE_CHECK is on.
   static std::optional<CheckOptions> from_environment();

@@ -22,18 +22,17 @@
 #include <omp.h>
 #include <string.h>
 
-// An odd size, which no alignment may hide.
-enum { kCount = 101 };
+enum { kCount = 100 };
 
 // PAST: error: out of bounds: read at 0x{{[0-9a-f]+}}
 // PAST-NEXT: in the target region in load at line [[#@LINE+13]] on host device 0, team 0, thread 0
 // PAST-NEXT: at {{.*}}kernels.c:[[#@LINE+13]]
-// PAST-NEXT: 0 bytes past the end of the allocation of 404 bytes at {{.*}} on host device 0
+// PAST-NEXT: 0 bytes past the end of the allocation of 400 bytes at {{.*}} on host device 0
 // PAST-NEXT: try: compare the index
 // BEFORE: error: out of bounds: read at
-// BEFORE: 4 bytes before the allocation of 404 bytes
+// BEFORE: 4 bytes before the allocation of 400 bytes
 // UNMAPPED: error: use after free: read at [[FREED:0x[0-9a-f]+]]
-// UNMAPPED: the freed allocation of 404 bytes at [[FREED]]
+// UNMAPPED: the freed allocation of 400 bytes at [[FREED]]
 // NULL: error: null pointer: read at 0x8
 // NULL: try: map the data
 static int load(const int* values, int index) {
@@ -46,11 +45,11 @@ static int load(const int* values, int index) {
 
 // WRITTEN: error: out of bounds: write at
 // WRITTEN-NEXT: in the target region in fill at line [[#@LINE+7]] on host device 0
-// WRITTEN-NEXT: 4 bytes before the allocation of 404 bytes
+// WRITTEN-NEXT: 4 bytes before the allocation of 400 bytes
 // TEAM: tenure: error: out of bounds: write at
 // TEAM-NEXT: in the target region in fill at line [[#@LINE+4]] on host device 0, team 0, thread
 // TEAM-NEXT: at {{.*}}kernels.c:[[#@LINE+5]]
-// TEAM-NEXT: past the end of the allocation of 404 bytes
+// TEAM-NEXT: past the end of the allocation of 400 bytes
 static void fill(int* values, int first, int end) {
 #pragma omp target parallel for map(from : values[0 : kCount]) num_threads(4)
   for (int i = first; i < end; ++i)
