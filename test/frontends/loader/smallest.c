@@ -4,6 +4,7 @@
 // RUN:   | FileCheck %s --implicit-check-not=RPC
 // CHECK: _start: 0 bytes of shared memory
 // CHECK: launch: _start on {{.*}}: 1 blocks of 1 threads, 4 arguments
+// RUN: %run --status 41 %load --profile %t.json %t && grep -E '"name": ?"_start"' %t.json
 //
 // As bitcode, and as a cubin.
 // RUN: %gpu-cc -S -emit-llvm %s -o %t.ll && llvm-as-19 %t.ll -o %t.bc

@@ -5,6 +5,7 @@
 // CHECK: running {{.*}}llc{{[-0-9]*}} -O3
 // GPU: with 3 blocks and {{[0-9]+}} threads in Generic mode
 // GPU: with {{[0-9]+}} blocks and {{[0-9]+}} threads in SPMD mode
+// RUN: %launch --profile %t.json %t && grep -E '"name": ?"[^"]*main' %t.json
 // RUN: env TENURE_JIT_TOOLS=%S not --crash %launch %t 2>&1 | FileCheck %s --check-prefix=MISSING
 // MISSING: compiling bitcode for {{.*}}: there is no llc in
 
