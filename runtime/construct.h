@@ -39,6 +39,7 @@ class Construct {
   Status map_item(Item& item);
   Status join(Item& item, MappingTable::Locked found);
   Status fill(Item& item);
+  [[gnu::cold]] void print_counts(const Item& item, std::string_view moment) const;
   Status pass_over(const Item& item);
   Status plan_attachment(size_t index);
   Status write_to_mappings(bool awaited);
@@ -57,6 +58,7 @@ class Construct {
 
   // transfer.cpp
   Status update_range(Range range, MapType type, const char* name);
+  Status update_parts(const Item& whole);
   Status update_strided(const Item& item);
   Status copy_to_device(Mapping& mapping, Range range, const char* name);
   Status copy_to_host(Mapping& mapping, Range range, const char* name);

@@ -121,14 +121,19 @@ void DataEnvironment::forget_library(Range memory,
       ++mapping.guarded.pins;
       mapping.remover = this;
       dropped.push_back(&mapping);
-      return;
     }
+  });
+  for (Mapping* mapping : dropped)
+    report_failure(remove(*mapping));
+  preserve_origins(memory);
+}
+
+void DataEnvironment::preserve_origins(Range memory) {
+  table_.for_each([&](Mapping& mapping) {
     for (const char** text : {&mapping.guarded.origin.name, &mapping.guarded.origin.construct})
       if (memory.contains(host_address(*text)))
         *text = preserve(*text);
   });
-  for (Mapping* mapping : dropped)
-    report_failure(remove(*mapping));
 }
 
 void DataEnvironment::print_table(std::string_view occasion) {

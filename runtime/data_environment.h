@@ -56,8 +56,10 @@ class DataEnvironment {
   void declare(Range host, const char* name, DeclaredVariable& variable);
 
   /// Drops the mappings of a closing library's `memory` and those of the variables that it `owns`.
-  /// The rest stop pointing into its strings.
   void forget_library(Range memory, const std::function<bool(const DeclaredVariable*)>& owns);
+
+  /// Makes the mappings stop pointing to strings in `memory`. forget_library() includes this.
+  void preserve_origins(Range memory);
 
   /// For LIBOMPTARGET_INFO. `occasion` is such as "after block at a.c:3".
   void print_table(std::string_view occasion);

@@ -6,7 +6,6 @@
 #include <span>
 
 #include "common/basics/offload_binary.h"
-#include "common/basics/text.h"
 
 namespace tenure::runtime {
 namespace {
@@ -55,18 +54,20 @@ void read_entries(const tgt_descriptor& descriptor, Contents& contents) {
                          .data = static_cast<uint64_t>(entry.reserved)});
 }
 
-/// The triple decides for an image that is not ELF, such as bitcode.
-std::optional<PluginKind> plugin_for(Bytes image, std::string_view triple) {
+/// Bitcode does not show its target, and from clang 18 on there is no wrapper to tell it.
+std::vector<PluginKind> plugins_for(Bytes image, std::string_view triple) {
   Elf64_Ehdr header{};
   if (as_text(image).starts_with(ELFMAG) && image.size() >= sizeof header)
     std::memcpy(&header, image.data(), sizeof header);
   if (header.e_machine == EM_X86_64)
-    return PluginKind::kHost;
+    return {PluginKind::kHost};
   if (header.e_machine == EM_CUDA || triple.starts_with("nvptx"))
-    return PluginKind::kCuda;
+    return {PluginKind::kCuda};
   if (header.e_machine == EM_AMDGPU || triple.starts_with("amdgcn"))
-    return PluginKind::kAmdgpu;
-  return std::nullopt;
+    return {PluginKind::kAmdgpu};
+  if (header.e_machine == EM_NONE && triple.empty())
+    return {PluginKind::kCuda, PluginKind::kAmdgpu};
+  return {};
 }
 
 Result<Contents::Image> read_image(const tgt_image& image, const Contents& contents) {
@@ -81,9 +82,7 @@ Result<Contents::Image> read_image(const tgt_image& image, const Contents& conte
     bare.entries_begin = entries->data();
     bare.entries_end = entries->data() + entries->size();
   }
-  return Contents::Image{
-      bare, plugin_for(binary.image, binary.triple),
-      std::string(trim(fmt::format("{} {}", binary.triple, binary.architecture)))};
+  return Contents::Image{bare, plugins_for(binary.image, binary.triple)};
 }
 
 }  // namespace

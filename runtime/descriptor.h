@@ -2,7 +2,6 @@
 
 #include <memory>
 #include <optional>
-#include <string_view>
 #include <vector>
 
 #include "common/basics/error.h"
@@ -30,10 +29,8 @@ struct Contents {
   struct Image {
     /// Without its wrapper. Its entries are always tgt_entry records.
     tgt_image bare;
-    /// None if Tenure has no plugin for the target.
-    std::optional<PluginKind> plugin;
-    /// Such as "nvptx64-nvidia-cuda sm_80", as far as is known.
-    std::string target;
+    /// The plugins that might take it.
+    std::vector<PluginKind> plugins;
   };
 
   /// `llvm_version` is missing if the object was not linked with libomptarget.

@@ -17,6 +17,11 @@ void add_reference(Item& item, Mapping& mapping) {
     ++mapping.guarded.references;
 }
 
+[[gnu::cold, gnu::noinline]] Failure fail_as_overlapping(const Item& item, const Mapping& mapping) {
+  return fail("{} overlaps {}, without lying inside it; map the larger of the two first",
+              describe(item.name, item.range), describe(mapping));
+}
+
 bool attaches_always(MapType type) {
   static const bool is_forced =
       env::flag("LIBOMPTARGET_TREAT_ATTACH_AUTO_AS_ALWAYS").value_or(false);
@@ -75,7 +80,7 @@ Status Construct::map_items() {
   return writes ? write_to_mappings(/*awaited=*/true) : Status();
 }
 
-inline Status Construct::map_item(Item& item) {
+[[gnu::always_inline]] inline Status Construct::map_item(Item& item) {
   if (item.range.end < item.range.begin) [[unlikely]]
     return fail("{} has a negative length", describe(item.name, Range::at(item.range.begin)));
 
@@ -96,7 +101,6 @@ inline Status Construct::map_item(Item& item) {
 
     std::unique_ptr<Mapping> mapping =
         workspace_.mappings.take(item.range, item.object(), Mapping::Kind::kCounted);
-    mapping->stage.store(Stage::kFilling, std::memory_order_relaxed);
     mapping->guarded.pins = 1;
     mapping->guarded.creator = this;
     mapping->guarded.origin = {item.name, source_};
@@ -108,13 +112,12 @@ inline Status Construct::map_item(Item& item) {
   }
 }
 
-inline Status Construct::join(Item& item, MappingTable::Locked found) {
+[[gnu::always_inline]] inline Status Construct::join(Item& item, MappingTable::Locked found) {
   Mapping& mapping = *found;
   // An implicit map settles for the part that is there.
   if (!item.type.any(MapType::kImplicit) && !item.range.empty() &&
       !mapping.host.contains(item.range)) [[unlikely]]
-    return fail("{} overlaps {}, without lying inside it; map the larger of the two first",
-                describe(item.name, item.range), describe(mapping));
+    return fail_as_overlapping(item, mapping);
 
   item.mapping = &mapping;
   ++mapping.guarded.pins;
@@ -125,12 +128,8 @@ inline Status Construct::join(Item& item, MappingTable::Locked found) {
     mapping.guarded.is_shared = true;
     item.is_awaited = mapping.stage.load(std::memory_order_acquire) != Stage::kReady;
   }
-  TENURE_INFO(kMappingExists, device_number(),
-              "Mapping exists{} with HstPtrBegin={}, Size={}, DynRefCount={}, HoldRefCount={}, "
-              "Name={}",
-              item.type.any(MapType::kImplicit) ? " (implicit)" : "", as_pointer(item.range.begin),
-              item.range.size(), format_references(mapping), mapping.guarded.holds,
-              info_name(item.name));
+  if (wants(Info::kMappingExists)) [[unlikely]]
+    print_counts(item, "entry");
   found.unlock();
 
   if (!item.is_new)
@@ -141,7 +140,7 @@ inline Status Construct::join(Item& item, MappingTable::Locked found) {
   return copy_to_device(mapping, item.range.clipped_to(mapping.host), item.name);
 }
 
-inline Status Construct::fill(Item& item) {
+[[gnu::always_inline]] inline Status Construct::fill(Item& item) {
   constexpr size_t kLargestAlignment = 16;
   Mapping& mapping = *item.mapping;
   item.is_creator = item.is_new = has_created_ = is_filling_ = true;
@@ -161,6 +160,16 @@ inline Status Construct::fill(Item& item) {
               as_pointer(mapping.base), as_pointer(item.range.begin), as_pointer(device),
               item.range.size(), info_name(item.name));
   return item.type.any(MapType::kTo) ? queue_.to_device(device, item.range, item.name) : Status();
+}
+
+/// The item's mapping must be locked.
+void Construct::print_counts(const Item& item, std::string_view moment) const {
+  print_info(device_number(),
+             "Mapping exists{} with HstPtrBegin={}, Size={}, DynRefCount={}, HoldRefCount={} "
+             "(after {}), Name={}",
+             item.type.any(MapType::kImplicit) ? " (implicit)" : "", as_pointer(item.range.begin),
+             item.range.size(), format_references(*item.mapping), item.mapping->guarded.holds,
+             moment, info_name(item.name));
 }
 
 Status Construct::pass_over(const Item& item) {
@@ -200,7 +209,8 @@ Status Construct::plan_attachment(size_t index) {
     return {};
   if (!attaches_always(item.type) && !holder.is_new && !holder.is_awaited) {
     const MappingTable::Locked pointee = table_.find(Range::at(item.range.begin));
-    if (!pointee || pointee->guarded.creator != this)
+    // If another thread is creating the pointee, that thread may not have attached it yet.
+    if (!pointee || pointee->guarded.creator == nullptr)
       return {};
   }
   workspace_.attachments.push_back({items_.size() - 1, *target});
@@ -233,19 +243,31 @@ Status Construct::write_to_mappings(bool awaited) {
 
 Status Construct::attach(const Workspace::Attachment& attachment) {
   const Item& holder = items_[attachment.holder];
-  {
-    const MappingTable::Locked mapping = table_.lock(*holder.mapping);
-    if (!mapping->attachments)
-      mapping->attachments = std::make_unique<Attachments>();
-    mapping->has_attachments.store(true, std::memory_order_relaxed);
-    const bool is_changed = mapping->attachments->set(holder.range.begin, attachment.target);
-    // The bounds in a Fortran descriptor may have changed, and another thread's write may be
-    // queued.
-    if (!is_changed && holder.range.size() == sizeof(void*) && !holder.is_awaited)
-      return {};
+  Mapping& mapping = *holder.mapping;
+  MappingTable::Locked locked = table_.lock(mapping);
+  if (!mapping.attachments)
+    mapping.attachments = std::make_unique<Attachments>();
+  mapping.has_attachments.store(true, std::memory_order_relaxed);
+  const bool is_changed = mapping.attachments->set(holder.range.begin, attachment.target);
+  // A Fortran descriptor is written each time, since its bounds may have changed.
+  if (!is_changed && holder.range.size() == sizeof(void*)) {
+    locked.unlock();
+    for (Backoff backoff; mapping.unwritten_pointers > 0;)
+      backoff.wait();
+    return {};
   }
-  return write_pointer(holder.mapping->translate(holder.range.begin), attachment.target,
-                       holder.range);
+
+  // Other threads see a new mapping only once it is published, and an older one at once.
+  const bool is_watched = !holder.is_new && environment_.note_thread();
+  if (is_watched)
+    ++mapping.unwritten_pointers;
+  locked.unlock();
+  TENURE_TRY(write_pointer(mapping.translate(holder.range.begin), attachment.target, holder.range));
+  if (is_watched) {
+    TENURE_TRY(queue_.wait());
+    --mapping.unwritten_pointers;
+  }
+  return {};
 }
 
 /// Lets other threads use the mappings that were created here. While no other thread is in sight

@@ -61,7 +61,7 @@ Status Construct::unmap_items() {
   return unpin_items();
 }
 
-inline void Construct::drop_reference(Item& item, Mapping& mapping) {
+[[gnu::always_inline]] inline void Construct::drop_reference(Item& item, Mapping& mapping) {
   Mapping::Guarded& state = mapping.guarded;
   if (item.is_creator)
     state.creator = nullptr;
@@ -78,11 +78,8 @@ inline void Construct::drop_reference(Item& item, Mapping& mapping) {
   if (mapping.kind == Mapping::Kind::kCounted && state.references == 0 && state.holds == 0 &&
       !mapping.is_leaving())
     mapping.remover.store(this, std::memory_order_relaxed);
-  TENURE_INFO(kMappingExists, device_number(),
-              "Mapping exists with HstPtrBegin={}, Size={}, DynRefCount={}, HoldRefCount={} "
-              "(decremented), Name={}",
-              as_pointer(item.range.begin), item.range.size(), format_references(mapping),
-              state.holds, info_name(item.name));
+  if (wants(Info::kMappingExists)) [[unlikely]]
+    print_counts(item, "exit");
 }
 
 Status Construct::copy_back() {

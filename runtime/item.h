@@ -65,15 +65,16 @@ class MapperComponents {
 };
 
 /// Fills `items` with what the clauses map, which leaves out private and literal ones.
-inline void list_items(const Clauses& clauses, std::vector<Item>& items) {
+inline void list_items(const Clauses& given, std::vector<Item>& items) {
+  // A copy, since the stores below could alias the original.
+  const Clauses clauses = given;
   items.clear();
   for (uint32_t clause = 0; clause < clauses.count; ++clause) {
     const MapType type = clauses.type(clause);
     if (type.any(MapType::kLiteral | MapType::kPrivate))
       continue;
-    if (clauses.mapper(clause) != nullptr && !type.any(MapType::kAttach | MapType::kStrided))
-        [[unlikely]]
-      MapperComponents::expand(clauses.mapper(clause), Item(clauses, clause), items);
+    if (clauses.mapper(clause) != nullptr && !type.any(MapType::kAttach)) [[unlikely]]
+      MapperComponents::expand(clauses.mapper(clause), Item(given, clause), items);
     else
       items.emplace_back(clauses, clause);
   }

@@ -14,11 +14,11 @@ class KernelCache {
   /// The plugin's kernel, or null. `generation` changes whenever a library is closed.
   void* find(HostAddress region, int device, uint64_t generation) {
     if (generation != generation_) [[unlikely]]
-      *this = KernelCache(generation);
+      restart(generation);
     return slot_for(region, device).kernel;
   }
 
-  void add(HostAddress region, int device, void* kernel) {
+  [[gnu::cold, gnu::noinline]] void add(HostAddress region, int device, void* kernel) {
     if (++used_ * 2 > slots_.size()) {
       const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(slots_.size() * 2));
       for (const Slot& slot : old)
@@ -28,8 +28,6 @@ class KernelCache {
     slot_for(region, device) = {region, kernel, device};
   }
 
-  explicit KernelCache(uint64_t generation = 0) : generation_(generation) {}
-
  private:
   struct Slot {
     HostAddress region = 0;
@@ -37,10 +35,14 @@ class KernelCache {
     int device = 0;
   };
 
+  [[gnu::cold, gnu::noinline]] void restart(uint64_t generation) {
+    *this = {};
+    generation_ = generation;
+  }
+
   /// Open addressing, in a power of two of slots of which at most half are used.
   Slot& slot_for(HostAddress region, int device) {
-    constexpr uint64_t kGoldenRatio = 0x9e37'79b9'7f4a'7c15;
-    for (size_t index = (region * kGoldenRatio >> 32) + device;; ++index) {
+    for (size_t index = hash_of(region) + device;; ++index) {
       Slot& slot = slots_[index & (slots_.size() - 1)];
       if ((slot.region == region && slot.device == device) || slot.kernel == nullptr)
         return slot;
@@ -49,7 +51,7 @@ class KernelCache {
 
   std::vector<Slot> slots_ = std::vector<Slot>(16);
   size_t used_ = 0;
-  uint64_t generation_;
+  uint64_t generation_ = 0;
 };
 
 }  // namespace tenure::runtime

@@ -41,12 +41,6 @@ Status for_each_private(const Clauses& clauses, Visit visit) {
 }  // namespace
 
 Status Construct::run(void* kernel, tgt_kernel_args& shape) {
-  if (clauses_.count == 0) {
-    shape.argument_count = 0;
-    TENURE_TRY(queue_.launch(kernel, nullptr, nullptr, shape));
-    return queue_.wait();
-  }
-
   TENURE_TRY(map_items());
   shape.argument_count = TENURE_TRY(gather_arguments());
   TENURE_TRY(
@@ -71,14 +65,16 @@ inline Result<uint32_t> Construct::gather_arguments() {
   bool has_privates = false;
   bool has_captures = false;
 
-  for (uint32_t clause = 0; clause < clauses_.count; ++clause) {
-    const MapType type = clauses_.type(clause);
+  // A copy, since the stores below could alias the member.
+  const Clauses clauses = clauses_;
+  for (uint32_t clause = 0; clause < clauses.count; ++clause) {
+    const MapType type = clauses.type(clause);
     if (!type.any(MapType::kKernelArgument)) {
       has_captures |= type.all(kCapture);
     } else if (type.any(MapType::kLiteral | MapType::kPrivate)) {
       has_privates |= !type.any(MapType::kLiteral);
-      *argument++ = clauses_.bases[clause];
-    } else if (clauses_.mapper(clause) != nullptr) [[unlikely]] {
+      *argument++ = clauses.bases[clause];
+    } else if (clauses.mapper(clause) != nullptr) [[unlikely]] {
       // The mapper may have mapped any part of the item.
       const Item whole(clauses_, clause);
       const std::optional<DeviceAddress> begin = TENURE_TRY(environment_.translate(whole.range));

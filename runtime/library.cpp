@@ -7,11 +7,13 @@ namespace tenure::runtime {
 
 Library::Library(LoadedObject object, Contents contents)
     : object_(std::move(object)), contents_(std::move(contents)) {
-  for (const Contents::Image& image : contents_.images)
-    if (const Status placed = place(image); !placed)
-      objections_.push_back(image.target.empty()
-                                ? placed.error().message
-                                : fmt::format("{}: {}", image.target, placed.error().message));
+  for (const Contents::Image& image : contents_.images) {
+    if (image.plugins.empty())
+      objections_.emplace_back("an image is for a target that Tenure has no plugin for");
+    for (const PluginKind kind : image.plugins)
+      if (const Status placed = place(image.bare, kind); !placed)
+        objections_.push_back(fmt::format("{} plugin: {}", name_of(kind), placed.error().message));
+  }
   declare_variables();
 }
 
@@ -24,22 +26,20 @@ Library::~Library() {
   }
 }
 
-/// Fails if any device of the image's plugin turns it down, though the others get it.
-Status Library::place(const Contents::Image& image) {
-  if (!image.plugin)
-    return fail("Tenure has no plugin for this target");
-  const Devices::List known = devices.of(*image.plugin);
+/// Fails if any device of the plugin turns the image down, though the others get it.
+Status Library::place(const tgt_image& image, PluginKind kind) {
+  const Devices::List known = devices.of(kind);
   const Plugin plugin =
-      known.empty() ? TENURE_TRY(Plugin::open(*image.plugin)) : known.front()->device().plugin();
+      known.empty() ? TENURE_TRY(Plugin::open(kind)) : known.front()->device().plugin();
   const int count = plugin.number_of_devices();
   if (count <= 0)
     return plugin.last_failure();
 
   std::vector<std::string> reasons;
   for (int index = 0; index < count; ++index) {
-    if (plugin.extension->device_accepts(index, &image.bare) != 0) {
+    if (plugin.extension->device_accepts(index, &image) != 0) {
       DataEnvironment& environment = *TENURE_TRY(devices.adopt(plugin, count))[index];
-      modules_.try_emplace(environment.device().number(), environment, contents_, image.bare);
+      modules_.try_emplace(environment.device().number(), environment, contents_, image);
       continue;
     }
     was_refused_ = true;

@@ -32,7 +32,7 @@ class Library {
   std::string explain_fit() const;
 
  private:
-  Status place(const Contents::Image& image);
+  Status place(const tgt_image& image, PluginKind kind);
 
   const LoadedObject object_;
   const Contents contents_;

@@ -1,6 +1,8 @@
 #include "runtime/loaded_object.h"
 
 #include <link.h>
+#include <sys/auxv.h>
+#include <unwind.h>
 
 #include <cerrno>
 #include <span>
@@ -56,6 +58,20 @@ std::optional<LoadedObject> LoadedObject::containing(const void* address) {
       },
       &search);
   return search.found;
+}
+
+bool called_during_start_up() {
+  // Only then is the outermost frame the loader's own.
+  HostAddress outermost = 0;
+  _Unwind_Backtrace(
+      [](_Unwind_Context* frame, void* result) {
+        if (const HostAddress address = _Unwind_GetIP(frame))
+          *static_cast<HostAddress*>(result) = address;
+        return _URC_NO_REASON;
+      },
+      &outermost);
+  const auto loader = LoadedObject::containing(as_pointer(HostAddress{getauxval(AT_BASE)}));
+  return loader && loader->memory.contains(outermost);
 }
 
 std::string LoadedObject::name() const { return is_program() ? program_invocation_name : path; }

@@ -18,6 +18,11 @@ struct LoadedObject {
   Range memory;
   /// The major version of the libomptarget that it was linked with, which is its compiler's.
   std::optional<int> llvm_version;
+  /// It came with the program, and so can never be closed.
+  bool is_permanent = false;
 };
+
+/// Whether the caller is within a constructor that the loader runs before the program starts.
+bool called_during_start_up();
 
 }  // namespace tenure::runtime

@@ -24,16 +24,4 @@ void Attachments::clear() {
   targets_.clear();
 }
 
-void MappingPool::give(std::unique_ptr<Mapping> mapping) {
-  constexpr size_t kMostSpareMappings = 1024;
-  if (spare_.size() == kMostSpareMappings)
-    return;
-  std::unique_ptr<Attachments> attachments = std::move(mapping->attachments);
-  if (attachments)
-    attachments->clear();
-  std::destroy_at(mapping.get());
-  std::construct_at(mapping.get())->attachments = std::move(attachments);
-  spare_.push_back(std::move(mapping));
-}
-
 }  // namespace tenure::runtime

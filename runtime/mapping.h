@@ -77,6 +77,24 @@ struct alignas(kCacheLine) Mapping {
     return device.load(std::memory_order_relaxed) + (address - host.begin);
   }
 
+  /// Makes the record as good as new, but keeps the memory for attachments.
+  void reset(Range storage, HostAddress object, Kind new_kind) {
+    host = storage;
+    device.store(DeviceAddress::kNull, std::memory_order_relaxed);
+    remover.store(nullptr, std::memory_order_relaxed);
+    stage.store(new_kind == Kind::kCounted ? Stage::kFilling : Stage::kReady,
+                std::memory_order_relaxed);
+    kind = new_kind;
+    guarded = {};
+    base = object;
+    allocation = DeviceAddress::kNull;
+    variable = nullptr;
+    if (has_attachments.load(std::memory_order_relaxed)) {
+      attachments->clear();
+      has_attachments.store(false, std::memory_order_relaxed);
+    }
+  }
+
   bool is_leaving() const { return remover.load(std::memory_order_relaxed) != nullptr; }
   bool is_removed_by(const void* who) const {
     return remover.load(std::memory_order_relaxed) == who;
@@ -89,11 +107,16 @@ struct alignas(kCacheLine) Mapping {
   std::atomic<const void*> remover = nullptr;
   std::atomic<Stage> stage = Stage::kReady;
   Kind kind = Kind::kCounted;
+  /// The table's own: the shard whose lock guards it.
+  uint16_t shard = 0;
   /// Whether its creator will copy any of it back.
   bool returns = false;
   std::atomic<bool> has_attachments = false;
   /// Threads that may be reading `arrival`. Its creator keeps the event until there are none.
   std::atomic<uint32_t> arrival_readers = 0;
+
+  /// Pointers that count as attached, though a thread has yet to write them to the device.
+  std::atomic<uint32_t> unwritten_pointers = 0;
 
   Guarded guarded;
 
@@ -118,15 +141,18 @@ class MappingPool {
       mapping = std::move(spare_.back());
       spare_.pop_back();
     }
-    mapping->host = host;
-    mapping->base = base;
-    mapping->kind = kind;
+    mapping->reset(host, base, kind);
     return mapping;
   }
 
-  void give(std::unique_ptr<Mapping> mapping);
+  void give(std::unique_ptr<Mapping> mapping) {
+    if (spare_.size() < kMostSpareMappings)
+      spare_.push_back(std::move(mapping));
+  }
 
  private:
+  static constexpr size_t kMostSpareMappings = 1024;
+
   std::vector<std::unique_ptr<Mapping>> spare_;
 };
 

@@ -14,14 +14,6 @@ size_t distance_to_base(const Mapping& mapping) {
 
 }  // namespace
 
-void MappingTable::Shard::add(Mapping& mapping) {
-  slots.insert(slots.begin() + rank(mapping.host.begin), {mapping.host.begin, &mapping});
-}
-
-void MappingTable::Shard::remove(const Mapping& mapping) {
-  slots.erase(slots.begin() + rank(mapping.host.begin) - 1);
-}
-
 template <class Visit>
 void MappingTable::for_each_shard(Range range, Visit visit) {
   const size_t granule = range.begin >> kGranuleBits;
@@ -38,17 +30,15 @@ MappingTable::~MappingTable() {
   for_each([&](Mapping& mapping) { owned.emplace_back(&mapping); });
 }
 
-bool MappingTable::insert(Locked miss, std::unique_ptr<Mapping>& mapping) {
-  const size_t distance = distance_to_base(*mapping);
+void MappingTable::note_distance_to_base(const Mapping& mapping) {
+  const size_t distance = distance_to_base(mapping);
   for (size_t farthest = farthest_base_.load(std::memory_order_relaxed); farthest < distance;)
     farthest_base_.compare_exchange_weak(farthest, distance, std::memory_order_relaxed);
+}
 
-  if (miss.shard_ != nullptr) [[likely]] {
-    miss.shard_->add(*mapping.release());
-    return true;
-  }
-
+bool MappingTable::insert_across_shards(std::unique_ptr<Mapping>& mapping) {
   const Range range = mapping->host;
+  mapping->shard = &shard_of(range.begin) - shards_.data();
   bool is_free = true;
   for_each_shard(range, [&](Shard& shard) {
     shard.lock.lock();
@@ -56,26 +46,19 @@ bool MappingTable::insert(Locked miss, std::unique_ptr<Mapping>& mapping) {
   });
   if (is_free) {
     Mapping& listed = *mapping.release();
-    for_each_shard(range, [&](Shard& shard) { shard.add(listed); });
+    for_each_shard(range, [&](Shard& shard) { shard.add(listed, shard.rank(range.begin)); });
   }
   for_each_shard(range, [](Shard& shard) { shard.lock.unlock(); });
   return is_free;
 }
 
-MappingTable::Locked MappingTable::unlist(Mapping& mapping) {
-  // It is leaving, so whoever finds it in a remaining shard waits or takes it for absent.
-  Shard& home = shard_of(mapping.host.begin);
-  if (!is_in_one_granule(mapping.host)) {
-    for_each_shard(mapping.host, [&](Shard& shard) {
-      const std::lock_guard lock(shard.lock);
-      if (&shard != &home)
-        shard.remove(mapping);
-    });
-  }
-  Locked locked(home, &mapping);
-  home.remove(mapping);
-  mapping.guarded.is_listed = false;
-  return locked;
+// It is leaving, so whoever finds it in a remaining shard waits or takes it for absent.
+void MappingTable::remove_from_other_shards(const Mapping& mapping) {
+  for_each_shard(mapping.host, [&](Shard& shard) {
+    const std::lock_guard lock(shard.lock);
+    if (&shard != &shards_[mapping.shard])
+      shard.remove(mapping);
+  });
 }
 
 void MappingTable::for_each(const std::function<void(Mapping&)>& visit) {

@@ -26,7 +26,9 @@ class MappingTable {
    public:
     Locked() = default;
     Locked(Locked&& other) noexcept
-        : shard_(std::exchange(other.shard_, nullptr)), mapping_(other.mapping_) {}
+        : shard_(std::exchange(other.shard_, nullptr)),
+          mapping_(other.mapping_),
+          rank_(other.rank_) {}
     Locked& operator=(Locked&&) = delete;
     ~Locked() { unlock(); }
 
@@ -47,6 +49,8 @@ class MappingTable {
 
     Shard* shard_ = nullptr;
     Mapping* mapping_ = nullptr;
+    /// After a miss that kept its shard locked, where a new mapping goes.
+    size_t rank_ = 0;
   };
 
   MappingTable() = default;
@@ -54,27 +58,48 @@ class MappingTable {
 
   /// The lowest mapping that overlaps `range`. For an empty range, the mapping that holds the
   /// address, or else a neighbour with the address between its storage and its base.
-  Locked find(Range range) {
+  [[gnu::always_inline]] Locked find(Range range) {
     Shard& shard = shard_of(range.begin);
     Locked found(shard);
-    found.mapping_ = shard.first_overlap(range);
-    const bool is_answer = found ? (found->host.begin <= range.begin || is_in_one_granule(range)) &&
-                                       &shard_of(found->host.begin) == &shard
-                                 : is_settled_by_one_shard(range);
+    found.rank_ = shard.rank_with_hint(range.begin);
+    found.mapping_ = shard.first_overlap(range, found.rank_);
+    const bool is_answer = found
+                               ? &shards_[found->shard] == &shard &&
+                                     (found->host.begin <= range.begin || is_in_one_granule(range))
+                               : is_settled_by_one_shard(range);
     if (is_answer) [[likely]]
       return found;
     found.unlock();
-    return find_across_shards(range);
+    // As a copy, so that the common case can keep `found` in registers.
+    Locked elsewhere = find_across_shards(range);
+    found.shard_ = std::exchange(elsewhere.shard_, nullptr);
+    found.mapping_ = elsewhere.mapping_;
+    return found;
   }
 
   /// Lists and owns `mapping`, unless another thread has listed an overlapping one meanwhile.
   /// `miss` is what find() gave for its range.
-  bool insert(Locked miss, std::unique_ptr<Mapping>& mapping);
+  bool insert(Locked miss, std::unique_ptr<Mapping>& mapping) {
+    if (mapping->base != mapping->host.begin)
+      note_distance_to_base(*mapping);
+    if (miss.shard_ == nullptr)
+      return insert_across_shards(mapping);
+    mapping->shard = miss.shard_ - shards_.data();
+    miss.shard_->add(*mapping.release(), miss.rank_);
+    return true;
+  }
 
-  Locked lock(Mapping& mapping) { return Locked(shard_of(mapping.host.begin), &mapping); }
+  Locked lock(Mapping& mapping) { return Locked(shards_[mapping.shard], &mapping); }
 
   /// Hands `mapping` over to those who pin it.
-  Locked unlist(Mapping& mapping);
+  Locked unlist(Mapping& mapping) {
+    if (!is_in_one_granule(mapping.host))
+      remove_from_other_shards(mapping);
+    Locked locked = lock(mapping);
+    locked.shard_->remove(mapping);
+    mapping.guarded.is_listed = false;
+    return locked;
+  }
 
   /// Visits each mapping once, under its lock, in no order.
   void for_each(const std::function<void(Mapping&)>& visit);
@@ -93,26 +118,47 @@ class MappingTable {
     /// The number of mappings that begin at or before `address`.
     size_t rank(HostAddress address) const {
       // Addresses are unpredictable, so this search has no branch that depends on them.
-      size_t first = 0;
-      size_t count = slots.size();
-      for (; count > 1; count -= count / 2)
-        first += slots[first + count / 2 - 1].begin <= address ? count / 2 : 0;
-      return first + static_cast<size_t>(count == 1 && slots[first].begin <= address);
+      if (slots.empty())
+        return 0;
+      const Slot* last = slots.data();
+      for (size_t count = slots.size(); count > 1; count -= count / 2)
+        last = last[count / 2].begin <= address ? last + count / 2 : last;
+      return last - slots.data() + static_cast<size_t>(last->begin <= address);
     }
 
-    Mapping* first_overlap(Range range) const {
-      const size_t next = rank(range.begin);
+    /// In a long array, trying the last answer first saves most of the cache misses of a search.
+    size_t rank_with_hint(HostAddress address) {
+      uint16_t& hint = hints[hash_of(address) % hints.size()];
+      if (hint > 0 && hint <= slots.size() && slots[hint - 1].begin <= address &&
+          (hint == slots.size() || address < slots[hint].begin))
+        return hint;
+      const size_t found = rank(address);
+      hint = static_cast<uint16_t>(found);
+      return found;
+    }
+
+    Mapping* first_overlap(Range range) const { return first_overlap(range, rank(range.begin)); }
+    Mapping* first_overlap(Range range, size_t next) const {
       if (next > 0 && range.begin < slots[next - 1].mapping->host.end)
         return slots[next - 1].mapping;
       return next < slots.size() && slots[next].begin < range.end ? slots[next].mapping : nullptr;
     }
 
-    void add(Mapping& mapping);
-    void remove(const Mapping& mapping);
+    void add(Mapping& mapping, size_t position) {
+      slots.emplace_back();
+      std::move_backward(slots.begin() + position, slots.end() - 1, slots.end());
+      slots[position] = {mapping.host.begin, &mapping};
+    }
+
+    void remove(const Mapping& mapping) {
+      slots.erase(slots.begin() + rank(mapping.host.begin) - 1);
+    }
 
     SpinLock lock;
     std::vector<Slot> slots;
+    std::array<uint16_t, 16> hints{};
   };
+  static_assert(sizeof(Shard) == kCacheLine);
 
   static bool is_in_one_granule(Range range) {
     return range.begin >> kGranuleBits == (range.end - 1) >> kGranuleBits;
@@ -130,6 +176,9 @@ class MappingTable {
   template <class Visit>
   void for_each_shard(Range range, Visit visit);
 
+  void note_distance_to_base(const Mapping& mapping);
+  bool insert_across_shards(std::unique_ptr<Mapping>& mapping);
+  void remove_from_other_shards(const Mapping& mapping);
   Locked find_across_shards(Range range);
   Locked find_by_base(HostAddress address);
   Locked lock_mapping_at(HostAddress begin);

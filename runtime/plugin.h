@@ -12,6 +12,11 @@ enum class PluginKind { kHost, kCuda, kAmdgpu };
 inline constexpr PluginKind kPluginKinds[] = {PluginKind::kHost, PluginKind::kCuda,
                                               PluginKind::kAmdgpu};
 
+constexpr std::string_view name_of(PluginKind kind) {
+  constexpr std::string_view kNames[] = {"host", "cuda", "amdgpu"};
+  return kNames[static_cast<int>(kind)];
+}
+
 // clang-format off
 #define TENURE_PLUGIN_ENTRIES(X) \
   X(init_plugin) X(number_of_devices) X(init_requires) X(set_device_offset) X(init_device) \

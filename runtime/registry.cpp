@@ -1,16 +1,16 @@
 #include "runtime/registry.h"
 
-#include <dlfcn.h>
-
-#include "common/basics/dynamic_library.h"
 #include "common/basics/exiting.h"
 #include "common/basics/immortal.h"
+#include "runtime/devices.h"
 #include "runtime/policy.h"
 
 namespace tenure::runtime {
 
 Status Registry::add(const tgt_descriptor& descriptor) {
   LoadedObject object = LoadedObject::containing(&descriptor).value_or(LoadedObject{"memory"});
+  // From clang 19 a linked library unregisters behind a frame that hides exit() from the unwinder.
+  object.is_permanent = object.is_program() || called_during_start_up();
   Result<Contents> contents = Contents::read(descriptor, object.llvm_version);
   if (!contents)
     return fail(contents.error(), "cannot register the images of {}", object.name());
@@ -19,6 +19,8 @@ Status Registry::add(const tgt_descriptor& descriptor) {
   TENURE_TRACE(kImage, "{} registers {} images from clang {}", object.name(),
                contents->images.size(), contents->compiler_version);
 
+  // A library that was closed unnoticed during exit may have been at this address.
+  take(descriptor).reset();
   auto library = std::make_unique<Library>(std::move(object), std::move(*contents));
   // Under the mandatory policy the first region says it, as its error.
   if (!library->runs_somewhere() && library->was_refused() && policy() != Policy::kMandatory)
@@ -26,8 +28,6 @@ Status Registry::add(const tgt_descriptor& descriptor) {
                               library->explain_fit()));
 
   const std::lock_guard lock(mutex_);
-  if (libraries_.contains(&descriptor))
-    return fail("{} has registered its images twice", library->object().name());
   for (const Contents::Kernel& kernel : library->contents().kernels)
     kernels_.emplace(kernel.region, Kernel{library.get(), kernel.name});
   libraries_.emplace(&descriptor, std::move(library));
@@ -37,7 +37,7 @@ Status Registry::add(const tgt_descriptor& descriptor) {
 void Registry::remove(const tgt_descriptor& descriptor) {
   std::unique_lock lock(mutex_);
   const auto found = libraries_.find(&descriptor);
-  if (found == libraries_.end() || found->second->object().is_program())
+  if (found == libraries_.end() || found->second->object().is_permanent)
     return;
   const LoadedObject object = found->second->object();
   const bool shares_variables = std::ranges::any_of(
@@ -45,9 +45,13 @@ void Registry::remove(const tgt_descriptor& descriptor) {
       [&](const auto& variable) { return !object.memory.contains(variable.host); });
   lock.unlock();
 
-  // A later exit handler may close it, and there would be no second notice.
-  if (called_from_exit() && DynamicLibrary::open(object.path, RTLD_NOLOAD | RTLD_NODELETE))
+  if (called_from_exit()) {
+    // A later exit handler may still close it, with no second notice. Opening it again to prevent
+    // that would rerun its constructors, if the loader has begun to finalise it.
+    for (DataEnvironment* environment : devices.all())
+      environment->preserve_origins(object.memory);
     return;
+  }
   take(descriptor).reset();
 
   if (shares_variables) {
@@ -59,7 +63,10 @@ void Registry::remove(const tgt_descriptor& descriptor) {
 
 std::unique_ptr<Library> Registry::take(const tgt_descriptor& descriptor) {
   const std::lock_guard lock(mutex_);
-  std::unique_ptr<Library> library = std::move(libraries_.extract(&descriptor).mapped());
+  auto node = libraries_.extract(&descriptor);
+  if (!node)
+    return nullptr;
+  std::unique_ptr<Library> library = std::move(node.mapped());
   for (const Contents::Kernel& kernel : library->contents().kernels)
     for (auto [it, end] = kernels_.equal_range(kernel.region); it != end;)
       it = it->second.library == library.get() ? kernels_.erase(it) : std::next(it);

@@ -23,14 +23,25 @@ Status for_each_run(HostAddress start, std::span<const Dimension> dimensions, si
 }  // namespace
 
 Status Construct::update() {
-  list_items(clauses_, items_);
-  for (const Item& item : items_) {
-    if (item.type.any(MapType::kStrided)) [[unlikely]]
-      TENURE_TRY(update_strided(item));
+  for (uint32_t clause = 0; clause < clauses_.count; ++clause) {
+    const MapType type = clauses_.type(clause);
+    if (type.any(MapType::kStrided)) [[unlikely]]
+      TENURE_TRY(update_strided(Item(clauses_, clause)));
+    else if (clauses_.mapper(clause) != nullptr) [[unlikely]]
+      TENURE_TRY(update_parts(Item(clauses_, clause)));
     else
-      TENURE_TRY(update_range(item.range, item.type, item.name));
+      TENURE_TRY(update_range(Range::of(clauses_.begins[clause], clauses_.sizes[clause]), type,
+                              clauses_.name(clause)));
   }
   return finish_copies();
+}
+
+Status Construct::update_parts(const Item& whole) {
+  items_.clear();
+  MapperComponents::expand(clauses_.mapper(whole.clause), whole, items_);
+  for (const Item& part : items_)
+    TENURE_TRY(update_range(part.range, part.type, part.name));
+  return {};
 }
 
 Status Construct::update_range(Range range, MapType type, const char* name) {
@@ -93,17 +104,11 @@ Status Construct::update_strided(const Item& item) {
        dimensions = dimensions.first(dimensions.size() - 1))
     run_bytes *= dimensions.back().count;
 
-  const Mapper mapper = clauses_.mapper(item.clause);
-  std::vector<Item> parts;
-  auto update_run = [&](Range run) -> Status {
-    if (mapper == nullptr)
-      return update_range(run, item.type, item.name);
-    parts.clear();
-    const MapType type{item.type.bits & ~MapType::kStrided};
-    MapperComponents::expand(mapper, {run.begin, run, type, item.name, item.clause}, parts);
-    for (const Item& part : parts)
-      TENURE_TRY(update_range(part.range, part.type, part.name));
-    return {};
+  const MapType type{item.type.bits & ~MapType::kStrided};
+  auto update_run = [&](Range run) {
+    return clauses_.mapper(item.clause) != nullptr
+               ? update_parts({run.begin, run, type, item.name, item.clause})
+               : update_range(run, type, item.name);
   };
   return for_each_run(start, dimensions, run_bytes, update_run);
 }

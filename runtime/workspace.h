@@ -3,6 +3,7 @@
 #include <array>
 #include <memory>
 #include <memory_resource>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -67,7 +68,10 @@ class BorrowedWorkspace {
   Workspace* operator->() const { return workspace_; }
 
  private:
-  bool is_oversized() const { return workspace_->items.size() > size_t{1} << 16; }
+  bool is_oversized() const {
+    constexpr size_t kMostKeptBytes = size_t{4} << 20;
+    return std::as_bytes(std::span(workspace_->items)).size() > kMostKeptBytes;
+  }
   static Workspace* create();
   void tidy_and_return();
 

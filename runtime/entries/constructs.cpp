@@ -96,9 +96,13 @@ void move_data(const Directive& directive, const Ident* ident, int64_t number,
             });
 }
 
+Clauses clauses_of(const tgt_kernel_args& shape) {
+  return {shape.argument_count, shape.base_pointers, shape.pointers, shape.sizes,
+          shape.types,          shape.names,         shape.mappers};
+}
+
 int launch(const Ident* ident, int64_t number, void* region, tgt_kernel_args& shape) {
-  const Clauses clauses{shape.argument_count, shape.base_pointers, shape.pointers, shape.sizes,
-                        shape.types,          shape.names,         shape.mappers};
+  const Clauses clauses = clauses_of(shape);
   return on_device(
       kTarget, ident, number, clauses,
       [&](DataEnvironment& environment, Workspace& workspace) -> Status {
@@ -109,7 +113,11 @@ int launch(const Ident* ident, int64_t number, void* region, tgt_kernel_args& sh
           kernel = TENURE_TRY(registry().kernel(key, device));
           workspace.kernels.add(key, device, kernel);
         }
-        return Construct(environment, workspace, source_of(ident), clauses).run(kernel, shape);
+        if (clauses.count > 0)
+          return Construct(environment, workspace, source_of(ident), clauses).run(kernel, shape);
+        Queue queue(environment.device());
+        TENURE_TRY(queue.launch(kernel, nullptr, nullptr, shape));
+        return queue.wait();
       });
 }
 
@@ -129,23 +137,27 @@ tgt_kernel_args old_shape(const Clauses& clauses, uint64_t trip_count, int32_t t
           .thread_limit = {static_cast<uint32_t>(std::max(thread_limit, 0))}};
 }
 
+[[gnu::noinline]] int launch_other_version(const Ident* ident, int64_t device, int32_t teams,
+                                           int32_t thread_limit, void* region,
+                                           const tgt_kernel_args& given) {
+  if (given.version != 1)
+    terminate(fmt::format("{} comes from a compiler that is too new: its arguments have version {}",
+                          name_construct(kTarget, ident), given.version));
+  // Version 1 ends after the trip count.
+  tgt_kernel_args shape = old_shape(clauses_of(given), given.trip_count, teams, thread_limit);
+  return launch(ident, device, region, shape);
+}
+
 }  // namespace
 
 TENURE_EXPORT int __tgt_target_kernel(const Ident* ident, int64_t device, int32_t teams,
-                                      int32_t thread_limit, void* region,
-                                      const tgt_kernel_args* given) {
-  if (given->version > kNewestKernelArguments) [[unlikely]]
-    terminate(fmt::format("{} comes from a compiler that is too new: its arguments have version {}",
-                          name_construct(kTarget, ident), given->version));
-  // Version 1 ends after the trip count.
-  tgt_kernel_args shape =
-      given->version >= 2 ? *given
-                          : old_shape({given->argument_count, given->base_pointers, given->pointers,
-                                       given->sizes, given->types, given->names, given->mappers},
-                                      given->trip_count, teams, thread_limit);
+                                      int32_t thread_limit, void* region, tgt_kernel_args* given) {
+  if (given->version < 2 || given->version > kNewestKernelArguments) [[unlikely]]
+    return launch_other_version(ident, device, teams, thread_limit, region, *given);
+  // The caller builds the record for each call, and LLVM's runtime writes to it too.
   if (teams == kNoTeams)
-    shape.teams[0] = 1;
-  return launch(ident, device, region, shape);
+    given->teams[0] = 1;
+  return launch(ident, device, region, *given);
 }
 
 TENURE_EXPORT int __tgt_target_teams_mapper(const Ident* ident, int64_t device, void* region,
