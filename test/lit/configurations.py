@@ -68,7 +68,6 @@ CONFIGURATIONS = [
     *(Configuration("nvidia", n, "stock") for n in (16, 19)),
     *(Configuration(gpu, 16, folders=("diagnoses",), variant="diagnoses")
       for gpu in ("nvidia", "amd")),
-    *(Configuration("host", n, "runtime", ("programs", "runtime")) for n in [22]),
     *(Configuration("nvidia", n, folders=("programs", "cuda")) for n in range(14, 19)),
     Configuration("amd", 16, "stock", folders=("programs", "gfx9")),
     Configuration("amd", 16, "stock", variant="legacy",
@@ -77,6 +76,10 @@ CONFIGURATIONS = [
     *(Configuration(gpu, 16, folders=("frontends",), variant="frontends")
       for gpu in ("nvidia", "amd")),
     Configuration("host", 16, folders=("frontends/openmp",), variant="frontends"),
+    *(Configuration("host", n, "runtime", ("programs", "runtime")) for n in range(14, 18)),
+    *(Configuration("host", n, "runtime", ("programs", "runtime", "host")) for n in (18, 19, 22)),
+    *(Configuration(gpu, n, "runtime", ("programs", "runtime"))
+      for gpu in ("nvidia", "amd") for n in (16, 19)),
 ]
 
 BY_NAME = {configuration.name: configuration for configuration in CONFIGURATIONS}

@@ -11,7 +11,7 @@
 // RUN: %offload-cc 19 gfx906 -O2 %s -o %t.other
 // RUN: not --crash %launch -- %t.other 2>&1 | FileCheck %s --check-prefix=MANDATORY
 // MANDATORY: OMP_TARGET_OFFLOAD is mandatory, but the target region has no device: no image of
-// MANDATORY-NEXT: amdgcn-amd-amdhsa gfx906: {{.+}}
+// MANDATORY-NEXT: amdgpu plugin: {{.+}}
 // RUN: env OMP_TARGET_OFFLOAD=default %launch -- %t.other 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=%if amd %{MISFIT%} %else %{HOST%}
 // MISFIT: warning: no image of {{.*}} fits a device here:

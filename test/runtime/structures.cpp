@@ -95,7 +95,7 @@ static void lambdas_refer_to_device_copies() {
   auto add = [&x](int amount) { x += amount; };
 #pragma omp target data map(tofrom : x)
   {
-#pragma omp target map(to : add)
+#pragma omp target map(to : add) map(tofrom : x)
     add(2);
     EXPECT(x == 1);
   }
@@ -151,5 +151,6 @@ int main() {
   mappers_count_references();
   lambdas_refer_to_device_copies();
   strided_updates();
-  strided_updates_use_the_mapper();
+  if (__clang_major__ >= 22)  // Older ones drop the stride.
+    strided_updates_use_the_mapper();
 }

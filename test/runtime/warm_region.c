@@ -31,8 +31,8 @@ static void regions(void) {
 }
 
 int main(void) {
-  regions();
-  regions();
+  for (int round = 0; round < 5; ++round)
+    regions();
   EXPECT(allocations > 0);
   allocations = 0;
   for (int round = 0; round < 100; ++round)

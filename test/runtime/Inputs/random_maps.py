@@ -74,7 +74,7 @@ class Case:
     def clauses(self, storages, types, modifier=""):
         text = ""
         for storage in storages:
-            # LLVM's runtime lets `always` overwrite an attached pointer.
+            # LLVM's runtime skips `always, to` for a structure with an attached pointer.
             is_always = storage not in self.nodes and self.random.random() < 0.25
             text += (f" map({modifier}{'always, ' if is_always else ''}"
                      f"{self.random.choice(types(storage))}: {self.item(storage)})")
