@@ -8,6 +8,8 @@
 
 #define PRESENT(address) omp_target_is_present(address, omp_get_default_device())
 
+// NOLINTBEGIN(readability-simplify-boolean-expr): it objects to the negation within EXPECT.
+
 struct Vector {
   int length;
   int* data;
@@ -154,3 +156,4 @@ int main() {
   if (__clang_major__ >= 22)  // Older ones drop the stride.
     strided_updates_use_the_mapper();
 }
+// NOLINTEND(readability-simplify-boolean-expr)
