@@ -80,6 +80,8 @@ CONFIGURATIONS = [
     *(Configuration("host", n, "runtime", ("programs", "runtime", "host")) for n in (18, 19, 22)),
     *(Configuration(gpu, n, "runtime", ("programs", "runtime"))
       for gpu in ("nvidia", "amd") for n in (16, 19)),
+    *(Configuration(gpu, 19, "runtime", ("frontends/openmp",), variant="frontends")
+      for gpu in ("nvidia", "amd")),
 ]
 
 BY_NAME = {configuration.name: configuration for configuration in CONFIGURATIONS}

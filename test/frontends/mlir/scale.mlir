@@ -1,5 +1,7 @@
 // RUN: %lower 19 %s %t.19 && %run mlir-cpu-runner-19 %t.19 --shared-libs=%{mlir-library} | FileCheck %s
 // RUN: %lower 22 %s %t.22 && %run mlir-runner-22 %t.22 --shared-libs=%{mlir-library} | FileCheck %s
+// RUN: %launch --profile %t.json -- mlir-runner-22 %t.22 --shared-libs=%{mlir-library}
+// RUN: grep -E '"name": ?"scale"' %t.json
 // As bitcode, through the JIT.
 // RUN: %lower 22 %s %t.22 llvm && %run mlir-runner-22 %t.22 --shared-libs=%{mlir-library} | FileCheck %s
 // CHECK: 2.400000e+01
