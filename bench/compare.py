@@ -63,6 +63,8 @@ def gpu_rows(device: str) -> list[Row]:
             stock.driver_calls("map4"), ours.driver_calls("map4"), "calls", True),
         Row(f"map4 on software {device}: outside the driver", "stock 16",
             stock.instructions("map4"), ours.instructions("map4"), "instructions", True),
+        Row(f"the same on {device}, our runtime", "stock 16", stock.instructions("map4"),
+            Setup("runtime", 16, device).instructions("map4"), "instructions", True),
         Row(f"matmul on software {device}", "one host thread", one_thread, ours.time("matmul", 1)),
     ]
 

@@ -79,6 +79,7 @@ class Setup:
             return sum(calls.values())
         return lambda: per_warm_iteration(total)
 
+    @cache
     def instructions(self, case: str) -> Measure:
         """Of the calling thread, outside the driver and all that the driver calls."""
         def total(iterations: int) -> float:
@@ -88,7 +89,7 @@ class Setup:
                      "--compress-strings=no", f"--callgrind-out-file={counts}",
                      self.overhead, case, iterations)
             return outside_driver(Path(f"{counts}-01").read_text(), re.compile(prefix))
-        return lambda: per_warm_iteration(total)
+        return cache(lambda: per_warm_iteration(total))
 
 
 def field(output: str, name: str) -> float:

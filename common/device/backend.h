@@ -90,9 +90,9 @@ class Stopwatch : public Object {
 
 class Context;
 
-/// Work that runs in order. One thread at a time queues work, while any may wait or query; but a
-/// synchronous device has a single stream, which all threads use at once.
-/// Host memory given to a copy stays valid, and untouched by others, until the stream is seen done.
+/// Work that runs in order. One thread at a time queues work, and any may wait or query; but all
+/// threads share a synchronous device's stream. A copy's host memory lasts until the stream is seen
+/// done, except the source of a small upload: libomptarget moves that, so read it at once.
 class Stream : public Object {
  public:
   virtual Status upload(DeviceAddress to, Bytes from) = 0;
