@@ -56,6 +56,7 @@ using namespace tenure::openmp;
 const tenure_extension* tenure_get_extension(uint32_t version) {
   static const tenure_extension extension = {
       .version = TENURE_EXTENSION_VERSION,
+      // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it views a literal
       .name = backend::kDescription.name.data(),
       .last_error = last_error,
       .device_accepts = device_accepts,

@@ -11,15 +11,18 @@
 enum { kSamples = 1024 };
 
 // The name, the bound, and the arguments.
-#define FUNCTIONS(F)                                                                            \
-  F(sqrt, 3, x)                                                                                 \
-  F(cbrt, 2, x) F(exp, 3, x) F(exp2, 3, x) F(expm1, 3, x) F(log, 3, x) F(log2, 3, x)            \
-      F(log10, 3, x) F(log1p, 2, x) F(sin, 4, x) F(cos, 4, x) F(tan, 5, x) F(asin, 4, x)        \
-          F(acos, 4, x) F(atan, 5, x) F(sinh, 4, x) F(cosh, 4, x) F(tanh, 5, x) F(asinh, 4, x)  \
-              F(erf, 16, x) F(erfc, 16, x) F(floor, 0, x) F(ceil, 0, x) F(round, 0, x)          \
-                  F(rint, 0, x) F(trunc, 0, x) F(pow, 16, x, y) F(atan2, 6, x, y)               \
-                      F(hypot, 4, x, y) F(fmod, 0, x, y) F(remainder, 0, x, y) F(fmin, 0, x, y) \
-                          F(fmax, 0, x, y)
+// clang-format off
+#define FUNCTIONS(F) \
+  F(sqrt, 3, x) F(cbrt, 2, x) F(exp, 3, x) F(exp2, 3, x) \
+  F(expm1, 3, x) F(log, 3, x) F(log2, 3, x) F(log10, 3, x) \
+  F(log1p, 2, x) F(sin, 4, x) F(cos, 4, x) F(tan, 5, x) \
+  F(asin, 4, x) F(acos, 4, x) F(atan, 5, x) F(sinh, 4, x) \
+  F(cosh, 4, x) F(tanh, 5, x) F(asinh, 4, x) F(erf, 16, x) \
+  F(erfc, 16, x) F(floor, 0, x) F(ceil, 0, x) F(round, 0, x) \
+  F(rint, 0, x) F(trunc, 0, x) F(pow, 16, x, y) F(atan2, 6, x, y) \
+  F(hypot, 4, x, y) F(fmod, 0, x, y) F(remainder, 0, x, y) F(fmin, 0, x, y) \
+  F(fmax, 0, x, y)
+// clang-format on
 
 #define NUMBER(name, ...) k_##name,
 enum Function { FUNCTIONS(NUMBER) kFunctions };

@@ -11,9 +11,10 @@
 #define TEXT_OF(name) #name
 #define TEXT(name) TEXT_OF(name)
 #define SPACE_OF(name) name##_space
-#define SPACE(name) SPACE_OF(name)
+#define EXPANDED_SPACE_OF(name) SPACE_OF(name)
+#define SPACE EXPANDED_SPACE_OF(NAME)
 
-namespace SPACE(NAME) {
+namespace SPACE {
 
 #pragma omp declare target
 struct DeviceObject {
@@ -41,10 +42,10 @@ static struct HostObject {
   ~HostObject() { region(); }
 } host_object;
 
-}  // namespace SPACE(NAME)
+}  // namespace SPACE
 
 extern "C" void NAME() {
-  SPACE(NAME)::region();
+  SPACE::region();
   // Left for teardown, with its event.
   static int forgotten[4];
 #pragma omp target enter data map(to : forgotten)
