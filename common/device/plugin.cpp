@@ -47,25 +47,39 @@ void Plugin::start(Result<std::unique_ptr<backend::Driver>> (*open_driver)(),
   state_ = State::kOpen;
 }
 
-DeviceInfo* Plugin::admit_late(std::atomic<int>& count) {
-  // close() is waiting for this thread's outer call, which must be able to finish.
-  if (state_ == State::kDraining && depth() > 0)
+DeviceInfo* Plugin::admit_late(std::atomic<int>& count, WhenClosed when_closed) {
+  State state = state_;
+  // The exiting thread is waiting for this thread's outer call, which must be able to finish.
+  if (depth() > 0 && (state == State::kExiting || state == State::kDraining))
     return info_;
+  for (; must_wait(state, when_closed); state = state_) {
+    --count;
+    // Not briefly: there may be many of these threads, and the exit has work to do.
+    while (must_wait(state_, when_closed))
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    ++count;
+  }
+  return is_open(state) ? info_ : nullptr;
+}
+
+bool Plugin::must_wait(State state, WhenClosed when_closed) const {
+  if (changer_ == pthread_self())
+    return false;
   // A late wait must not return before teardown has finished the work.
-  --count;
-  while ((state_ == State::kDraining || state_ == State::kClosing) && changer_ != pthread_self())
-    pause_briefly();
-  ++count;
-  return state_ == State::kOpen ? info_ : nullptr;
+  if (state == State::kDraining || state == State::kClosing)
+    return true;
+  return (state == State::kExiting || state == State::kClosed) &&
+         when_closed == WhenClosed::kFail && Clock::now() < held_until_.load();
 }
 
 bool Plugin::wait_for_visitors() {
-  const auto deadline = std::chrono::steady_clock::now() + settings().exit_timeout;
+  const auto patience = has_stuck_visitor_ ? Clock::duration::zero() : settings().exit_timeout;
+  const Clock::time_point deadline = Clock::now() + patience;
   for (const std::atomic<int>& count : visitors_) {
     // A host kernel may have called exit(), and then its own visit never ends.
     const int own = &count == &visitors_.mine() ? depth() : 0;
     for (; count > own; pause_briefly())
-      if (std::chrono::steady_clock::now() >= deadline)
+      if (Clock::now() >= deadline)
         return false;
   }
   return true;
@@ -76,8 +90,17 @@ void Plugin::take_last_look(Device& device) {
     device.add_to(*report_, describe_);
 }
 
-void Plugin::close() {
+void Plugin::hold_other_threads() {
   if (state_ != State::kOpen)
+    return;
+  changer_ = pthread_self();
+  state_ = State::kExiting;
+  has_stuck_visitor_ = !wait_for_visitors();
+  held_until_ = Clock::now() + settings().exit_timeout;
+}
+
+void Plugin::close() {
+  if (!is_open(state_))
     return;
   changer_ = pthread_self();
   state_ = State::kDraining;
@@ -105,6 +128,7 @@ void Plugin::close() {
     publish(report);
   if (settings().profile)
     profile::leave();
+  held_until_ = Clock::now() + settings().exit_timeout;
   state_ = State::kClosed;
 }
 
@@ -128,7 +152,7 @@ Error Plugin::why_unavailable() const {
 }
 
 void Plugin::before_fork() {
-  if (state_ != State::kOpen || description_.has_vendor_library)
+  if (!is_open(state_) || description_.has_vendor_library)
     return;
   info_->lock();
   is_locked_for_fork_ = true;
@@ -144,7 +168,8 @@ void Plugin::after_fork_in_child() {
   after_fork_in_parent();
   if (!is_usable && state_ != State::kUnstarted && state_ != State::kAbsent)
     state_ = description_.has_vendor_library ? State::kInherited : State::kClosed;
-  // The other threads' calls did not come along.
+  // The other threads' calls did not come along, and neither did their exit.
+  held_until_ = Clock::time_point::min();
   for (std::atomic<int>& count : visitors_)
     count = 0;
   visitors_.mine() = depth();

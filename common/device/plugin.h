@@ -3,6 +3,7 @@
 #include <tenure/extension.h>
 
 #include <atomic>
+#include <chrono>
 #include <memory>
 
 #include "common/basics/per_thread.h"
@@ -13,22 +14,29 @@ namespace tenure {
 
 /// What a call does once the plugin has closed.
 enum class WhenClosed {
-  kFail,     ///< New work.
+  kFail,     ///< New work. During exit it is held first, unless the exiting thread brings it.
   kSucceed,  ///< A release or a wait: teardown has already done it.
 };
 
 /// Decides when a plugin's DeviceInfo begins and ends, and keeps it alive for the calls in
 /// progress. Callers come after static destructors have run, so this has none: close() is the one
 /// teardown.
+///
+/// Other threads may still be offloading when one calls exit. If their work failed, their runtime
+/// would abort and the exit status would be lost. So they are held, and the process ends around
+/// them. An exit handler may be waiting for one of them, so the hold lasts only for the exit
+/// timeout.
 class Plugin {
  public:
   /// Access to the DeviceInfo for the length of one call. It is empty unless the plugin is open.
   class Visit {
    public:
-    explicit Visit(Plugin& plugin) : count_(plugin.visitors_.mine()) {
+    explicit Visit(Plugin& plugin, WhenClosed when_closed = WhenClosed::kSucceed)
+        : count_(plugin.visitors_.mine()) {
       // Both this and close() write first and read second, so one of them sees the other.
       count_.fetch_add(1);
-      info_ = plugin.state_.load() == State::kOpen ? plugin.info_ : plugin.admit_late(count_);
+      info_ = plugin.state_.load() == State::kOpen ? plugin.info_
+                                                   : plugin.admit_late(count_, when_closed);
       ++depth();
     }
     Visit(const Visit&) = delete;
@@ -55,13 +63,16 @@ class Plugin {
   /// driver's own start. No lock is held meanwhile, and a call from within the driver returns at
   /// once.
   void start(Result<std::unique_ptr<backend::Driver>> (*open_driver)(), void (*arrange_close)());
+  /// For the thread that is exiting: holds the others' new work, and waits for their calls in
+  /// progress. The plugin stays open.
+  void hold_other_threads();
   /// Destroys the DeviceInfo once the calls in progress have returned, and publishes the report.
   void close();
 
   /// The status of `body(DeviceInfo&)`, run within a Visit.
   template <class Body>
   Status visit(WhenClosed when_closed, Body&& body) {
-    const Visit devices(*this);
+    const Visit devices(*this, when_closed);
     if (devices) [[likely]]
       return body(*devices);
     if (when_closed == WhenClosed::kSucceed && is_closed())
@@ -86,6 +97,7 @@ class Plugin {
     kStarting,
     kAbsent,
     kOpen,
+    kExiting,   ///< Open, but other threads are held.
     kDraining,  ///< close() waits for the calls in progress.
     kClosing,
     kClosed,
@@ -98,7 +110,11 @@ class Plugin {
     return depth;
   }
 
-  DeviceInfo* admit_late(std::atomic<int>& count);
+  using Clock = std::chrono::steady_clock;
+
+  static bool is_open(State state) { return state == State::kOpen || state == State::kExiting; }
+  DeviceInfo* admit_late(std::atomic<int>& count, WhenClosed when_closed);
+  bool must_wait(State state, WhenClosed when_closed) const;
   bool wait_for_visitors();
   void take_last_look(Device& device);
 
@@ -106,6 +122,8 @@ class Plugin {
   std::atomic<State> state_ = State::kUnstarted;
   /// The thread that is starting or closing the plugin.
   std::atomic<pthread_t> changer_{};
+  std::atomic<Clock::time_point> held_until_{Clock::time_point::max()};
+  bool has_stuck_visitor_ = false;
   DeviceInfo* info_ = nullptr;
   const Error* why_absent_ = nullptr;
   std::atomic<tenure_describe_allocation> describe_ = nullptr;

@@ -26,10 +26,14 @@ Result<std::unique_ptr<backend::Driver>> open_driver() {
 }
 
 void arrange_close() {
-  if (guard_at_exit != nullptr)
+  if (guard_at_exit != nullptr) {
     guard_at_exit([] { this_plugin.close(); });
-  else
+  } else {
     closes_last = true;
+    // After the program's own handlers, which may join its threads, and before the finalisers of
+    // what they use. It belongs to no library, or our finaliser would run it too soon.
+    abi::__cxa_atexit([](void*) { this_plugin.hold_other_threads(); }, nullptr, nullptr);
+  }
   pthread_atfork([] { this_plugin.before_fork(); }, [] { this_plugin.after_fork_in_parent(); },
                  [] { this_plugin.after_fork_in_child(); });
 }

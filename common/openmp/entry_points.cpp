@@ -1,5 +1,6 @@
 // The __tgt_rtl_* functions of tenure/plugin_abi.h. They only translate.
 
+#include <cxxabi.h>
 #include <tenure/plugin_abi.h>
 
 #include <cstdio>
@@ -48,6 +49,14 @@ int32_t start_for(const void* return_address) {
   });
 }
 
+/// A finaliser makes libomptarget drop the tables that other threads read. From 16 it starts its
+/// plugins so early that their handlers run after finalisers; one registered with an image does
+/// not.
+void hold_threads_before_tables_go() {
+  [[maybe_unused]] static const int registered =
+      abi::__cxa_atexit([](void*) { this_plugin.hold_other_threads(); }, nullptr, nullptr);
+}
+
 /// For a question: no is also the answer when the plugin is not open, and nothing is printed.
 template <class Body>
 int32_t answer(Body&& body) {
@@ -74,6 +83,14 @@ Result<MemoryKind> memory_kind(int32_t kind) {
 
 std::span<std::byte> host_range(const void* start, int64_t size) {
   return {static_cast<std::byte*>(const_cast<void*>(start)), static_cast<size_t>(size)};
+}
+
+/// A module's errors do not say which device it is on.
+template <class T>
+Result<T> found_in(const Program& program, Result<T> found) {
+  if (!found)
+    return fail(found.error(), "searching an image on {}", program.device().label());
+  return found;
 }
 
 /// Both 0 and -1 leave a count to us.
@@ -183,8 +200,10 @@ int32_t __tgt_rtl_is_valid_binary(const tgt_image* image) {
       return false;
     }
     const bool is_ours = offers().accepts(info.driver(), *image);
-    if (is_ours)
+    if (is_ours) {
       claim_device_numbers_once(info.device_count());
+      hold_threads_before_tables_go();
+    }
     return is_ours;
   });
 }
@@ -227,14 +246,16 @@ intptr_t __tgt_rtl_load_binary(int32_t device, const tgt_image* image, tgt_binar
 
 int32_t __tgt_rtl_get_function(tgt_binary binary, const char* name, void** kernel) {
   return with_devices([&](DeviceInfo&) -> Status {
-    *kernel = KernelHandle::of(*TENURE_TRY(Program::of(binary).region(name))).value();
+    Program& program = Program::of(binary);
+    *kernel = KernelHandle::of(*TENURE_TRY(found_in(program, program.region(name)))).value();
     return {};
   });
 }
 
 int32_t __tgt_rtl_get_global(tgt_binary binary, uint64_t size, const char* name, void** address) {
   return with_devices([&](DeviceInfo&) -> Status {
-    *address = TENURE_TRY(Program::of(binary).variable(name, size)).pointer();
+    Program& program = Program::of(binary);
+    *address = TENURE_TRY(found_in(program, program.variable(name, size))).pointer();
     return {};
   });
 }
