@@ -11,7 +11,10 @@ namespace tenure::cuda {
   struct Release##Name {                                                                         \
     using Handle = Type;                                                                         \
     static constexpr Resource kKind = Resource::kind;                                            \
-    Status operator()(Handle handle) const { return TENURE_CUDA_IN(*context, release, handle); } \
+    Status operator()(Handle handle) const {                                                     \
+      return context->run(                                                                       \
+          [&] { return context->check_release(context->library().release(handle), #release); }); \
+    }                                                                                            \
     const PrimaryContext* context;                                                               \
   };                                                                                             \
   using Owned##Name = Owner<Release##Name>

@@ -23,6 +23,21 @@ Status choose_how_to_wait(const Library& library, CUdevice device) {
   return library.check(result, "cuDevicePrimaryCtxSetFlags");
 }
 
+bool outlasts_its_kernel(CUresult result) {
+  switch (result) {
+    case CUDA_ERROR_ILLEGAL_ADDRESS:
+    case CUDA_ERROR_LAUNCH_TIMEOUT:
+    case CUDA_ERROR_ASSERT:
+    case CUDA_ERROR_HARDWARE_STACK_ERROR:
+    case CUDA_ERROR_ILLEGAL_INSTRUCTION:
+    case CUDA_ERROR_MISALIGNED_ADDRESS:
+    case CUDA_ERROR_INVALID_ADDRESS_SPACE:
+    case CUDA_ERROR_INVALID_PC:
+    case CUDA_ERROR_LAUNCH_FAILED: return true;
+    default: return false;
+  }
+}
+
 }  // namespace
 
 Result<PrimaryContext> PrimaryContext::retain(const Library& library, CUdevice device) {
@@ -30,6 +45,10 @@ Result<PrimaryContext> PrimaryContext::retain(const Library& library, CUdevice d
   CUcontext handle = nullptr;
   TENURE_TRY(TENURE_CUDA(library, cuDevicePrimaryCtxRetain, &handle, device));
   return PrimaryContext(library, device, handle);
+}
+
+Status PrimaryContext::check_release(CUresult result, const char* call) const {
+  return outlasts_its_kernel(result) ? Status() : library_->check(result, call);
 }
 
 }  // namespace tenure::cuda

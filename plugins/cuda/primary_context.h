@@ -26,6 +26,10 @@ class PrimaryContext {
     return work();
   }
 
+  /// What the release of a handle in this context returned. After a kernel's fault the driver gives
+  /// that error for every call, and takes the handles back with the context, so it is no failure.
+  Status check_release(CUresult result, const char* call) const;
+
  private:
   struct Release {
     using Handle = CUdevice;
