@@ -49,11 +49,12 @@ bool PointerInfo::allows(hsa_agent_t agent) const {
                      [&](hsa_agent_t other) { return other.handle == agent.handle; });
 }
 
-Result<bool> share_allocation(const hsa::Library& hsa, DeviceAddress address, hsa_agent_t gpu) {
+Result<bool> share_allocation(const hsa::Library& hsa, const std::set<const void*>& shareable,
+                              DeviceAddress address, hsa_agent_t gpu) {
   PointerInfo info = TENURE_TRY(PointerInfo::of(hsa, address.pointer()));
   if (info.allows(gpu))
     return true;
-  if (info.type != HSA_EXT_POINTER_TYPE_HSA)
+  if (!shareable.contains(info.agentBaseAddress))
     return false;
   info.agents_with_access.push_back(gpu);
   TENURE_TRY(allow_access(hsa, info.agents_with_access, info.agentBaseAddress));

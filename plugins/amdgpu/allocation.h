@@ -2,6 +2,7 @@
 
 // Memory from the runtime's pools, and which GPUs may reach it.
 
+#include <set>
 #include <span>
 #include <vector>
 
@@ -32,8 +33,9 @@ struct PointerInfo : hsa_amd_pointer_info_t {
   bool allows(hsa_agent_t agent) const;
 };
 
-/// Lets `gpu` reach the allocation around `address` too, or answers false if the runtime cannot.
+/// Lets `gpu` reach the allocation around `address` too, or answers false if it is not `shareable`.
 /// Each grant replaces the whole list of agents, so callers must take turns.
-Result<bool> share_allocation(const hsa::Library& hsa, DeviceAddress address, hsa_agent_t gpu);
+Result<bool> share_allocation(const hsa::Library& hsa, const std::set<const void*>& shareable,
+                              DeviceAddress address, hsa_agent_t gpu);
 
 }  // namespace tenure::amdgpu

@@ -9,10 +9,20 @@ namespace {
 
 class DeviceMemory final : public backend::Memory {
  public:
-  explicit DeviceMemory(Allocation allocation) : allocation_(std::move(allocation)) {}
+  DeviceMemory(Runtime& runtime, Allocation allocation)
+      : runtime_(runtime), allocation_(std::move(allocation)) {
+    const std::lock_guard lock(runtime_.sharing_mutex);
+    runtime_.shareable.insert(allocation_.get());
+  }
+  ~DeviceMemory() override {
+    const std::lock_guard lock(runtime_.sharing_mutex);
+    runtime_.shareable.erase(allocation_.get());
+  }
+
   DeviceAddress address() const override { return DeviceAddress(allocation_.get()); }
 
  private:
+  Runtime& runtime_;
   Allocation allocation_;
 };
 
@@ -30,7 +40,7 @@ class HostMemory final : public backend::Memory {
 Result<std::unique_ptr<backend::Memory>> Context::allocate(size_t bytes, MemoryKind kind) {
   if (kind == MemoryKind::kDevice)
     return std::make_unique<DeviceMemory>(
-        TENURE_TRY(amdgpu::allocate(runtime_.hsa, agent_.device_pool, bytes, {})));
+        runtime_, TENURE_TRY(amdgpu::allocate(runtime_.hsa, agent_.device_pool, bytes, {})));
   // Fine-grained host memory is coherent with running kernels, so it serves as managed memory too.
   return std::make_unique<HostMemory>(
       TENURE_TRY(runtime_.pinned_memory.allocate(agent_.host.fine_grained_pool, bytes)));

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <mutex>
+#include <set>
 
 #include "dynamic_hsa/library.h"
 #include "plugins/amdgpu/agent.h"
@@ -27,8 +28,11 @@ struct Runtime {
   Alarm alarm{hsa};
   SignalPool signals;
   PinnedMemory pinned_memory{hsa, topology.agents};
-  /// Held across share_allocation.
+  /// Held across share_allocation, and guards the set.
   std::mutex sharing_mutex;
+  /// Our allocations in device memory. A code object's memory looks the same to
+  /// hsa_amd_pointer_info, but only a pool's may be shared.
+  std::set<const void*> shareable;
 };
 
 }  // namespace tenure::amdgpu

@@ -113,9 +113,10 @@ Status Stream::copy(backend::Context& destination, DeviceAddress to, DeviceAddre
 // the peers' page tables.
 Result<bool> Stream::share_with_peer(End to, End from) {
   const std::lock_guard lock(runtime_.sharing_mutex);
-  if (!TENURE_TRY(share_allocation(runtime_.hsa, DeviceAddress(to.address), from.agent)))
+  if (!TENURE_TRY(share_allocation(runtime_.hsa, runtime_.shareable, DeviceAddress(to.address),
+                                   from.agent)))
     return false;
-  return share_allocation(runtime_.hsa, DeviceAddress(from.address), to.agent);
+  return share_allocation(runtime_.hsa, runtime_.shareable, DeviceAddress(from.address), to.agent);
 }
 
 Status Stream::fill(DeviceRange range, Bytes pattern) {
