@@ -1,5 +1,7 @@
 #include "sim/gfx9/work_group.h"
 
+#include <pthread.h>
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -31,13 +33,22 @@ constexpr std::byte kFreshLds{0xA5};
 /// Registers, LDS and scratch for one group at a time. A thread keeps its own from launch to
 /// launch, and only the pages that are touched become resident.
 std::byte* thread_storage(size_t bytes) {
-  thread_local std::unique_ptr<void, void (*)(void*)> storage(nullptr, std::free);
+  // Registering a thread_local's destructor takes the loader's lock, which a library's constructor
+  // or finaliser may hold while it waits for this launch.
+  static const pthread_key_t key = [] {
+    pthread_key_t made{};
+    pthread_key_create(&made, std::free);
+    return made;
+  }();
+  thread_local void* storage = nullptr;
   thread_local size_t size = 0;
   if (bytes > size) {
-    storage.reset(std::calloc(bytes, 1));
+    std::free(storage);
+    storage = std::calloc(bytes, 1);
+    pthread_setspecific(key, storage);
     size = storage ? bytes : 0;
   }
-  return static_cast<std::byte*>(storage.get());
+  return static_cast<std::byte*>(storage);
 }
 
 class WorkGroup {
