@@ -82,6 +82,10 @@ class ElfParser {
   }
 
   Result<std::string_view> read_name(size_t string_table, size_t offset) const {
+    // libelf would inflate it into memory that goes with its handle.
+    if (string_table < file_.sections_.size() &&
+        (file_.sections_[string_table].header.sh_flags & SHF_COMPRESSED) != 0)
+      return fail("the ELF string table is compressed");
     if (const char* name = elf_strptr(elf_.get(), string_table, offset))
       return name;
     return fail_with_libelf("string table");

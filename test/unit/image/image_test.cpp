@@ -60,6 +60,14 @@ TEST(Image, ReadsPtx) {
   EXPECT_THAT(image.names_starting_with("x_"), ElementsAre("x_1"));
 }
 
+TEST(Image, RefusesACompressedStringTable) {
+  std::vector<std::byte> bytes = sample();
+  const Elf64_Ehdr& header = header_of(bytes);
+  reinterpret_cast<Elf64_Shdr*>(&bytes[header.e_shoff])[header.e_shstrndx].sh_flags |=
+      SHF_COMPRESSED;
+  EXPECT_THAT(Image::parse(bytes).error().message, HasSubstr("string table is compressed"));
+}
+
 TEST(Image, NamesWhatIsWrong) {
   EXPECT_THAT(Image::parse({}).error().message, HasSubstr("(0 bytes) is n"));
   EXPECT_THAT(Image::parse(bytes_in("\177ELF\2\1")).error().message, HasSubstr("truncated"));
