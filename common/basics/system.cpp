@@ -41,7 +41,7 @@ Result<Descriptor> create_memory_file(const char* name, Bytes contents) {
     const ssize_t written =
         TEMP_FAILURE_RETRY(pwrite(fd, contents.data() + done, contents.size() - done, done));
     if (written < 0)
-      return fail_with_errno("writing a memory file");
+      return fail_with_errno("pwrite");
     done += written;
   }
   return file;

@@ -75,7 +75,10 @@ Status identify_caller(const void* return_address) {
 
   // Some builds of libomptarget can be unmapped with the last image, and then crash at exit.
   const auto library =
-      TENURE_TRY(DynamicLibrary::open(object->l_name, RTLD_NOLOAD | RTLD_NODELETE));
+      TENURE_TRY(DynamicLibrary::open(object->l_name, RTLD_NOLOAD | RTLD_NODELETE)
+                     .map_error([](const Error& error) {
+                       return fail(error, "keeping libomptarget loaded: dlopen failed").value();
+                     }));
   is_present = library.find<MappingRoutine>("omp_target_is_present");
   disassociate = library.find<MappingRoutine>("omp_target_disassociate_ptr");
   // 13 has the soname of 14, and lacks what 14 added.
