@@ -43,3 +43,18 @@ build_tenure() {
   cmake -S "$root" -B "$build" "${generator[@]}" --log-level=WARNING "$@"
   cmake --build "$build" --parallel "$(nproc)"
 }
+
+# Configures a build for a checker beside the ordinary one, and makes it $build. It is not
+# optimised, which halves the time to compile it.
+configure_variant() {
+  build=$build-$1
+  cmake -S "$root" -B "$build" -G Ninja --log-level=WARNING -DTENURE_BUILD_TESTS=ON \
+    -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-g1 "${@:2}"
+}
+
+plugin_driver=$build/test/promise/plugin_driver
+
+# Runs a command that calls the plugins directly, with two software GPUs of each vendor.
+drive() {
+  TENURE_SIM_DEVICES=2 "$build/bin/tenure" run --runtime stock --sim nvidia --sim amd -- "$@"
+}

@@ -1,5 +1,6 @@
 """lit's view of test/. lit/run.py starts it, and docs/testing.md lists the substitutions."""
 
+import os
 import shlex
 import sys
 from pathlib import Path
@@ -37,6 +38,13 @@ config.environment.update({
 if configuration.mode == "stock":
     # An unpacked libomptarget 16 finds its plugins in no other way.
     config.environment["LD_LIBRARY_PATH"] = str(configuration.toolchain / "lib")
+# Set by scripts/sanitize. A program that was not built with the runtime needs it preloaded.
+sanitizer_runtime = os.environ.get("TENURE_SANITIZER_RUNTIME")
+if sanitizer_runtime is not None:
+    config.available_features.add("sanitized")
+    config.environment["TENURE_SANITIZER_RUNTIME"] = sanitizer_runtime
+    config.environment["ASAN_OPTIONS"] = (
+        "detect_leaks=0:allocator_may_return_null=1:verify_asan_link_order=0")
 
 
 def command(*words):
@@ -52,7 +60,8 @@ config.substitutions += [
     ("%offload-cc", compile_cached),
     ("%run", command(sys.executable, tests / "lit/run_checked.py", "--build", build,
                      "--configuration", configuration.name)),
-    ("%launch", command("tenure", "run", *configuration.launch_options)),
+    ("%launch", command(*(["env", f"LD_PRELOAD={sanitizer_runtime}"] if sanitizer_runtime else []),
+                        "tenure", "run", *configuration.launch_options)),
     ("%{python}", command(sys.executable)),
     ("%{build}", command(build)),
     ("%{source}", command(tests.parent)),

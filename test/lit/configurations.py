@@ -82,6 +82,12 @@ CONFIGURATIONS = [
       for gpu in ("nvidia", "amd") for n in (16, 19)),
     *(Configuration(gpu, 19, "runtime", ("frontends/openmp",), variant="frontends")
       for gpu in ("nvidia", "amd")),
+    *(Configuration(device, 16, folders=("promise/direct", "promise/sweeps"), variant="promise")
+      for device in DEVICES),
+    *(Configuration(device, n, folders=("promise/exits",), variant="exits")
+      for device in DEVICES for n in range(14, 19)),
+    *(Configuration(device, 19, "runtime", ("promise/exits",), "exits")
+      for device in ("nvidia", "amd")),
 ]
 
 BY_NAME = {configuration.name: configuration for configuration in CONFIGURATIONS}

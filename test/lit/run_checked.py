@@ -55,11 +55,12 @@ def check_software_gpu(reports):
 
 with tempfile.TemporaryDirectory() as folder:
     report, sim_report, audit = (Path(folder, name) for name in ("report", "sim", "audit"))
+    preloads = [os.environ.get("TENURE_SANITIZER_RUNTIME", ""),
+                str(arguments.build / "test/lit/libexit_audit.so")]
     status = subprocess.run(
         [arguments.build / "bin/tenure", "run", *configuration.launch_options,
          "--report", report, "--sim-report", sim_report, "--", *arguments.command],
-        env={**os.environ, "EXIT_AUDIT": str(audit),
-             "LD_PRELOAD": str(arguments.build / "test/lit/libexit_audit.so")},
+        env={**os.environ, "EXIT_AUDIT": str(audit), "LD_PRELOAD": ":".join(preloads)},
         timeout=300).returncode
     require(status == arguments.status, f"the exit status is {status}, not {arguments.status}")
 
