@@ -86,8 +86,7 @@ CONFIGURATIONS = [
       for device in DEVICES),
     *(Configuration(device, n, folders=("promise/exits",), variant="exits")
       for device in DEVICES for n in range(14, 19)),
-    *(Configuration(device, 19, "runtime", ("promise/exits",), "exits")
-      for device in ("nvidia", "amd")),
+    *(Configuration(device, 19, "runtime", ("promise/exits",), "exits") for device in DEVICES),
 ]
 
 BY_NAME = {configuration.name: configuration for configuration in CONFIGURATIONS}
