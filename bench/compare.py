@@ -7,9 +7,10 @@ from statistics import median
 
 from measures import OUT, Measure, Setup
 
-SMALL = {"empty": 200_000, "args16": 50_000, "map4": 50_000, "update": 200_000}
-OTHERS = {"alloc64": 200_000, "alloc1m": 100_000, "alloc64m": 10_000, "map1m": 500, "map4x1m": 100,
-          "teams": 5_000, "nowait": 10, "threads2": 20_000}
+# Iterations in a batch: about a millisecond of LLVM's time.
+SMALL = {"empty": 2000, "args16": 300, "map4": 300, "update": 2000}
+OTHERS = {"alloc64": 5000, "alloc1m": 5000, "alloc64m": 100, "map1m": 15, "map4x1m": 4,
+          "teams": 200, "nowait": 1, "threads2": 300}
 
 
 @dataclass(frozen=True)
@@ -37,27 +38,27 @@ def host_rows() -> list[Row]:
     return [
         *(beside_stock(case, n, "runtime", clang)
           for clang in (22, 14) for case, n in SMALL.items()),
-        beside_stock("threads2", 50_000, "runtime", 22),
+        beside_stock("threads2", 1000, "runtime", 22),
         Row("two threads over one, our runtime", "a control that shares nothing",
-            quotient(ours.time("control2", 500_000), ours.time("control", 500_000)),
-            quotient(ours.time("threads2", 500_000), ours.time("map4", 500_000)), "x"),
-        beside_stock("map64m", 5, "runtime", 22),
+            quotient(ours.time("control2", 4000), ours.time("control", 4000)),
+            quotient(ours.time("threads2", 4000), ours.time("map4", 4000)), "x"),
+        beside_stock("map64m", 1, "runtime", 22),
         Row("map64m, our runtime", "two memcpy calls",
-            ours.time("copy64m", 5), ours.time("map64m", 5)),
+            ours.time("copy64m", 1), ours.time("map64m", 1)),
         Row("start to exit, our runtime", "stock 22",
             stock.start_to_exit("wall_ns"), ours.start_to_exit("wall_ns")),
         Row("peak memory, our runtime", "stock 22",
             stock.start_to_exit("peak_kib"), ours.start_to_exit("peak_kib"), "KiB"),
         Row("among a million mappings, our runtime", "among a thousand",
-            ours.time("among1k", 200_000), ours.time("among1m", 200_000)),
+            ours.time("among1k", 5000), ours.time("among1m", 5000)),
         *(beside_stock(case, n, "plugin", 16)
-          for case, n in {**SMALL, "map64m": 5, **OTHERS}.items()),
+          for case, n in {**SMALL, "map64m": 1, **OTHERS}.items()),
     ]
 
 
 def gpu_rows(device: str) -> list[Row]:
     ours, stock = Setup("plugin", 16, device), Setup("stock", 16, device)
-    one_thread = Setup("plugin", 16).time("matmul", 3, OMP_NUM_THREADS="1", OMP_NUM_TEAMS="1")
+    one_thread = Setup("plugin", 16).time("matmul", 1, OMP_NUM_THREADS="1", OMP_NUM_TEAMS="1")
     return [
         Row(f"map4 on software {device}: driver calls", "stock 16",
             stock.driver_calls("map4"), ours.driver_calls("map4"), "calls", True),

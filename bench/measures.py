@@ -22,6 +22,7 @@ Measure = Callable[[], float]
 def compiled(source: str, clang: int, device: str) -> Path:
     program = OUT / f"{source}-{device}-{clang}"
     subprocess.run([BENCH.parent / "scripts/offload-cc", str(clang), ARCHITECTURES[device], "-O2",
+                    "-D_GNU_SOURCE",  # for AMD, clang includes libc's headers before the source
                     "-pthread", BENCH / f"{source}.c", "-o", program], check=True)
     return program
 
@@ -63,8 +64,11 @@ class Setup:
         return compiled("overhead", self.clang, self.device)
 
     def time(self, case: str, iterations: int, **variables: str) -> Measure:
-        """Wall time per iteration, the best of three."""
-        return lambda: field(self.run(self.overhead, case, iterations, 3, **variables), "wall_ns")
+        """Wall time per iteration. Other work only ever adds to it, so this takes the best of many
+        short batches, or of a few where one iteration is long."""
+        batches = 3 if iterations == 1 else 60
+        return lambda: field(
+            self.run(self.overhead, case, iterations, batches, **variables), "wall_ns")
 
     def start_to_exit(self, name: str) -> Measure:
         return lambda: field(
@@ -85,9 +89,9 @@ class Setup:
         def total(iterations: int) -> float:
             counts = OUT / "callgrind.out"
             prefix = "cu[A-Z]" if self.device == "nvidia" else "hsa_"
-            self.run("valgrind", "--quiet", "--tool=callgrind", "--separate-threads=yes",
-                     "--compress-strings=no", f"--callgrind-out-file={counts}",
-                     self.overhead, case, iterations)
+            self.run("valgrind", f"--log-file={OUT}/valgrind.log", "--tool=callgrind",
+                     "--separate-threads=yes", "--compress-strings=no",
+                     f"--callgrind-out-file={counts}", self.overhead, case, iterations)
             return outside_driver(Path(f"{counts}-01").read_text(), re.compile(prefix))
         return cache(lambda: per_warm_iteration(total))
 
