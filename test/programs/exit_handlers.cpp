@@ -16,7 +16,8 @@ static void region(const char* when) {
   int value = 41, fell_back = 0;
 #pragma omp target map(tofrom : value) map(to : fell_back)
   ++value, fell_back = 1;
-  EXPECT(value == 42 && !fell_back);
+  EXPECT_EQ(value, 42);
+  EXPECT_EQ(fell_back, 0);
   puts(when);
 }
 

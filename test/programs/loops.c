@@ -26,6 +26,7 @@ int main(void) {
   for (int row = 0; row < 13; ++row)
     for (int column = 0; column < 17; ++column)
       grid[row][column] += row * 100 + column;
-  for (int i = 0; i < 13 * 17; ++i)
-    EXPECT_EQ(grid[i / 17][i % 17], i / 17 * 100 + i % 17);
+  for (int row = 0; row < 13; ++row)
+    for (int column = 0; column < 17; ++column)
+      EXPECT_EQ(grid[row][column], row * 100 + column);
 }
