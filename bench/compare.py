@@ -20,8 +20,8 @@ class Row:
     theirs: Measure
     ours: Measure
     unit: str = "ns"
-    # A count comes out the same every time, so one round is enough.
-    is_exact: bool = False
+    # A count does not depend on how busy the machine is, so one round is enough.
+    is_count: bool = False
 
 
 def beside_stock(case: str, iterations: int, mode: str, clang: int) -> Row:
@@ -88,10 +88,10 @@ def main() -> None:
     for row in [*host_rows(), *gpu_rows("nvidia"), *gpu_rows("amd")]:
         if not re.search(arguments.pattern, f"{row.work} {row.beside}"):
             continue
-        pairs = [(row.theirs(), row.ours()) for _ in range(1 if row.is_exact else arguments.rounds)]
+        pairs = [(row.theirs(), row.ours()) for _ in range(1 if row.is_count else arguments.rounds)]
         theirs, ours = (readable(median(side), row.unit) for side in zip(*pairs))
         ratios = sorted(a / b for a, b in pairs)
-        spread = "" if row.is_exact else f"{ratios[0]:.3g} to {ratios[-1]:.3g}"
+        spread = "" if row.is_count else f"{ratios[0]:.3g} to {ratios[-1]:.3g}"
         cells = [row.work, row.beside, theirs, ours, f"{median(ratios):.3g}", spread]
         print("|", " | ".join(cells), "|", flush=True)
 
