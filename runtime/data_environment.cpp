@@ -1,7 +1,7 @@
 #include "runtime/data_environment.h"
 
+#include "common/basics/backoff.h"
 #include "common/basics/settings.h"
-#include "runtime/backoff.h"
 #include "runtime/info.h"
 
 namespace tenure::runtime {
@@ -25,7 +25,7 @@ Status DataEnvironment::await_address(Mapping& mapping) {
     mapping.device.store(TENURE_TRY(mapping.variable->locate()), std::memory_order_release);
   // Otherwise its creator is allocating, and ends the process if that fails.
   for (Backoff backoff; mapping.device.load(std::memory_order_acquire) == DeviceAddress::kNull;)
-    backoff.wait();
+    backoff.pause();
   return {};
 }
 
@@ -78,7 +78,7 @@ Status DataEnvironment::associate(Range host, DeviceAddress device) {
   std::unique_ptr<Mapping> mapping =
       MappingPool().take(host, host.begin, Mapping::Kind::kAssociated);
   mapping->device = device;
-  for (Backoff backoff;; backoff.wait()) {
+  for (Backoff backoff;; backoff.pause()) {
     MappingTable::Locked found = table_.find(host);
     if (!found) {
       if (table_.insert(std::move(found), mapping))

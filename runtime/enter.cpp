@@ -1,7 +1,7 @@
 // The entry of a construct: finding or creating mappings, filling them and attaching pointers.
 
+#include "common/basics/backoff.h"
 #include "common/basics/environment.h"
-#include "runtime/backoff.h"
 #include "runtime/construct.h"
 
 namespace tenure::runtime {
@@ -84,7 +84,7 @@ Status Construct::map_items() {
   if (item.range.end < item.range.begin) [[unlikely]]
     return fail("{} has a negative length", describe(item.name, Range::at(item.range.begin)));
 
-  for (Backoff backoff;; backoff.wait()) {
+  for (Backoff backoff;; backoff.pause()) {
     MappingTable::Locked found = table_.find(item.range);
     if (found) {
       if (found->is_leaving()) [[unlikely]] {
@@ -253,7 +253,7 @@ Status Construct::attach(const Workspace::Attachment& attachment) {
   if (!is_changed && holder.range.size() == sizeof(void*)) {
     locked.unlock();
     for (Backoff backoff; mapping.unwritten_pointers > 0;)
-      backoff.wait();
+      backoff.pause();
     return {};
   }
 
@@ -291,7 +291,7 @@ Status Construct::publish(bool is_urgent) {
 Status Construct::await(Mapping& mapping) {
   environment_.note_thread();
   for (Backoff backoff; mapping.stage.load(std::memory_order_acquire) == Stage::kFilling;)
-    backoff.wait();
+    backoff.pause();
   // Sequentially consistent, like finish_filling(): one of the two sees the other's write.
   ++mapping.arrival_readers;
   const Status followed =
@@ -314,7 +314,7 @@ Status Construct::finish_filling() {
     }
     item.mapping->stage = Stage::kReady;
     for (Backoff backoff; item.mapping->arrival_readers > 0;)
-      backoff.wait();
+      backoff.pause();
   }
   return {};
 }
