@@ -13,5 +13,6 @@ tenure_shared_library(tenure_process
   USES tenure_text nlohmann_json::nlohmann_json)
 
 tenure_layer(tenure_basics
-  SOURCES dynamic_library.cpp exiting.cpp ledger.cpp offload_binary.cpp system.cpp vendor_library.cpp
+  SOURCES dynamic_library.cpp exiting.cpp ledger.cpp offload_binary.cpp owner.cpp system.cpp
+    vendor_library.cpp
   USES tenure_text tenure_process)

@@ -8,6 +8,20 @@
 
 namespace tenure {
 
+/// While this lives, a release that fails on its thread is said to be on `device`.
+class ReleasesOn {
+ public:
+  explicit ReleasesOn(std::string_view device);
+  ReleasesOn(const ReleasesOn&) = delete;
+  ReleasesOn& operator=(const ReleasesOn&) = delete;
+  ~ReleasesOn();
+
+ private:
+  std::string_view outer_;
+};
+
+[[gnu::cold]] void report_failed_release(Resource kind, const Error& error);
+
 /// The one owner of a handle: it counts the handle in the ledger and releases it when it ends.
 ///
 /// `Release` says how, and is the only place where that release call appears:
@@ -43,12 +57,10 @@ class Owner {
   ~Owner() {
     if (!owns_)
       return;
-    const Status released = release_(handle_);
-    if (released)
+    if (const Status released = release_(handle_))
       ledger().count_released(Release::kKind);
-    else if (released.error().kind == Error::Kind::kDriverGone)
-      ledger().note_driver_gone();
-    report_failure(released);
+    else
+      report_failed_release(Release::kKind, released.error());
   }
 
   const Handle& get() const { return handle_; }

@@ -159,6 +159,11 @@ class Driver : public Object {
   virtual MarkUsable memory_checker() const { return nullptr; }
 };
 
+/// For open_driver, when the vendor's library has started and then cannot describe its devices.
+inline Failure fail_to_list(std::string_view devices, const Error& cause) {
+  return fail(Error::Kind::kFailedStart, "listing the {}: {}", devices, cause.message);
+}
+
 struct Description {
   /// "host", "cuda" or "amdgpu".
   std::string_view name;

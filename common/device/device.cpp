@@ -33,12 +33,13 @@ Device::Device(backend::Driver& driver, PendingWork& pending, int ordinal, std::
       label_(std::move(label)),
       properties_(driver.devices()[ordinal]),
       is_profiled_(settings().profile.has_value()),
-      context_(std::move(context)),
-      memory_(*context_, pending, cache_limits(properties_, driver.memory_checker() != nullptr),
+      context_(on_device(std::move(context), label_)),
+      memory_(*context_, label_, pending,
+              cache_limits(properties_, driver.memory_checker() != nullptr),
               driver.memory_checker()),
-      pins_(*context_, pending),
-      modules_(*context_, pending),
-      events_(*context_),
+      pins_(*context_, label_, pending),
+      modules_(*context_, label_, pending),
+      events_(*context_, label_),
       streams_(*this) {}
 
 Result<std::unique_ptr<Device>> Device::open(backend::Driver& driver, PendingWork& pending,

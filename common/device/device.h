@@ -121,7 +121,7 @@ class Device {
   std::vector<Leftover> reclaimed_;
 
   // Teardown runs from the last member to the first, with no work queued.
-  const std::unique_ptr<backend::Context> context_;
+  const OnDevice<backend::Context> context_;
   MemoryPool memory_;
   PinnedRanges pins_;
   Modules modules_;

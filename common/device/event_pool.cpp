@@ -7,7 +7,7 @@ namespace tenure {
 
 Result<Event*> EventPool::create_in(std::list<Event>& list) {
   std::list<Event> made;
-  Event& event = made.emplace_back(TENURE_TRY(context_.create_event()));
+  Event& event = made.emplace_back(on_device(TENURE_TRY(context_.create_event()), label_));
   event.position_ = made.begin();
   const std::lock_guard guard(lock_);
   list.splice(list.end(), made);

@@ -6,6 +6,7 @@
 
 #include "common/basics/spin_lock.h"
 #include "common/device/backend.h"
+#include "common/device/on_device.h"
 #include "common/device/pending_work.h"
 
 namespace tenure {
@@ -15,13 +16,13 @@ class Stream;
 /// A point in a stream: see Stream::record and Stream::mark.
 class Event {
  public:
-  explicit Event(std::unique_ptr<backend::Event> native) : native_(std::move(native)) {}
+  explicit Event(OnDevice<backend::Event> native) : native_(std::move(native)) {}
 
  private:
   friend class EventPool;
   friend class Stream;
 
-  std::unique_ptr<backend::Event> native_;
+  OnDevice<backend::Event> native_;
   /// Set while the point is one that the driver was not told of.
   std::atomic<Stream*> marked_on_ = nullptr;
   std::atomic<PendingWork::Time> marked_at_ = 0;
@@ -31,7 +32,7 @@ class Event {
 /// Owns a device's events, lent and idle. Thread-safe.
 class EventPool {
  public:
-  explicit EventPool(backend::Context& context) : context_(context) {}
+  EventPool(backend::Context& context, std::string_view label) : context_(context), label_(label) {}
 
   /// Makes `count` idle events ahead of need.
   Status reserve(size_t count);
@@ -48,6 +49,7 @@ class EventPool {
   Result<Event*> create_in(std::list<Event>& list);
 
   backend::Context& context_;
+  const std::string_view label_;
   SpinLock lock_;
   std::list<Event> lent_;
   std::list<Event> idle_;

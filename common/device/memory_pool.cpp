@@ -25,9 +25,10 @@ class MemoryPool::DeferredFree : public backend::Object {
   Block& block_;
 };
 
-MemoryPool::MemoryPool(backend::Context& context, PendingWork& pending, Limits limits,
-                       backend::Driver::MarkUsable mark_usable)
+MemoryPool::MemoryPool(backend::Context& context, std::string_view label, PendingWork& pending,
+                       Limits limits, backend::Driver::MarkUsable mark_usable)
     : context_(context),
+      label_(label),
       pending_(pending),
       mark_usable_(mark_usable),
       thread_cache_limit_(std::min(kLargestThreadCache, limits.cached_bytes / (4 * kThreadSlots))),
@@ -204,7 +205,7 @@ void MemoryPool::empty_cache() {
 Result<MemoryPool::Block*> MemoryPool::create_block(size_t capacity, MemoryKind kind,
                                                     bool is_cacheable) {
   auto block = std::make_unique<Block>();
-  block->memory = TENURE_TRY(context_.allocate(capacity, kind));
+  block->memory = on_device(TENURE_TRY(context_.allocate(capacity, kind)), label_);
   block->address = block->memory->address();
   block->capacity = capacity;
   block->kind = kind;

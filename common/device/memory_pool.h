@@ -13,6 +13,7 @@
 #include "common/basics/per_thread.h"
 #include "common/basics/spin_lock.h"
 #include "common/device/backend.h"
+#include "common/device/on_device.h"
 #include "common/device/pending_work.h"
 
 namespace tenure {
@@ -38,7 +39,7 @@ class MemoryPool {
     MemoryKind kind;
   };
 
-  MemoryPool(backend::Context& context, PendingWork& pending, Limits limits,
+  MemoryPool(backend::Context& context, std::string_view label, PendingWork& pending, Limits limits,
              backend::Driver::MarkUsable mark_usable = nullptr);
 
   /// Running out leaves the cache as it is: the caller empties it and tries allocate_exactly.
@@ -71,7 +72,7 @@ class MemoryPool {
 
   /// On a line of its own, since its user writes to it while other threads search the table.
   struct alignas(kCacheLine) Block {
-    std::unique_ptr<backend::Memory> memory;
+    OnDevice<backend::Memory> memory;
     DeviceAddress address;
     size_t capacity;
     MemoryKind kind;
@@ -117,6 +118,7 @@ class MemoryPool {
   void shrink_shared_cache(uint64_t most_bytes);
 
   backend::Context& context_;
+  const std::string_view label_;
   PendingWork& pending_;
   const backend::Driver::MarkUsable mark_usable_;
   const uint64_t thread_cache_limit_;

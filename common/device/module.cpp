@@ -26,7 +26,8 @@ Result<DeviceRange> Module::global(const std::string& name) {
 }
 
 Result<Module*> Modules::load(const Image& image) {
-  auto module = std::make_unique<Module>(TENURE_TRY(context_.load(image)), pending_.now());
+  auto module =
+      std::make_unique<Module>(on_device(TENURE_TRY(context_.load(image)), label_), pending_.now());
   const std::lock_guard guard(lock_);
   Module& loaded = *newest_first_.emplace_front(std::move(module));
   loaded.position_ = newest_first_.begin();

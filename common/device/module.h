@@ -9,6 +9,7 @@
 
 #include "common/basics/spin_lock.h"
 #include "common/device/backend.h"
+#include "common/device/on_device.h"
 #include "common/device/pending_work.h"
 
 namespace tenure {
@@ -16,7 +17,7 @@ namespace tenure {
 /// An image loaded on one device, with the kernels found in it so far. Thread-safe.
 class Module : public backend::Object {
  public:
-  Module(std::unique_ptr<backend::Module> native, PendingWork::Time loaded)
+  Module(OnDevice<backend::Module> native, PendingWork::Time loaded)
       : native_(std::move(native)), loaded_(loaded) {}
 
   /// Null for a name that the module lacks. The kernel lives as long as the module.
@@ -37,7 +38,7 @@ class Module : public backend::Object {
  private:
   friend class Modules;
 
-  const std::unique_ptr<backend::Module> native_;
+  const OnDevice<backend::Module> native_;
   const PendingWork::Time loaded_;
   std::mutex mutex_;
   std::unordered_map<std::string, std::unique_ptr<backend::Kernel>> kernels_;
@@ -48,7 +49,8 @@ class Module : public backend::Object {
 /// Owns a device's modules. Thread-safe.
 class Modules {
  public:
-  Modules(backend::Context& context, PendingWork& pending) : context_(context), pending_(pending) {}
+  Modules(backend::Context& context, std::string_view label, PendingWork& pending)
+      : context_(context), label_(label), pending_(pending) {}
 
   Result<Module*> load(const Image& image);
   /// The driver's module goes once no queued work may use it.
@@ -62,6 +64,7 @@ class Modules {
 
  private:
   backend::Context& context_;
+  const std::string_view label_;
   PendingWork& pending_;
   SpinLock lock_;
   std::list<std::unique_ptr<Module>> newest_first_;

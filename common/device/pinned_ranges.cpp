@@ -16,11 +16,13 @@ Result<DeviceAddress> PinnedRanges::pin(std::span<std::byte> memory) {
 
   const std::lock_guard guard(mutex_);
   auto pin = first_ending_above(start);
-  if (pin == pins_.end() || pin->first >= end)
-    pin = pins_.emplace(start, Pin{TENURE_TRY(context_.pin(memory)), end, pending_.now()}).first;
-  else if (start < pin->first || end > pin->second.end)
+  if (pin == pins_.end() || pin->first >= end) {
+    auto pinned = on_device(TENURE_TRY(context_.pin(memory)), label_);
+    pin = pins_.emplace(start, Pin{std::move(pinned), end, pending_.now()}).first;
+  } else if (start < pin->first || end > pin->second.end) {
     return fail("it overlaps the {} bytes already pinned at {} without lying inside them",
                 pin->second.end - pin->first, DeviceAddress(pin->first));
+  }
   ++pin->second.sharers[start];
   return pin->second.memory->address() + (start - pin->first);
 }

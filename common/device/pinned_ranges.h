@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "common/device/backend.h"
+#include "common/device/on_device.h"
 #include "common/device/pending_work.h"
 
 namespace tenure {
@@ -15,8 +16,8 @@ namespace tenure {
 /// which lasts until the last of them is unpinned. Thread-safe.
 class PinnedRanges {
  public:
-  PinnedRanges(backend::Context& context, PendingWork& pending)
-      : context_(context), pending_(pending) {}
+  PinnedRanges(backend::Context& context, std::string_view label, PendingWork& pending)
+      : context_(context), label_(label), pending_(pending) {}
 
   /// The address at which the device reaches `memory`.
   Result<DeviceAddress> pin(std::span<std::byte> memory);
@@ -27,7 +28,7 @@ class PinnedRanges {
 
  private:
   struct Pin {
-    std::unique_ptr<backend::Memory> memory;
+    OnDevice<backend::Memory> memory;
     const std::byte* end;
     PendingWork::Time pinned;
     /// Where each sharer's range starts, and how often it was pinned.
@@ -39,6 +40,7 @@ class PinnedRanges {
   Pins::iterator first_ending_above(const std::byte* address);
 
   backend::Context& context_;
+  const std::string_view label_;
   PendingWork& pending_;
   std::mutex mutex_;
   Pins pins_;

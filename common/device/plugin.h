@@ -82,6 +82,8 @@ class Plugin {
 
   /// Why a Visit is empty.
   Error why_unavailable() const;
+  /// Null unless it has started and found no device.
+  const Error* why_absent() const { return state_ == State::kAbsent ? why_absent_ : nullptr; }
   /// It was open, and what it held is gone or not this process's to release.
   bool is_closed() const { return state_ == State::kClosed || state_ == State::kInherited; }
 

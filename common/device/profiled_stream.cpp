@@ -104,7 +104,7 @@ class Timings {
   Status record(const Timing& timing, const Timing& origin) {
     const Result<backend::Stopwatch::Reading> reading = timing.stopwatch->read(*origin.stopwatch);
     if (!reading)
-      return fail(reading.error(), "timing an operation for the profile");
+      return fail(reading.error(), "timing an operation on {} for the profile", lane_);
     // The clocks are tied only to within the driver's latency, and a lane allows no overlap.
     const Clock::time_point start = std::max(origin.queued + reading->delay, last_end_);
     last_end_ = start + std::max(reading->duration, {});

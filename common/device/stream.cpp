@@ -36,7 +36,9 @@ Status check_arguments(std::span<const Argument> arguments, std::span<const uint
 
 Stream::Stream(Device& device, std::unique_ptr<backend::Stream> native)
     : device_(device),
-      native_(settings().profile ? with_profile(std::move(native), device) : std::move(native)),
+      native_(on_device(
+          settings().profile ? with_profile(std::move(native), device) : std::move(native),
+          device.label())),
       native_handle_(native_->native_handle()),
       is_synchronous_(device.properties().is_synchronous),
       lane_(*native_) {}

@@ -5,6 +5,7 @@
 
 #include "common/device/backend.h"
 #include "common/device/event_pool.h"
+#include "common/device/on_device.h"
 #include "common/device/pending_work.h"
 
 namespace tenure {
@@ -43,7 +44,7 @@ class Stream {
   void note_queued();
 
   Device& device_;
-  const std::unique_ptr<backend::Stream> native_;
+  const OnDevice<backend::Stream> native_;
   void* const native_handle_;
   const bool is_synchronous_;
   PendingWork::Lane lane_;

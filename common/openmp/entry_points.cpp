@@ -43,6 +43,7 @@ int32_t start_for(const void* return_address) {
     report_failure(known);
     if (known) {
       start_this_plugin();
+      warn_of_failed_start();
       [[maybe_unused]] static const bool is_set = (set_info_mask(settings().info_mask), true);
     }
     return known;

@@ -9,6 +9,7 @@
 #include "common/basics/messages.h"
 #include "common/basics/offload_binary.h"
 #include "common/basics/text.h"
+#include "common/device/this_plugin.h"
 #include "common/openmp/caller.h"
 #include "common/openmp/program.h"
 
@@ -34,6 +35,12 @@ bool is_offload_mandatory() {
 }
 
 }  // namespace
+
+void warn_of_failed_start() {
+  const Error* reason = this_plugin.why_absent();
+  if (reason != nullptr && reason->kind == Error::Kind::kFailedStart && !is_offload_mandatory())
+    print_warning(reason->message);
+}
 
 Status check_image(const backend::Driver& driver, int ordinal, const tgt_image& record) {
   const Image image = TENURE_TRY(Image::parse(bytes_in(record), ElfFile::Symbols::kSkip));

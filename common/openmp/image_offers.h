@@ -12,6 +12,10 @@
 
 namespace tenure::openmp {
 
+/// A driver that fails to start would only make the program fall back to the host, so say why. If
+/// offload is mandatory, the reason comes with the first image that needs it.
+void warn_of_failed_start();
+
 /// Whether this device can run the image, or else why not.
 Status check_image(const backend::Driver& driver, int ordinal, const tgt_image& record);
 

@@ -65,11 +65,8 @@ Result<std::unique_ptr<backend::Driver>> open_driver() {
   std::unique_ptr<hsa::Library> hsa = TENURE_TRY(hsa::Library::open());
   const Options options = Options::from_environment();
   Result<Topology> topology = Topology::discover(*hsa, options);
-  if (!topology) {
-    // Unlike a missing runtime this is a surprise, and libomptarget will only fall back.
-    print_warning(fmt::format("cannot list the AMD GPUs: {}", topology.error().message));
-    return Failure(std::move(topology.error()));
-  }
+  if (!topology)
+    return backend::fail_to_list("AMD GPUs", topology.error());
   if (topology->agents.empty())
     return fail("the HSA runtime sees no GPU");
   return std::make_unique<Driver>(std::move(hsa), options, std::move(*topology));

@@ -10,25 +10,31 @@
 namespace tenure::cuda {
 namespace {
 
+/// Both are indexed by ordinal.
+struct Gpus {
+  std::vector<CUdevice> handles;
+  std::vector<DeviceProperties> properties;
+};
+
 class Driver final : public backend::Driver {
  public:
-  Driver(Library library, std::vector<CUdevice> handles, std::vector<DeviceProperties> properties)
+  Driver(Library library, Gpus gpus)
       : library_(std::move(library)),
         mark_usable_(library_.find<decltype(tenure_mark_usable)>("tenure_mark_usable")),
-        handles_(std::move(handles)),
-        properties_(std::move(properties)) {}
+        gpus_(std::move(gpus)) {}
 
-  std::span<const DeviceProperties> devices() const override { return properties_; }
+  std::span<const DeviceProperties> devices() const override { return gpus_.properties; }
 
   Status check_compatible(const Image& image, int ordinal) const override {
-    return check_runs_on(image.architecture(), image.format(), properties_[ordinal].architecture);
+    return check_runs_on(image.architecture(), image.format(),
+                         gpus_.properties[ordinal].architecture);
   }
 
   /// Between devices with no link, the driver copies through host memory.
   bool can_copy(int /*from_ordinal*/, int /*to_ordinal*/) const override { return true; }
 
   Result<std::unique_ptr<backend::Context>> open(int ordinal) override {
-    return Context::open(library_, handles_[ordinal], properties_[ordinal]);
+    return Context::open(library_, gpus_.handles[ordinal], gpus_.properties[ordinal]);
   }
 
   MarkUsable memory_checker() const override { return mark_usable_; }
@@ -36,26 +42,30 @@ class Driver final : public backend::Driver {
  private:
   Library library_;
   MarkUsable mark_usable_;
-  std::vector<CUdevice> handles_;
-  std::vector<DeviceProperties> properties_;
+  Gpus gpus_;
 };
+
+Result<Gpus> list_gpus(const Library& library) {
+  int count = 0;
+  TENURE_TRY(TENURE_CUDA(library, cuDeviceGetCount, &count));
+  Gpus gpus;
+  for (int ordinal = 0; ordinal < count; ++ordinal) {
+    TENURE_TRY(TENURE_CUDA(library, cuDeviceGet, &gpus.handles.emplace_back(), ordinal));
+    gpus.properties.push_back(TENURE_TRY(query_properties(library, gpus.handles.back())));
+  }
+  return gpus;
+}
 
 }  // namespace
 
 Result<std::unique_ptr<backend::Driver>> open_driver() {
   Library library = TENURE_TRY(Library::open());
-  int count = 0;
-  TENURE_TRY(TENURE_CUDA(library, cuDeviceGetCount, &count));
-  if (count == 0)
+  Result<Gpus> gpus = list_gpus(library);
+  if (!gpus)
+    return backend::fail_to_list("NVIDIA GPUs", gpus.error());
+  if (gpus->handles.empty())
     return fail("{} finds no device", library.path());
-
-  std::vector<CUdevice> handles(count);
-  std::vector<DeviceProperties> properties(count);
-  for (int ordinal = 0; ordinal < count; ++ordinal) {
-    TENURE_TRY(TENURE_CUDA(library, cuDeviceGet, &handles[ordinal], ordinal));
-    properties[ordinal] = TENURE_TRY(query_properties(library, handles[ordinal]));
-  }
-  return std::make_unique<Driver>(std::move(library), std::move(handles), std::move(properties));
+  return std::make_unique<Driver>(std::move(library), std::move(*gpus));
 }
 
 }  // namespace tenure::cuda

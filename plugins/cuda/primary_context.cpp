@@ -47,6 +47,11 @@ Result<PrimaryContext> PrimaryContext::retain(const Library& library, CUdevice d
   return PrimaryContext(library, device, handle);
 }
 
+void PrimaryContext::report_failed_pop(CUresult result) const {
+  report_failure(fail(library_->failure(result, "cuCtxPopCurrent").value(),
+                      "restoring a thread's context after using cuda device {}", device()));
+}
+
 Status PrimaryContext::check_release(CUresult result, const char* call) const {
   return outlasts_its_kernel(result) ? Status() : library_->check(result, call);
 }

@@ -22,7 +22,7 @@ class PrimaryContext {
   auto run(Work work) const -> decltype(work()) {
     if (const CUresult result = library_->cuCtxPushCurrent(handle_); result != CUDA_SUCCESS)
       return library_->failure(result, "cuCtxPushCurrent");
-    const Restore restore{*library_};
+    const Restore restore{*this};
     return work();
   }
 
@@ -43,13 +43,17 @@ class PrimaryContext {
   struct Restore {
     ~Restore() {
       CUcontext popped = nullptr;
-      report_failure(TENURE_CUDA(library, cuCtxPopCurrent, &popped));
+      if (const CUresult result = context.library().cuCtxPopCurrent(&popped);
+          result != CUDA_SUCCESS)
+        context.report_failed_pop(result);
     }
-    const Library& library;
+    const PrimaryContext& context;
   };
 
   PrimaryContext(const Library& library, CUdevice device, CUcontext handle)
       : library_(&library), handle_(handle), reference_(device, {&library}) {}
+
+  [[gnu::cold]] void report_failed_pop(CUresult result) const;
 
   const Library* library_;
   CUcontext handle_;

@@ -45,12 +45,14 @@ RELEASES = {
 RELEASES["cuCtxPushCurrent"] = ("allocation event mapping module pin stream",
                                 "allocation event function module pinned stream")
 
+# These release what all of a plugin's devices share.
+OF_NO_DEVICE = {"hsa_shut_down", "hsa_signal_destroy"}
+
 # Only a kernel's fault leads to the first (teardown_after_a_trap.test). The software GPU does not
 # count the others, which every message uses.
 UNSEEN = {"hsa_queue_inactivate", "cuGetErrorName", "cuGetErrorString",
           "hsa_queue_load_read_index_scacquire"}  # needs a full queue, and cannot fail
-# The tours are not profiled.
-FOR_PROFILING = re.compile("cuEventElapsedTime|hsa_amd_profiling_")
+PROFILE_TABLE = re.compile(r"^(tenure: profile.*| +(count|nothing|\d+) .*)\n", re.MULTILINE)
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--build", type=Path, required=True)
@@ -74,17 +76,13 @@ class Run:
                  "--report", reports.name, "--sim-report", reports.name, "--", *command],
                 env=os.environ | environment, capture_output=True, text=True, timeout=120)
             self.reports = [json.loads(line) for line in reports]
-        self.status, self.output = ended.returncode, ended.stderr
+        self.status, self.output = ended.returncode, re.sub(PROFILE_TABLE, "", ended.stderr)
         failed = re.search(r"failing call \d+, (\w+?)(_v2)?,", self.output)
         self.failed_function = failed and failed[1]
         if self.failed_function == "hsa_queue_destroy":
             self.output = re.sub(r".*queue \d+ has not been destroyed\n", "", self.output, count=1)
         self.messages = re.findall(r"^(?:refused|tenure: error|tenure: warning): (.*)",
                                    self.output.replace("\n  ", " "), re.MULTILINE)
-        # A plugin may warn of a failed start, and the reason comes again when an image needs it.
-        if len(self.messages) == 2 and self.messages[0].startswith("cannot list") \
-                and self.messages[0].partition(": ")[2] in self.messages[1]:
-            del self.messages[1]
 
     def complaints(self):
         is_aborted = self.status in (-signal.SIGABRT, 1) and re.search(
@@ -105,10 +103,11 @@ class Run:
             pass  # The call was operator new's, and more words would need memory.
         elif not re.search(f"{self.failed_function} failed: .", self.messages[0]):
             yield "the message does not give the call and the driver's error"
-        elif self.reports_of("plugin") and self.failed_function not in RELEASES \
-                and not re.match(rf"\w+ing .*{plugin} device \d", self.messages[0]) \
-                and self.status != 0:
-            yield "the message does not give the operation and the device"
+        elif self.reports_of("plugin") and not re.match(r"\w+ing ", self.messages[0]):
+            yield "the message does not give the operation"
+        elif self.reports_of("plugin") and self.failed_function not in OF_NO_DEVICE \
+                and not re.search(rf"{plugin} device \d", self.messages[0]):
+            yield "the message does not give the device"
 
     def reports_of(self, kind):
         return [report for report in self.reports if kind in report]
@@ -137,7 +136,7 @@ def functions_of_plugin():
         return set(re.findall(r"^FALLIBLE\([^,]+, (\w+)", shim, re.MULTILINE))
     symbols = (ROOT / f"dynamic_{driver}/symbols.def").read_text()
     names = re.findall(r"^TENURE\w+\(\w+, (\w+)", symbols, re.MULTILINE)
-    return {name for name in names if not FOR_PROFILING.match(name)} - UNSEEN
+    return set(names) - UNSEEN
 
 
 outcomes, reached, faults = Counter(), set(), 0

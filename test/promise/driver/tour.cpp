@@ -176,6 +176,13 @@ SCENARIO(tour_copies) {
              });
 }
 
+/// For what a setting adds to every region.
+SCENARIO(tour_one_region) {
+  start();
+  const Image image(0);
+  run_region(0, image.kernel("add"), 3, 1);
+}
+
 SCENARIO(tours) {
   tour_kernels(count);
   tour_copies(count);

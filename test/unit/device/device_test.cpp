@@ -191,7 +191,7 @@ TEST(MemoryPoolProperty, BlocksAreApartAndTheCacheIsBounded) {
     const MemoryPool::Limits limits{below(size_t{1} << below(27)),
                                     below(2) == 0 ? UINT64_MAX : below(3) * 8192};
     {
-      MemoryPool pool(context, pending, limits);
+      MemoryPool pool(context, "fake device 0", pending, limits);
       use_at_random(pool, state, limits);
     }
     RC_ASSERT(state.bytes_held == 0U);

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "common/basics/owner.h"
+#include "common/device/backend.h"
+
+namespace tenure {
+
+/// Ends a back end's object, so that a release that fails names the device.
+struct EndOnDevice {
+  void operator()(backend::Object* object) const {
+    const ReleasesOn scope(label);
+    delete object;
+  }
+
+  /// The Device's, which outlives all that it owns.
+  std::string_view label;
+};
+
+/// How a Device and its pools hold what the back end made.
+template <class T>
+using OnDevice = std::unique_ptr<T, EndOnDevice>;
+
+template <class T>
+OnDevice<T> on_device(std::unique_ptr<T> object, std::string_view label) {
+  return {object.release(), {label}};
+}
+
+}  // namespace tenure
