@@ -62,10 +62,12 @@ def gpu_rows(device: str) -> list[Row]:
     return [
         Row(f"map4 on software {device}: driver calls", "stock 16",
             stock.driver_calls("map4"), ours.driver_calls("map4"), "calls", True),
-        Row(f"map4 on software {device}: outside the driver", "stock 16",
-            stock.instructions("map4"), ours.instructions("map4"), "instructions", True),
-        Row(f"the same on {device}, our runtime", "stock 16", stock.instructions("map4"),
-            Setup("runtime", 16, device).instructions("map4"), "instructions", True),
+        *(Row(f"map4 on software {device}: {what}", "stock 16",
+              stock.instructions("map4", only_plugin), setup.instructions("map4", only_plugin),
+              "instructions", True)
+          for what, setup, only_plugin in [
+              ("the plugin", ours, True), ("with libomptarget 16", ours, False),
+              ("with our runtime", Setup("runtime", 16, device), False)]),
         Row(f"matmul on software {device}", "one host thread", one_thread, ours.time("matmul", 1)),
     ]
 

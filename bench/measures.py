@@ -14,6 +14,8 @@ BUILD = Path(os.environ["TENURE_BUILD_DIR"])
 CACHE = Path(os.environ["TENURE_CACHE_DIR"])
 OUT = BUILD / "bench"
 ARCHITECTURES = {"host": "host", "nvidia": "sm_80", "amd": "gfx90a"}
+PLUGIN = re.compile(r"/libomptarget\.rtl\.")
+DRIVER = re.compile(r"/tenure/sim/")
 
 Measure = Callable[[], float]
 
@@ -84,16 +86,21 @@ class Setup:
         return lambda: per_warm_iteration(total)
 
     @cache
-    def instructions(self, case: str) -> Measure:
-        """Of the calling thread, outside the driver and all that the driver calls."""
+    def profile(self, case: str, iterations: int) -> str:
+        """Callgrind's, of the calling thread."""
+        counts = OUT / "callgrind.out"
+        self.run("valgrind", f"--log-file={OUT}/valgrind.log", "--tool=callgrind",
+                 "--separate-threads=yes", "--compress-strings=no",
+                 f"--callgrind-out-file={counts}", self.overhead, case, iterations)
+        return Path(f"{counts}-01").read_text()
+
+    def instructions(self, case: str, only_plugin: bool) -> Measure:
+        """Outside the driver and all that it calls: in the plugin and what that calls, or in all."""
         def total(iterations: int) -> float:
-            counts = OUT / "callgrind.out"
-            prefix = "cu[A-Z]" if self.device == "nvidia" else "hsa_"
-            self.run("valgrind", f"--log-file={OUT}/valgrind.log", "--tool=callgrind",
-                     "--separate-threads=yes", "--compress-strings=no",
-                     f"--callgrind-out-file={counts}", self.overhead, case, iterations)
-            return outside_driver(Path(f"{counts}-01").read_text(), re.compile(prefix))
-        return cache(lambda: per_warm_iteration(total))
+            profile = self.profile(case, iterations)
+            counted = cost_of(PLUGIN, profile) if only_plugin else field(profile, "totals:")
+            return counted - cost_of(DRIVER, profile)
+        return lambda: per_warm_iteration(total)
 
 
 def field(output: str, name: str) -> float:
@@ -105,20 +112,19 @@ def per_warm_iteration(total: Callable[[int], float]) -> float:
     return (total(120) - total(20)) / 100
 
 
-def outside_driver(profile: str, driver_function: re.Pattern[str]) -> float:
-    """A callgrind profile's total, less the inclusive cost of each call into the driver."""
-    total, in_driver, caller, callee = 0, 0, "", ""
+def cost_of(libraries: re.Pattern[str], profile: str) -> float:
+    """The inclusive cost of every call into these libraries, in a callgrind profile."""
+    cost, caller, callee = 0, "", ""
     lines = iter(profile.splitlines())
     for line in lines:
         key, _, value = line.partition("=")
-        if key == "fn":
-            caller = value
-        elif key == "cfn":
+        if key == "ob":
+            caller = callee = value
+        elif key == "cob":
             callee = value
         elif key == "calls":
-            cost = int(next(lines).split()[1])
-            if driver_function.match(callee) and not driver_function.match(caller):
-                in_driver += cost
-        elif line.startswith("totals:"):
-            total = int(line.split()[1])
-    return total - in_driver
+            inclusive = int(next(lines).split()[1])
+            if libraries.search(callee) and not libraries.search(caller):
+                cost += inclusive
+            callee = caller
+    return cost

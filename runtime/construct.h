@@ -45,6 +45,7 @@ class Construct {
   Status write_to_mappings(bool awaited);
   Status attach(const Workspace::Attachment& attachment);
   Status publish(bool is_urgent);
+  Status publish_as_queued();
   Status await(Mapping& mapping);
   Status finish_filling();
   Result<std::optional<DeviceAddress>> counterpart_of_object(const Item& item);
@@ -61,7 +62,12 @@ class Construct {
   Status update_parts(const Item& whole);
   Status update_strided(const Item& item);
   Status copy_to_device(Mapping& mapping, Range range, const char* name);
-  Status copy_to_host(Mapping& mapping, Range range, const char* name);
+  Status copy_to_host(Mapping& mapping, Range range, const char* name) {
+    if (mapping.has_attachments.load(std::memory_order_relaxed))
+      save_host_pointers(mapping, range);
+    return queue_.to_host(range, mapping.translate(range.begin), name);
+  }
+  void save_host_pointers(Mapping& mapping, Range range);
   Status write_pointer(DeviceAddress where, DeviceAddress target, Range original);
   Status finish_copies();
 

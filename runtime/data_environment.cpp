@@ -10,14 +10,15 @@ DataEnvironment::DataEnvironment(const Plugin& plugin, int index, int number)
     : device_(plugin, index, number),
       pins_host_memory_(settings().pin_mapped_buffers != Settings::Pinning::kOff) {}
 
-Status DataEnvironment::allocate(Mapping& mapping, size_t padding) {
-  mapping.allocation =
-      TENURE_TRY(device_.allocate(padding + mapping.host.size(), mapping.host.begin));
-  mapping.device.store(mapping.allocation + padding, std::memory_order_release);
-  if (!pins_host_memory_)
-    return {};
-  return device_.plugin().check(device_.plugin().data_notify_mapped(
-      device_.index(), as_pointer(mapping.host.begin), mapping.host.size()));
+Status DataEnvironment::pin_on_host(Range host) {
+  const Plugin& plugin = device_.plugin();
+  return plugin.check(
+      plugin.data_notify_mapped(device_.index(), as_pointer(host.begin), host.size()));
+}
+
+Status DataEnvironment::unpin_on_host(Range host) {
+  const Plugin& plugin = device_.plugin();
+  return plugin.check(plugin.data_notify_unmapped(device_.index(), as_pointer(host.begin)));
 }
 
 Status DataEnvironment::await_address(Mapping& mapping) {
@@ -29,20 +30,11 @@ Status DataEnvironment::await_address(Mapping& mapping) {
   return {};
 }
 
-Status DataEnvironment::destroy(Mapping& mapping, MappingPool& pool) {
-  const Range host = mapping.host;
-  const DeviceAddress allocation = mapping.allocation;
-  TENURE_INFO(kMappingChanged, device_.number(),
-              "Removing map entry with HstPtrBegin={}, TgtPtrBegin={}, Size={}, Name={}",
-              as_pointer(host.begin), as_pointer(mapping.device.load()), host.size(),
-              info_name(mapping.guarded.origin.name));
-  pool.give(std::unique_ptr<Mapping>(&mapping));
-  if (allocation == DeviceAddress::kNull)
-    return {};
-  if (pins_host_memory_)
-    TENURE_TRY(device_.plugin().check(
-        device_.plugin().data_notify_unmapped(device_.index(), as_pointer(host.begin))));
-  return device_.free(allocation);
+void DataEnvironment::print_removal(const Mapping& mapping) const {
+  print_info(device_.number(),
+             "Removing map entry with HstPtrBegin={}, TgtPtrBegin={}, Size={}, Name={}",
+             as_pointer(mapping.host.begin), as_pointer(mapping.device.load()), mapping.host.size(),
+             info_name(mapping.guarded.origin.name));
 }
 
 /// The caller has pinned the mapping and named itself its remover.

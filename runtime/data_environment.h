@@ -5,6 +5,7 @@
 #include <string>
 
 #include "runtime/device.h"
+#include "runtime/info.h"
 #include "runtime/mapping_table.h"
 
 namespace tenure::runtime {
@@ -28,7 +29,12 @@ class DataEnvironment {
   }
 
   /// Gives a listed mapping its device memory, with `padding` bytes in front.
-  Status allocate(Mapping& mapping, size_t padding);
+  Status allocate(Mapping& mapping, size_t padding) {
+    mapping.allocation =
+        TENURE_TRY(device_.allocate(padding + mapping.host.size(), mapping.host.begin));
+    mapping.device.store(mapping.allocation + padding, std::memory_order_release);
+    return pins_host_memory_ ? pin_on_host(mapping.host) : Status();
+  }
 
   /// Makes sure that a pinned mapping has its device address. This may load an image.
   static Status locate(Mapping& mapping) {
@@ -69,7 +75,22 @@ class DataEnvironment {
   static constexpr size_t kSeveralUsers = kThreadSlots + 1;
 
   static Status await_address(Mapping& mapping);
-  Status destroy(Mapping& mapping, MappingPool& pool);
+  Status pin_on_host(Range host);
+  Status unpin_on_host(Range host);
+  [[gnu::cold]] void print_removal(const Mapping& mapping) const;
+
+  Status destroy(Mapping& mapping, MappingPool& pool) {
+    if (wants(Info::kMappingChanged)) [[unlikely]]
+      print_removal(mapping);
+    const Range host = mapping.host;
+    const DeviceAddress allocation = mapping.allocation;
+    pool.give(std::unique_ptr<Mapping>(&mapping));
+    if (allocation == DeviceAddress::kNull)
+      return {};
+    if (pins_host_memory_) [[unlikely]]
+      TENURE_TRY(unpin_on_host(host));
+    return device_.free(allocation);
+  }
   Status remove(Mapping& mapping);
 
   Device device_;

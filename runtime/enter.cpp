@@ -47,7 +47,7 @@ Status Construct::enter_data() {
   return unpin_items();
 }
 
-Status Construct::map_items() {
+[[gnu::flatten]] Status Construct::map_items() {
   list_items(clauses_, items_);
   uint64_t types = 0;
   bool awaits = false;
@@ -80,7 +80,7 @@ Status Construct::map_items() {
   return writes ? write_to_mappings(/*awaited=*/true) : Status();
 }
 
-[[gnu::always_inline]] inline Status Construct::map_item(Item& item) {
+inline Status Construct::map_item(Item& item) {
   if (item.range.end < item.range.begin) [[unlikely]]
     return fail("{} has a negative length", describe(item.name, Range::at(item.range.begin)));
 
@@ -112,7 +112,7 @@ Status Construct::map_items() {
   }
 }
 
-[[gnu::always_inline]] inline Status Construct::join(Item& item, MappingTable::Locked found) {
+inline Status Construct::join(Item& item, MappingTable::Locked found) {
   Mapping& mapping = *found;
   // An implicit map settles for the part that is there.
   if (!item.type.any(MapType::kImplicit) && !item.range.empty() &&
@@ -140,7 +140,7 @@ Status Construct::map_items() {
   return copy_to_device(mapping, item.range.clipped_to(mapping.host), item.name);
 }
 
-[[gnu::always_inline]] inline Status Construct::fill(Item& item) {
+inline Status Construct::fill(Item& item) {
   constexpr size_t kLargestAlignment = 16;
   Mapping& mapping = *item.mapping;
   item.is_creator = item.is_new = has_created_ = is_filling_ = true;
@@ -172,7 +172,7 @@ void Construct::print_counts(const Item& item, std::string_view moment) const {
              moment, info_name(item.name));
 }
 
-Status Construct::pass_over(const Item& item) {
+[[gnu::noinline]] Status Construct::pass_over(const Item& item) {
   if (environment_.device().uses_host_memory() && !item.type.any(MapType::kClose))
     return {};
   if (item.type.any(MapType::kPresent))
@@ -184,7 +184,7 @@ Status Construct::pass_over(const Item& item) {
 }
 
 /// A pointer is attached only if it is mapped itself. It gains no reference from that.
-Status Construct::plan_attachment(size_t index) {
+[[gnu::noinline]] Status Construct::plan_attachment(size_t index) {
   const Item item = items_[index];
   const bool is_bare = item.type.any(MapType::kAttach);
   const Range pointer{item.base, item.base + (is_bare ? item.range.size() : sizeof(void*))};
@@ -229,7 +229,7 @@ Result<std::optional<DeviceAddress>> Construct::counterpart_of_object(const Item
 }
 
 /// The copies that `always` asks for, then the attachments, which no copy may come after.
-Status Construct::write_to_mappings(bool awaited) {
+[[gnu::noinline]] Status Construct::write_to_mappings(bool awaited) {
   for (const Item& item : items_)
     if (item.type.all(MapType::kAlways | MapType::kTo) && item.mapping != nullptr && !item.is_new &&
         item.is_awaited == awaited && !item.range.empty())
@@ -277,6 +277,10 @@ Status Construct::publish(bool is_urgent) {
     return finish_filling();
   if (!environment_.note_thread() && !is_urgent)
     return {};
+  return publish_as_queued();
+}
+
+[[gnu::noinline]] Status Construct::publish_as_queued() {
   arrival_ = TENURE_TRY(queue_.mark());
   for (const Item& item : items_) {
     if (item.is_creator) {
@@ -288,7 +292,7 @@ Status Construct::publish(bool is_urgent) {
 }
 
 /// Orders this construct's later work behind the copies of the thread that created `mapping`.
-Status Construct::await(Mapping& mapping) {
+[[gnu::noinline]] Status Construct::await(Mapping& mapping) {
   environment_.note_thread();
   for (Backoff backoff; mapping.stage.load(std::memory_order_acquire) == Stage::kFilling;)
     backoff.pause();

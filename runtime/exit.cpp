@@ -37,7 +37,7 @@ Status Construct::copy_back_early() {
 }
 
 /// The queue must have no kernel left.
-Status Construct::unmap_items() {
+[[gnu::flatten]] Status Construct::unmap_items() {
   // Every reference goes before any copy: data come back if the whole construct ends their mapping.
   bool is_any_pinned = false;
   for (Item& item : items_) {
@@ -61,7 +61,7 @@ Status Construct::unmap_items() {
   return unpin_items();
 }
 
-[[gnu::always_inline]] inline void Construct::drop_reference(Item& item, Mapping& mapping) {
+inline void Construct::drop_reference(Item& item, Mapping& mapping) {
   Mapping::Guarded& state = mapping.guarded;
   if (item.is_creator)
     state.creator = nullptr;

@@ -24,4 +24,8 @@ void Attachments::clear() {
   targets_.clear();
 }
 
+Mapping::~Mapping() = default;
+
+void MappingPool::add_one() { give(std::make_unique<Mapping>()); }
+
 }  // namespace tenure::runtime

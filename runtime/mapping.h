@@ -77,6 +77,8 @@ struct alignas(kCacheLine) Mapping {
     return device.load(std::memory_order_relaxed) + (address - host.begin);
   }
 
+  ~Mapping();
+
   /// Makes the record as good as new, but keeps the memory for attachments.
   void reset(Range storage, HostAddress object, Kind new_kind) {
     host = storage;
@@ -127,6 +129,8 @@ struct alignas(kCacheLine) Mapping {
   void* arrival = nullptr;
   /// Guarded too.
   std::unique_ptr<Attachments> attachments;
+  /// Null unless it is in a MappingPool.
+  std::unique_ptr<Mapping> next_spare;
 };
 
 /// Records that one thread has finished with, so that a warm region allocates none.
@@ -134,26 +138,31 @@ class MappingPool {
  public:
   /// A record with no device address and no references.
   std::unique_ptr<Mapping> take(Range host, HostAddress base, Mapping::Kind kind) {
+    if (spare_ == nullptr) [[unlikely]]
+      add_one();
     std::unique_ptr<Mapping> mapping;
-    if (spare_.empty()) {
-      mapping = std::make_unique<Mapping>();
-    } else {
-      mapping = std::move(spare_.back());
-      spare_.pop_back();
-    }
+    mapping.swap(spare_);
+    spare_.swap(mapping->next_spare);
+    --count_;
     mapping->reset(host, base, kind);
     return mapping;
   }
 
   void give(std::unique_ptr<Mapping> mapping) {
-    if (spare_.size() < kMostSpareMappings)
-      spare_.push_back(std::move(mapping));
+    if (count_ == kMostSpareMappings) [[unlikely]]
+      return;
+    ++count_;
+    mapping->next_spare.swap(spare_);
+    spare_.swap(mapping);
   }
 
  private:
   static constexpr size_t kMostSpareMappings = 1024;
 
-  std::vector<std::unique_ptr<Mapping>> spare_;
+  [[gnu::cold]] void add_one();
+
+  std::unique_ptr<Mapping> spare_;
+  size_t count_ = 0;
 };
 
 }  // namespace tenure::runtime

@@ -128,15 +128,13 @@ Status Construct::copy_to_device(Mapping& mapping, Range range, const char* name
   return {};
 }
 
-Status Construct::copy_to_host(Mapping& mapping, Range range, const char* name) {
-  if (mapping.has_attachments.load(std::memory_order_relaxed)) {
-    table_.lock(mapping)->attachments->for_each(range, [&](HostAddress pointer, DeviceAddress) {
-      Workspace::SavedPointer& saved = workspace_.saved_pointers.emplace_back();
-      saved.address = pointer;
-      std::memcpy(&saved.value, as_pointer(pointer), sizeof saved.value);
-    });
-  }
-  return queue_.to_host(range, mapping.translate(range.begin), name);
+/// The copy is going to overwrite the attached pointers in `range`.
+void Construct::save_host_pointers(Mapping& mapping, Range range) {
+  table_.lock(mapping)->attachments->for_each(range, [&](HostAddress pointer, DeviceAddress) {
+    Workspace::SavedPointer& saved = workspace_.saved_pointers.emplace_back();
+    saved.address = pointer;
+    std::memcpy(&saved.value, as_pointer(pointer), sizeof saved.value);
+  });
 }
 
 /// `original` is the host's pointer, or a Fortran descriptor that starts with one.

@@ -33,6 +33,7 @@ Device::Device(backend::Driver& driver, PendingWork& pending, int ordinal, std::
       label_(std::move(label)),
       properties_(driver.devices()[ordinal]),
       is_profiled_(settings().profile.has_value()),
+      records_memory_(is_profiled_ || is_traced(Topic::kMemory)),
       context_(on_device(std::move(context), label_)),
       memory_(*context_, label_, pending,
               cache_limits(properties_, driver.memory_checker() != nullptr),
@@ -61,7 +62,8 @@ Status Device::prepare_pools() {
   return events_.reserve(settings().initial_events);
 }
 
-Result<DeviceAddress> Device::allocate(size_t bytes, MemoryKind kind, Requester requester) {
+Result<DeviceAddress> Device::allocate_and_record(size_t bytes, MemoryKind kind,
+                                                  Requester requester) {
   const profile::Clock::time_point start = profile_time();
   if (pending_.held_count() > kMostEarlyReleases) [[unlikely]]
     pending_.wait_for_held();
@@ -81,13 +83,6 @@ Result<DeviceAddress> Device::allocate(size_t bytes, MemoryKind kind, Requester 
     record_on_this_thread(*this, {profile::Kind::kAllocation, bytes}, start);
   TENURE_TRACE(kMemory, "allocated {} bytes at {} on {}", bytes, *address, label_);
   return address;
-}
-
-Status Device::free(DeviceAddress address) {
-  TENURE_TRACE(kMemory, "freeing {} on {}", address, label_);
-  if (!memory_.free(address)) [[unlikely]]
-    return refuse_free(address);
-  return {};
 }
 
 Failure Device::refuse_free(DeviceAddress address) {
@@ -143,13 +138,6 @@ Result<Module*> Device::load(const Image& image) {
 void Device::unload(Module& module) {
   TENURE_TRACE(kImage, "unloading an image from {}", label_);
   modules_.unload(module);
-}
-
-Result<Event*> Device::acquire_event() {
-  const Result<Event*> event = events_.acquire();
-  if (!event)
-    return fail(event.error(), "creating an event on {}", label_);
-  return *event;
 }
 
 Status Device::synchronize(Event& event) {

@@ -40,8 +40,19 @@ class Device {
 
   /// Before it refuses, it waits for early frees and empties the cache.
   Result<DeviceAddress> allocate(size_t bytes, MemoryKind kind,
-                                 Requester requester = Requester::kRuntime);
-  Status free(DeviceAddress address);
+                                 Requester requester = Requester::kRuntime) {
+    if (!records_memory_)
+      if (const DeviceAddress reused = memory_.reuse(bytes, kind, requester);
+          reused != DeviceAddress()) [[likely]]
+        return reused;
+    return allocate_and_record(bytes, kind, requester);
+  }
+  Status free(DeviceAddress address) {
+    TENURE_TRACE(kMemory, "freeing {} on {}", DeviceAddress(address), label_);
+    if (!memory_.free(address)) [[unlikely]]
+      return refuse_free(address);
+    return {};
+  }
   /// Memory for Tenure's own use.
   Result<Buffer> allocate_buffer(size_t bytes, MemoryKind kind = MemoryKind::kDevice);
   std::optional<MemoryPool::Allocation> find_allocation(DeviceAddress address) {
@@ -54,7 +65,7 @@ class Device {
   Result<Module*> load(const Image& image);
   void unload(Module& module);
 
-  Result<Event*> acquire_event();
+  Result<Event*> acquire_event() { return events_.acquire(); }
   void release(Event& event) { events_.release(event); }
   Status synchronize(Event& event);
 
@@ -106,7 +117,8 @@ class Device {
   profile::Clock::time_point profile_time() const {
     return is_profiled_ ? profile::Clock::now() : profile::Clock::time_point();
   }
-  Failure refuse_free(DeviceAddress address);
+  Result<DeviceAddress> allocate_and_record(size_t bytes, MemoryKind kind, Requester requester);
+  [[gnu::cold]] Failure refuse_free(DeviceAddress address);
 
   const backend::Driver& driver_;
   PendingWork& pending_;
@@ -114,6 +126,8 @@ class Device {
   const std::string label_;
   const DeviceProperties& properties_;
   const bool is_profiled_;
+  /// Allocations are profiled or traced.
+  const bool records_memory_;
   PerThread<std::atomic<uint64_t>> launches_;
   /// Guards both lists.
   std::mutex callers_mutex_;

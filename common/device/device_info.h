@@ -50,7 +50,7 @@ class DeviceInfo {
   void unlock();
 
  private:
-  struct Slot {
+  struct alignas(kCacheLine) Slot {
     std::mutex opening;
     std::unique_ptr<Device> device;
     std::atomic<Device*> opened = nullptr;

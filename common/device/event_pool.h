@@ -3,6 +3,8 @@
 #include <atomic>
 #include <list>
 #include <memory>
+#include <mutex>
+#include <utility>
 
 #include "common/basics/spin_lock.h"
 #include "common/device/backend.h"
@@ -26,7 +28,10 @@ class Event {
   /// Set while the point is one that the driver was not told of.
   std::atomic<Stream*> marked_on_ = nullptr;
   std::atomic<PendingWork::Time> marked_at_ = 0;
+
+  // The pool's.
   std::list<Event>::iterator position_;
+  Event* next_idle_ = nullptr;
 };
 
 /// Owns a device's events, lent and idle. Thread-safe.
@@ -36,9 +41,22 @@ class EventPool {
 
   /// Makes `count` idle events ahead of need.
   Status reserve(size_t count);
-  Result<Event*> acquire();
+  Result<Event*> acquire() {
+    if (const std::lock_guard guard(lock_); idle_ != nullptr) [[likely]] {
+      --idle_count_;
+      return std::exchange(idle_, idle_->next_idle_);
+    }
+    return create();
+  }
   /// Waits that are already queued for the event keep their meaning.
-  void release(Event& event);
+  void release(Event& event) {
+    if (const std::lock_guard guard(lock_); idle_count_ < kMostIdle) [[likely]] {
+      ++idle_count_;
+      event.next_idle_ = std::exchange(idle_, &event);
+      return;
+    }
+    destroy(event);
+  }
   /// Lent events, but for marked ones: those are libomptarget's, which keeps one for each global
   /// variable whatever the program does.
   size_t count_held_by_program();
@@ -46,13 +64,15 @@ class EventPool {
  private:
   static constexpr size_t kMostIdle = 4096;
 
-  Result<Event*> create_in(std::list<Event>& list);
+  Result<Event*> create();
+  void destroy(Event& event);
 
   backend::Context& context_;
   const std::string_view label_;
   SpinLock lock_;
-  std::list<Event> lent_;
-  std::list<Event> idle_;
+  std::list<Event> events_;
+  Event* idle_ = nullptr;
+  size_t idle_count_ = 0;
 };
 
 }  // namespace tenure

@@ -43,19 +43,40 @@ size_t MemoryPool::round_up(size_t bytes) {
   return (bytes + step - 1) & ~(step - 1);
 }
 
-MemoryPool::Block*& MemoryPool::ThreadCache::list_for(size_t capacity, MemoryKind kind) {
-  // A capacity is 4, 5, 6 or 7 times a power of two.
-  const size_t shift = std::bit_width(capacity) - 3;
-  constexpr size_t kFirstShift = std::bit_width(kSmallest) - 3;
-  return lists[static_cast<size_t>(kind)][(shift - kFirstShift) * 4 + (capacity >> shift) - 4];
+/// For a small size. Sizes that round up alike share a list.
+inline size_t MemoryPool::list_for(size_t bytes, MemoryKind kind) {
+  // The last byte's offset is 4, 5, 6 or 7 times a power of two, and a remainder.
+  const size_t last = std::max(bytes, kSmallest) - 1;
+  const size_t shift = std::bit_width(last) - 3;
+  constexpr size_t kFirstShift = std::bit_width(kSmallest - 1) - 3;
+  return static_cast<size_t>(kind) * kSmallClasses + (shift - kFirstShift) * 4 + (last >> shift) -
+         7;
+}
+
+DeviceAddress MemoryPool::reuse(size_t bytes, MemoryKind kind, Requester requester) {
+  if (bytes == 0 || bytes > std::min(kLargestSmall, largest_cached_block_))
+    return {};
+  ThreadCache& cache = thread_caches_.mine();
+  Block*& list = cache.lists[list_for(bytes, kind)];
+  Block* block = nullptr;
+  {
+    const std::lock_guard guard(cache.lock);
+    if (list == nullptr)
+      return {};
+    block = std::exchange(list, list->next_cached);
+    cache.bytes -= block->capacity;
+  }
+  return hand_out(*block, bytes, requester);
 }
 
 Result<DeviceAddress> MemoryPool::allocate(size_t bytes, MemoryKind kind, Requester requester) {
   bytes = std::max<size_t>(bytes, 1);
   if (bytes > std::min(largest_cached_block_, kLargestRequest)) [[unlikely]]
     return allocate_exactly(bytes, kind);
+  if (const DeviceAddress reused = reuse(bytes, kind, requester); reused != DeviceAddress())
+    return reused;
   const size_t capacity = round_up(bytes);
-  Block* block = take_cached(capacity, kind);
+  Block* block = take_shared(capacity, kind);
   if (block == nullptr) [[unlikely]]
     block = TENURE_TRY(create_block(capacity, kind, true));
   return hand_out(*block, bytes, requester);
@@ -68,7 +89,7 @@ Result<DeviceAddress> MemoryPool::allocate_exactly(size_t bytes, MemoryKind kind
   return hand_out(*TENURE_TRY(create_block(bytes, kind, false)), bytes, Requester::kRuntime);
 }
 
-DeviceAddress MemoryPool::hand_out(Block& block, size_t bytes, Requester requester) {
+inline DeviceAddress MemoryPool::hand_out(Block& block, size_t bytes, Requester requester) {
   block.requester = requester;
   block.allocated = pending_.now();
   block.bytes_in_use.store(bytes, std::memory_order_release);
@@ -77,36 +98,43 @@ DeviceAddress MemoryPool::hand_out(Block& block, size_t bytes, Requester request
   return block.address;
 }
 
-Status MemoryPool::free(DeviceAddress address) {
-  ThreadCache& cache = thread_caches_.mine();
-  std::unique_lock guard(cache.lock);
+inline MemoryPool::Block* MemoryPool::block_starting_at(DeviceAddress address) const {
+  if (Block* block = hints_.guess(address.value()); block != nullptr && block->address == address)
+    return block;
   const auto found = blocks_.find(address);
-  if (found == blocks_.end()) [[unlikely]]
-    return fail("it is not the start of a live allocation: a double free, or a wrong pointer");
-  Block& block = *found->second;
-  const size_t bytes = block.bytes_in_use.exchange(0, std::memory_order_acq_rel);
-  if (bytes == 0) [[unlikely]]
-    return fail("double free");
-  block.bytes_when_freed.store(bytes, std::memory_order_relaxed);
-
-  const bool may_be_in_use = pending_.may_use(block.allocated);
-  if (!may_be_in_use && mark_usable_ == nullptr && keep_in(cache, block)) [[likely]]
-    return {};
-  guard.unlock();
-  if (may_be_in_use)
-    pending_.release_after_users(block.allocated, std::make_unique<DeferredFree>(*this, block));
-  else
-    retire(block);
-  return {};
+  return found != blocks_.end() ? found->second.get() : nullptr;
 }
 
-bool MemoryPool::keep_in(ThreadCache& cache, Block& block) const {
-  if (!block.is_cacheable || block.capacity > kLargestSmall ||
-      cache.bytes + block.capacity > thread_cache_limit_)
+inline bool MemoryPool::keep_in(ThreadCache& cache, Block& block) const {
+  if (block.list == kLists || cache.bytes + block.capacity > thread_cache_limit_)
     return false;
-  block.next_cached = std::exchange(cache.list_for(block.capacity, block.kind), &block);
+  block.next_cached = std::exchange(cache.lists[block.list], &block);
   cache.bytes += block.capacity;
   return true;
+}
+
+bool MemoryPool::free(DeviceAddress address) {
+  ThreadCache& cache = thread_caches_.mine();
+  Block* block = nullptr;
+  {
+    const std::lock_guard guard(cache.lock);
+    block = block_starting_at(address);
+    const size_t bytes = block ? block->bytes_in_use.exchange(0, std::memory_order_acq_rel) : 0;
+    if (bytes == 0) [[unlikely]]
+      return false;
+    block->bytes_when_freed.store(bytes, std::memory_order_relaxed);
+    if (pending_.is_idle() && mark_usable_ == nullptr && keep_in(cache, *block)) [[likely]]
+      return true;
+  }
+  if (pending_.may_use(block->allocated))
+    retire_after_users(*block);
+  else
+    retire(*block);
+  return true;
+}
+
+[[gnu::noinline]] void MemoryPool::retire_after_users(Block& block) {
+  pending_.release_after_users(block.allocated, std::make_unique<DeferredFree>(*this, block));
 }
 
 void MemoryPool::retire(Block& block) {
@@ -144,6 +172,9 @@ void MemoryPool::recycle(Block& block) {
     destroy_block(block);
     return;
   }
+  ThreadCache& cache = thread_caches_.mine();
+  if (const std::lock_guard guard(cache.lock); keep_in(cache, block))
+    return;
   std::unique_lock guard(shared_lock_);
   shared_cache_[{block.capacity, block.kind}].push_back({&block, next_age_++});
   shared_bytes_ += block.capacity;
@@ -153,16 +184,7 @@ void MemoryPool::recycle(Block& block) {
   }
 }
 
-MemoryPool::Block* MemoryPool::take_cached(size_t capacity, MemoryKind kind) {
-  if (capacity <= kLargestSmall) {
-    ThreadCache& cache = thread_caches_.mine();
-    const std::lock_guard guard(cache.lock);
-    if (Block*& list = cache.list_for(capacity, kind); list != nullptr) {
-      cache.bytes -= capacity;
-      return std::exchange(list, list->next_cached);
-    }
-  }
-
+MemoryPool::Block* MemoryPool::take_shared(size_t capacity, MemoryKind kind) {
   const std::lock_guard guard(shared_lock_);
   const auto found = shared_cache_.find({capacity, kind});
   if (found == shared_cache_.end() || found->second.empty())
@@ -194,10 +216,9 @@ void MemoryPool::empty_cache() {
     const auto lists = std::exchange(cache.lists, {});
     cache.bytes = 0;
     guard.unlock();
-    for (const auto& of_kind : lists)
-      for (Block* block : of_kind)
-        while (block != nullptr)
-          destroy_block(*std::exchange(block, block->next_cached));
+    for (Block* block : lists)
+      while (block != nullptr)
+        destroy_block(*std::exchange(block, block->next_cached));
   }
   shrink_shared_cache(0);
 }
@@ -210,16 +231,19 @@ Result<MemoryPool::Block*> MemoryPool::create_block(size_t capacity, MemoryKind 
   block->capacity = capacity;
   block->kind = kind;
   block->is_cacheable = is_cacheable;
+  block->list = is_cacheable && capacity <= kLargestSmall ? list_for(capacity, kind) : kLists;
 
   const std::lock_guard guard(*this);
   std::unique_ptr<Block>& owner = blocks_[block->address];
   owner = std::move(block);
+  hints_.set(owner->address.value(), owner.get());
   return owner.get();
 }
 
 void MemoryPool::destroy_block(Block& block) {
   decltype(blocks_)::node_type removed;  // destroyed after the guard
   const std::lock_guard guard(*this);
+  hints_.set(block.address.value(), nullptr);
   removed = blocks_.extract(block.address);
 }
 

@@ -9,6 +9,7 @@
 #include <optional>
 #include <vector>
 
+#include "common/basics/address_hints.h"
 #include "common/basics/mistake.h"
 #include "common/basics/per_thread.h"
 #include "common/basics/spin_lock.h"
@@ -42,13 +43,16 @@ class MemoryPool {
   MemoryPool(backend::Context& context, std::string_view label, PendingWork& pending, Limits limits,
              backend::Driver::MarkUsable mark_usable = nullptr);
 
+  /// The quick part of allocate(): a small block that this thread has freed, or else null.
+  DeviceAddress reuse(size_t bytes, MemoryKind kind, Requester requester);
   /// Running out leaves the cache as it is: the caller empties it and tries allocate_exactly.
   Result<DeviceAddress> allocate(size_t bytes, MemoryKind kind,
                                  Requester requester = Requester::kRuntime);
   /// Straight from the driver, with no rounding.
   Result<DeviceAddress> allocate_exactly(size_t bytes, MemoryKind kind);
-  /// The block is reused, or returned to the driver, once no queued work may use it.
-  Status free(DeviceAddress address);
+  /// The block is reused, or returned to the driver, once no queued work may use it. Answers false
+  /// unless a live allocation starts at `address`.
+  [[nodiscard]] bool free(DeviceAddress address);
   /// Also empties the quarantine.
   void empty_cache();
 
@@ -68,6 +72,7 @@ class MemoryPool {
   static constexpr size_t kSmallest = 64;
   static constexpr size_t kLargestSmall = 32 << 10;
   static constexpr size_t kSmallClasses = 37;
+  static constexpr size_t kLists = kSmallClasses * kMemoryKinds;
   static constexpr size_t kMostQuarantined = 1024;
 
   /// On a line of its own, since its user writes to it while other threads search the table.
@@ -77,6 +82,8 @@ class MemoryPool {
     size_t capacity;
     MemoryKind kind;
     bool is_cacheable;
+    /// Which list of a thread's cache takes it. kLists if none does.
+    uint8_t list;
     Requester requester;
     /// What its user asked for; 0 once freed.
     std::atomic<size_t> bytes_in_use;
@@ -86,12 +93,10 @@ class MemoryPool {
   };
 
   struct ThreadCache {
-    /// Holding any one of these is enough to read blocks_; writing takes them all.
+    /// Holding any one of these is enough to read blocks_ and hints_; writing takes them all.
     SpinLock lock;
     size_t bytes;
-    std::array<std::array<Block*, kSmallClasses>, kMemoryKinds> lists;
-
-    Block*& list_for(size_t capacity, MemoryKind kind);
+    std::array<Block*, kLists> lists;
   };
 
   struct Cached {
@@ -102,15 +107,18 @@ class MemoryPool {
   class DeferredFree;
 
   static size_t round_up(size_t bytes);
+  static size_t list_for(size_t bytes, MemoryKind kind);
 
   Result<Block*> create_block(size_t capacity, MemoryKind kind, bool is_cacheable);
   void destroy_block(Block& block);
   DeviceAddress hand_out(Block& block, size_t bytes, Requester requester);
-  /// Needs a thread cache's lock.
+  /// These two need a thread cache's lock.
+  Block* block_starting_at(DeviceAddress address) const;
   const Block* block_at(DeviceAddress address) const;
 
-  Block* take_cached(size_t capacity, MemoryKind kind);
+  Block* take_shared(size_t capacity, MemoryKind kind);
   bool keep_in(ThreadCache& cache, Block& block) const;
+  void retire_after_users(Block& block);
   /// For a freed block that no queued work may use.
   void retire(Block& block);
   void recycle(Block& block);
@@ -127,6 +135,7 @@ class MemoryPool {
   const uint64_t quarantine_limit_;
 
   std::map<DeviceAddress, std::unique_ptr<Block>> blocks_;
+  AddressHints<Block> hints_;
   PerThread<ThreadCache> thread_caches_;
 
   SpinLock shared_lock_;

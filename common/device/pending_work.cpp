@@ -5,12 +5,7 @@
 
 namespace tenure {
 
-void PendingWork::note_queued(Lane& lane) {
-  const std::lock_guard guard(lock_);
-  lane.newest_ = now() + 1;
-  now_.store(lane.newest_, std::memory_order_relaxed);
-  if (lane.is_busy_)
-    return;
+void PendingWork::note_busy(Lane& lane) {
   busy_.push_back(&lane);
   busy_count_.store(busy_.size(), std::memory_order_release);
   lane.is_busy_ = true;

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <vector>
 
 #include "common/basics/error.h"
@@ -48,17 +49,22 @@ class PendingWork {
   Time now() const { return now_.load(std::memory_order_relaxed); }
 
   /// Called after the stream has taken the operation, so that any later wait covers it.
-  void note_queued(Lane& lane);
+  void note_queued(Lane& lane) {
+    const std::lock_guard guard(lock_);
+    lane.newest_ = now() + 1;
+    now_.store(lane.newest_, std::memory_order_relaxed);
+    if (!lane.is_busy_)
+      note_busy(lane);
+  }
   Status wait(Lane& lane);
   Result<bool> poll(Lane& lane);
 
   /// Whether all that was queued on the lane up to `time` has been seen done.
   bool has_finished(const Lane& lane, Time time);
 
+  bool is_idle() const { return busy_count_.load(std::memory_order_acquire) == 0; }
   /// Whether unfinished work may use something that was made at `made`.
-  bool may_use(Time made) {
-    return busy_count_.load(std::memory_order_acquire) != 0 && has_user(made);
-  }
+  bool may_use(Time made) { return !is_idle() && has_user(made); }
   /// Destroys `object` now, or else on the thread that sees its last possible user finish.
   void release_after_users(Time made, std::unique_ptr<backend::Object> object);
   /// Waits for each stream that has work queued after `made`. Errors are reported, not returned:
@@ -70,6 +76,7 @@ class PendingWork {
   void wait_for_held();
 
  private:
+  void note_busy(Lane& lane);
   bool has_user(Time made);
   Lane* find_user(Time made, Time released) const;
   Time newest_of(const Lane& lane);

@@ -36,6 +36,7 @@ Status check_arguments(std::span<const Argument> arguments, std::span<const uint
 
 Stream::Stream(Device& device, std::unique_ptr<backend::Stream> native)
     : device_(device),
+      pending_(device.pending_work()),
       native_(on_device(
           settings().profile ? with_profile(std::move(native), device) : std::move(native),
           device.label())),
@@ -43,31 +44,12 @@ Stream::Stream(Device& device, std::unique_ptr<backend::Stream> native)
       is_synchronous_(device.properties().is_synchronous),
       lane_(*native_) {}
 
-void Stream::note_queued() {
-  if (!is_synchronous_)
-    device_.pending_work().note_queued(lane_);
+void Stream::trace_transfer(const char* direction, DeviceAddress address, size_t bytes) const {
+  print_trace(Topic::kCopy, "{} bytes {} {} on {}", bytes, direction, address, device_.label());
 }
 
-Status Stream::upload(DeviceAddress to, Bytes from) {
-  TENURE_TRACE(kCopy, "{} bytes to {} on {}", from.size(), to, device_.label());
-  if (from.empty())
-    return {};
-  const Status status = native_->upload(to, from);
-  note_queued();
-  if (!status) [[unlikely]]
-    return fail(status.error(), "copying {} bytes to {}", from.size(), device_.label());
-  return {};
-}
-
-Status Stream::download(std::span<std::byte> to, DeviceAddress from) {
-  TENURE_TRACE(kCopy, "{} bytes from {} on {}", to.size(), from, device_.label());
-  if (to.empty())
-    return {};
-  const Status status = native_->download(to, from);
-  note_queued();
-  if (!status) [[unlikely]]
-    return fail(status.error(), "copying {} bytes from {}", to.size(), device_.label());
-  return {};
+void Stream::explain_transfer(Status& failed, const char* direction, size_t bytes) const {
+  failed = fail(failed.error(), "copying {} bytes {} {}", bytes, direction, device_.label());
 }
 
 Status Stream::copy(Device& destination, DeviceAddress to, DeviceAddress from, size_t bytes) {
@@ -121,23 +103,18 @@ Status Stream::record(Event& event) {
   return {};
 }
 
-void Stream::mark(Event& event) {
-  event.marked_at_.store(device_.pending_work().now(), std::memory_order_relaxed);
-  event.marked_on_.store(this, std::memory_order_release);
-}
-
 Status Stream::reach(Event& event) {
   Stream* stream = event.marked_on_;
   if (stream == nullptr)
     return event.native_->synchronize();
-  if (stream->device_.pending_work().has_finished(stream->lane_, event.marked_at_))
+  if (stream->pending_.has_finished(stream->lane_, event.marked_at_))
     return {};
   return stream->synchronize();
 }
 
-Status Stream::wait(Event& event) {
-  if (const Stream* marked_on = event.marked_on_)
-    return marked_on == this ? Status() : reach(event);
+Status Stream::wait_for_other(Event& event) {
+  if (event.marked_on_ != nullptr)
+    return reach(event);
   const Status status = native_->wait(*event.native_);
   note_queued();
   if (!status)
@@ -150,7 +127,7 @@ Status Stream::synchronize() {
     return {};
   TENURE_TRACE(kStream, "waiting for stream {} on {}", DeviceAddress(native_handle_),
                device_.label());
-  if (const Status status = device_.pending_work().wait(lane_); !status)
+  if (const Status status = pending_.wait(lane_); !status)
     return fail(status.error(), "waiting for work on {}", device_.label());
   return {};
 }
@@ -158,7 +135,7 @@ Status Stream::synchronize() {
 Result<bool> Stream::is_done() {
   if (is_synchronous_)
     return true;
-  const Result<bool> is_done = device_.pending_work().poll(lane_);
+  const Result<bool> is_done = pending_.poll(lane_);
   if (!is_done)
     return fail(is_done.error(), "polling work on {}", device_.label());
   return *is_done;

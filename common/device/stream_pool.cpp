@@ -17,6 +17,7 @@ Result<Stream*> StreamPool::create() {
   const std::lock_guard guard(lock_);
   std::unique_ptr<Stream>& owner = streams_[stream->native_handle()];
   owner = std::move(stream);
+  hints_.set(reinterpret_cast<uintptr_t>(owner->native_handle()), owner.get());
   return owner.get();
 }
 
@@ -40,7 +41,7 @@ void StreamPool::release(Stream& stream) {
   idle_.push_back(&stream);
 }
 
-Stream* StreamPool::find(void* native_handle) {
+Stream* StreamPool::search(void* native_handle) {
   const std::lock_guard guard(lock_);
   const auto found = streams_.find(native_handle);
   return found != streams_.end() ? found->second.get() : nullptr;

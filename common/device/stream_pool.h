@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "common/basics/address_hints.h"
 #include "common/basics/spin_lock.h"
 #include "common/device/stream.h"
 
@@ -21,16 +22,22 @@ class StreamPool {
   /// The stream may still have work; its next user queues behind that.
   void release(Stream& stream);
   /// Null if the handle is not of this pool.
-  Stream* find(void* native_handle);
+  Stream* find(void* native_handle) {
+    Stream* stream = hints_.guess(reinterpret_cast<uintptr_t>(native_handle));
+    return stream != nullptr && stream->native_handle() == native_handle ? stream
+                                                                         : search(native_handle);
+  }
   size_t lent_count();
 
  private:
   Result<Stream*> create();
+  Stream* search(void* native_handle);
 
   Device& device_;
   SpinLock lock_;
   std::unordered_map<void*, std::unique_ptr<Stream>> streams_;
   std::vector<Stream*> idle_;
+  AddressHints<Stream> hints_;
 };
 
 }  // namespace tenure

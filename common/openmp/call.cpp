@@ -49,15 +49,12 @@ int32_t reject(const Error& error) noexcept {
   return TGT_FAILURE;
 }
 
-Result<Stream*> stream_of(Device& device, tgt_async_info& async) {
-  if (async.queue == nullptr) {
-    Stream* stream = TENURE_TRY(device.acquire_stream());
-    async.queue = stream->native_handle();
-    return stream;
-  }
-  if (Stream* stream = device.find_stream(async.queue))
-    return stream;
-  return fail("{} is not a stream of {}", DeviceAddress(async.queue), device.label());
+Result<Stream*> lend_stream(Device& device, tgt_async_info& async) {
+  if (async.queue != nullptr)
+    return fail("{} is not a stream of {}", DeviceAddress(async.queue), device.label());
+  Stream* stream = TENURE_TRY(device.acquire_stream());
+  async.queue = stream->native_handle();
+  return stream;
 }
 
 }  // namespace tenure::openmp

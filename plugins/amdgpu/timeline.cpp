@@ -22,7 +22,7 @@ Timeline::~Timeline() {
 Result<Timeline::Draft> Timeline::begin(size_t staging_bytes) {
   TENURE_TRY(runtime_.alarm.check());
   Signal done = TENURE_TRY(runtime_.signals.take());
-  std::unique_lock lock(mutex_);
+  std::unique_lock lock(lock_);
   for (;;) {
     if (Operation* operation = reserve(staging_bytes)) [[likely]] {
       operation->done = std::move(done);
@@ -55,7 +55,7 @@ Operation* Timeline::reserve(size_t staging_bytes) {
 
 Status Timeline::make_room() {
   for (Backoff backoff;; backoff.pause()) {
-    std::unique_lock lock(mutex_);
+    std::unique_lock lock(lock_);
     const uint64_t in_flight = begun_ - retired_;
     // The GPU works on the newer half while the caller prepares more.
     const uint64_t older_half = retired_ + (in_flight + 1) / 2;
@@ -85,7 +85,7 @@ void Timeline::commit(Draft draft) {
 }
 
 void Timeline::discard(Operation& operation) {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(lock_);
   --begun_;
   clear(operation, operation.staging.empty() ? nullptr : staging_.release_newest());
 }
@@ -113,7 +113,7 @@ void Timeline::clear(Operation& operation, std::byte* freed_block) {
 }
 
 Signal Timeline::signal_before(uint64_t end) {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(lock_);
   return end <= retired_ ? Signal() : at(end - 1).done;
 }
 
@@ -121,7 +121,7 @@ template <class Predicate>
 bool Timeline::any_download(Predicate matches) {
   if (downloads_.load(std::memory_order_acquire) == 0)
     return false;
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(lock_);
   const uint64_t end = committed_.load(std::memory_order_acquire);
   for (uint64_t index = retired_; index < end; ++index) {
     if (!at(index).download.empty() && matches(at(index)))
@@ -149,7 +149,7 @@ Status Timeline::wait_for(uint64_t end) {
   Status status = runtime_.signals.wait(last);
   if (!status) [[unlikely]]
     let_copies_run_out(end);
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(lock_);
   retire(end);
   return status;
 }
@@ -170,14 +170,14 @@ Result<bool> Timeline::is_done() {
   if (runtime_.alarm.is_raised()) [[unlikely]]
     TENURE_TRY(wait_for(end));
   if (last && has_finished) {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(lock_);
     retire(end);
   }
   return has_finished;
 }
 
 void Timeline::retire_finished() {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(lock_);
   const uint64_t end = committed_.load(std::memory_order_acquire);
   while (retired_ < end && runtime_.signals.has_finished(at(retired_).done))
     retire(retired_ + 1);

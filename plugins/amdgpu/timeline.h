@@ -6,6 +6,7 @@
 #include <mutex>
 #include <span>
 
+#include "common/basics/spin_lock.h"
 #include "plugins/amdgpu/queue.h"
 #include "plugins/amdgpu/runtime.h"
 #include "plugins/amdgpu/staging_pool.h"
@@ -29,7 +30,7 @@ struct Operation {
 /// A stream's unfinished operations, oldest first. Each depends on the one before it, so a wait for
 /// one is a wait for all up to it. Whichever thread sees operations finished retires them.
 ///
-/// One thread at a time calls begin() and queue(), and any may call the rest. The mutex is never
+/// One thread at a time calls begin() and queue(), and any may call the rest. The lock is never
 /// held while waiting for the GPU, nor while submitting to it.
 class Timeline final : StagingPool::Borrower {
   struct Discard {
@@ -79,7 +80,7 @@ class Timeline final : StagingPool::Borrower {
   void let_copies_run_out(uint64_t end);
   /// Of the last operation before `end`. Empty if that has been retired.
   Signal signal_before(uint64_t end);
-  // These need the mutex.
+  // These need the lock.
   Operation* reserve(size_t staging_bytes);
   void retire(uint64_t end);
   void clear(Operation& operation, std::byte* freed_block);
@@ -88,7 +89,7 @@ class Timeline final : StagingPool::Borrower {
   QueuePool& queues_;
   StagingPool& staging_pool_;
 
-  std::mutex mutex_;
+  SpinLock lock_;
   /// Counts of operations: retired_ <= committed_ <= begun_ <= committed_ + 1.
   uint64_t retired_ = 0;
   std::atomic<uint64_t> committed_ = 0;

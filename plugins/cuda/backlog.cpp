@@ -5,7 +5,7 @@
 namespace tenure::cuda {
 
 Status Backlog::upload(DeviceAddress to, Bytes from) {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(lock_);
   adder_ = std::this_thread::get_id();
   uploads_.push_back({to, from.size()});
   upload_bytes_.insert(upload_bytes_.end(), from.begin(), from.end());
@@ -20,7 +20,7 @@ Status Backlog::download(std::span<std::byte> to, DeviceAddress from) {
   }
   const size_t room = (to.size() + kCacheLine - 1) / kCacheLine * kCacheLine;
 
-  std::unique_lock lock(mutex_);
+  std::unique_lock lock(lock_);
   if (is_issued_ || staged_bytes_ + room > kStagingBytes) [[unlikely]] {
     lock.unlock();
     TENURE_TRY(wait());
@@ -39,7 +39,7 @@ Status Backlog::wait() {
 }
 
 Result<bool> Backlog::finish(Patience patience) {
-  std::unique_lock lock(mutex_);
+  std::unique_lock lock(lock_);
   Status status = issue();
   const bool has_downloads = is_issued_;
   const uint64_t generation = generation_;

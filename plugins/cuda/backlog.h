@@ -6,6 +6,7 @@
 #include <thread>
 #include <vector>
 
+#include "common/basics/spin_lock.h"
 #include "common/basics/system.h"
 #include "common/device/types.h"
 #include "plugins/cuda/handles.h"
@@ -43,7 +44,7 @@ class Backlog {
     if (staged_bytes_ != 0) [[unlikely]]
       TENURE_TRY(wait());
     return context_.run([&]() -> Status {
-      if (const std::lock_guard lock(mutex_); has_news())
+      if (const std::lock_guard lock(lock_); has_news())
         TENURE_TRY(conclude(issue_copies()));
       Status status = work();
       ++queued_work_;
@@ -88,7 +89,7 @@ class Backlog {
   std::atomic<uint64_t> queued_work_ = 0;
   std::atomic<uint64_t> finished_work_ = 0;
 
-  std::mutex mutex_;
+  SpinLock lock_;
   /// In stream order: every upload comes before every download.
   std::vector<Upload> uploads_;
   std::vector<Download> downloads_;

@@ -163,7 +163,7 @@ void use_at_random(MemoryPool& pool, const fake::State& state, MemoryPool::Limit
       live_bytes += bytes;
     } else {
       const auto victim = std::next(live.begin(), below(live.size()));
-      RC_ASSERT(pool.free(victim->first).has_value());
+      RC_ASSERT(pool.free(victim->first));
       RC_ASSERT(!pool.find(victim->first));
       live_bytes -= victim->second.first;
       live.erase(victim);
