@@ -8,6 +8,7 @@ set(TENURE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,u
 
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Precompiled.cmake)
 include(cmake/Layers.cmake)
 
 add_subdirectory(include)

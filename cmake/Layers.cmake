@@ -15,6 +15,7 @@ function(tenure_layer name)
 
   if(arg_SOURCES)
     add_library(${name} STATIC ${arg_SOURCES})
+    target_precompile_headers(${name} REUSE_FROM tenure_standard_headers)
     set(scope PUBLIC)
   else()
     add_library(${name} INTERFACE)
@@ -41,6 +42,9 @@ function(tenure_shared_library name)
   endif()
 
   add_library(${name} SHARED ${arg_SOURCES})
+  if(arg_SOURCES MATCHES "\\.cpp")
+    target_precompile_headers(${name} REUSE_FROM tenure_standard_headers)
+  endif()
   target_link_libraries(${name} PRIVATE ${arg_USES})
   target_link_options(${name} PRIVATE LINKER:-Bsymbolic,-z,nodelete,--exclude-libs,ALL)
   set_target_properties(${name} PROPERTIES

@@ -8,3 +8,4 @@ tenure_layer(tenure_sim_gfx9
 # An opcode rounds exactly as it is written, and -O2 alone leaves the lane loops scalar.
 target_compile_options(tenure_sim_gfx9 PRIVATE -ffp-contract=off -fno-math-errno
   -fopenmp-simd -ftree-vectorize $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
+set_target_properties(tenure_sim_gfx9 PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
