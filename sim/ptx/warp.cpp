@@ -144,7 +144,7 @@ void Warp::reserve_registers(size_t count) {
   if (count <= register_capacity_)
     return;
   const size_t capacity = std::max(count, 2 * register_capacity_);
-  auto larger = std::make_unique_for_overwrite<Row[]>(capacity);
+  auto larger = std::make_unique<Row[]>(capacity);
   std::copy_n(registers_.get(), register_capacity_, larger.get());
   registers_ = std::move(larger);
   register_capacity_ = capacity;
