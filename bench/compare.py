@@ -4,6 +4,7 @@ import argparse
 import re
 from dataclasses import dataclass
 from statistics import median
+from time import monotonic
 
 from measures import OUT, Measure, Setup
 
@@ -30,7 +31,10 @@ def beside_stock(case: str, iterations: int, mode: str, clang: int) -> Row:
 
 
 def quotient(numerator: Measure, denominator: Measure) -> Measure:
-    return lambda: numerator() / denominator()
+    def measure() -> float:
+        above, below = best_in_turn(numerator, denominator)
+        return above / below
+    return measure
 
 
 def host_rows() -> list[Row]:
@@ -72,6 +76,16 @@ def gpu_rows(device: str) -> list[Row]:
     ]
 
 
+def best_in_turn(first: Measure, second: Measure) -> tuple[float, float]:
+    """The best of each over a second of taking turns. A shared machine has slow spells, and
+    this gives both the same chance to miss them."""
+    deadline = monotonic() + 1
+    best = first(), second()
+    while monotonic() < deadline:
+        best = min(best[0], first()), min(best[1], second())
+    return best
+
+
 def readable(value: float, unit: str) -> str:
     if unit == "ns" and value >= 1e4:
         value, unit = (value / 1e6, "ms") if value >= 1e6 else (value / 1e3, "µs")
@@ -90,7 +104,8 @@ def main() -> None:
     for row in [*host_rows(), *gpu_rows("nvidia"), *gpu_rows("amd")]:
         if not re.search(arguments.pattern, f"{row.work} {row.beside}"):
             continue
-        pairs = [(row.theirs(), row.ours()) for _ in range(1 if row.is_count else arguments.rounds)]
+        pairs = ([(row.theirs(), row.ours())] if row.is_count
+                 else [best_in_turn(row.theirs, row.ours) for _ in range(arguments.rounds)])
         theirs, ours = (readable(median(side), row.unit) for side in zip(*pairs))
         ratios = sorted(a / b for a, b in pairs)
         spread = "" if row.is_count else f"{ratios[0]:.3g} to {ratios[-1]:.3g}"

@@ -14,8 +14,8 @@ BUILD = Path(os.environ["TENURE_BUILD_DIR"])
 CACHE = Path(os.environ["TENURE_CACHE_DIR"])
 OUT = BUILD / "bench"
 ARCHITECTURES = {"host": "host", "nvidia": "sm_80", "amd": "gfx90a"}
-PLUGIN = re.compile(r"/libomptarget\.rtl\.")
-DRIVER = re.compile(r"/tenure/sim/")
+# Parts of the paths of libraries.
+RUNTIME, PLUGIN, DRIVER = "/libomptarget.so", "/libomptarget.rtl.", "/tenure/sim/"
 
 Measure = Callable[[], float]
 
@@ -68,7 +68,7 @@ class Setup:
     def time(self, case: str, iterations: int, **variables: str) -> Measure:
         """Wall time per iteration. Other work only ever adds to it, so this takes the best of many
         short batches, or of a few where one iteration is long."""
-        batches = 3 if iterations == 1 else 60
+        batches = 3 if iterations == 1 else 20
         return lambda: field(
             self.run(self.overhead, case, iterations, batches, **variables), "wall_ns")
 
@@ -98,8 +98,9 @@ class Setup:
         """Outside the driver and all that it calls: in the plugin and what that calls, or in all."""
         def total(iterations: int) -> float:
             profile = self.profile(case, iterations)
-            counted = cost_of(PLUGIN, profile) if only_plugin else field(profile, "totals:")
-            return counted - cost_of(DRIVER, profile)
+            counted = (cost_of_calls(profile, RUNTIME, PLUGIN) if only_plugin
+                       else field(profile, "totals:"))
+            return counted - cost_of_calls(profile, PLUGIN, DRIVER)
         return lambda: per_warm_iteration(total)
 
 
@@ -112,8 +113,8 @@ def per_warm_iteration(total: Callable[[int], float]) -> float:
     return (total(120) - total(20)) / 100
 
 
-def cost_of(libraries: re.Pattern[str], profile: str) -> float:
-    """The inclusive cost of every call into these libraries, in a callgrind profile."""
+def cost_of_calls(profile: str, source: str, target: str) -> float:
+    """The inclusive cost of the calls from one library to another, in a callgrind profile."""
     cost, caller, callee = 0, "", ""
     lines = iter(profile.splitlines())
     for line in lines:
@@ -124,7 +125,7 @@ def cost_of(libraries: re.Pattern[str], profile: str) -> float:
             callee = value
         elif key == "calls":
             inclusive = int(next(lines).split()[1])
-            if libraries.search(callee) and not libraries.search(caller):
+            if source in caller and target in callee:
                 cost += inclusive
             callee = caller
     return cost
