@@ -276,7 +276,7 @@ void* mgpuMemAlloc(uint64_t bytes, void* stream, uint8_t is_host_shared) {
     Device& device = *TENURE_TRY(stream != nullptr ? runtime().streams.device_of(stream)
                                                    : info.device(default_device));
     const MemoryKind kind = is_host_shared != 0 ? MemoryKind::kManaged : MemoryKind::kDevice;
-    return TENURE_TRY(device.allocate(bytes, kind)).pointer();
+    return TENURE_TRY(device.allocate(bytes, kind, Requester::kProgram)).pointer();
   });
 }
 

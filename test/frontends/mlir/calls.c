@@ -134,8 +134,12 @@ static void make_mistakes(void) {
   // CHECK: mgpuMemcpy: 17 bytes at {{.*}} run past the end of the allocation of 16 bytes
   mgpuMemcpy(block, image, 17, NULL);
   mgpuMemFree(block, NULL);
+  // A software GPU keeps the block out of use, so a newer one cannot hide the mistake.
+  void* newer = mgpuMemAlloc(16, NULL, 0);
   // CHECK: mgpuMemFree: {{.*}} is not a live allocation
   mgpuMemFree(block, NULL);
+  EXPECT(newer != block);
+  mgpuMemFree(newer, NULL);
 
   void* stream = mgpuStreamCreate();
   mgpuStreamDestroy(stream);
