@@ -86,7 +86,7 @@ bool PendingWork::wait_for_each(Predicate is_wanted) {
   }
   for (Lane* lane : lanes)
     if (const Status waited = wait(*lane); !waited)
-      report_failure(fail(waited.error(), "waiting for queued work"));
+      report_failure(fail(waited.error(), "waiting for queued work on {}", lane->device_));
   return !lanes.empty();
 }
 

@@ -34,12 +34,13 @@ class PendingWork {
   /// One stream's unfinished work. It must be idle when it is destroyed.
   class Lane {
    public:
-    explicit Lane(backend::Stream& stream) : stream_(stream) {}
+    Lane(backend::Stream& stream, std::string_view device) : stream_(stream), device_(device) {}
 
    private:
     friend class PendingWork;
 
     backend::Stream& stream_;
+    const std::string_view device_;
     bool is_busy_ = false;
     Time oldest_ = 0;
     Time newest_ = 0;

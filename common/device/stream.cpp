@@ -42,7 +42,7 @@ Stream::Stream(Device& device, std::unique_ptr<backend::Stream> native)
           device.label())),
       native_handle_(native_->native_handle()),
       is_synchronous_(device.properties().is_synchronous),
-      lane_(*native_) {}
+      lane_(*native_, device.label()) {}
 
 void Stream::trace_transfer(const char* direction, DeviceAddress address, size_t bytes) const {
   print_trace(Topic::kCopy, "{} bytes {} {} on {}", bytes, direction, address, device_.label());

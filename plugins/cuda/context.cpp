@@ -14,7 +14,8 @@ void set_limit(const PrimaryContext& context, CUlimit limit, std::optional<uint6
   if (!bytes)
     return;
   if (const Status set = TENURE_CUDA_IN(context, cuCtxSetLimit, limit, *bytes); !set)
-    print_warning(fmt::format("ignoring {}={}: {}", variable, *bytes, set.error().message));
+    print_warning(fmt::format("ignoring {}={} on cuda device {}: {}", variable, *bytes,
+                              context.device(), set.error().message));
 }
 
 }  // namespace

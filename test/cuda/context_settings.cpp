@@ -6,7 +6,7 @@
 // RUN: LIBOMPTARGET_STACK_SIZE=1G %run %t 2>&1 | FileCheck %s --check-prefix=REFUSED
 // CHECK: stack 8192, heap 33554432, blocks while waiting: 1
 // SPIN: blocks while waiting: 0
-// REFUSED: ignoring LIBOMPTARGET_STACK_SIZE=1073741824: cuCtxSetLimit failed
+// REFUSED: ignoring LIBOMPTARGET_STACK_SIZE=1073741824 on cuda device 0: cuCtxSetLimit failed
 
 #include "Inputs/driver.h"
 

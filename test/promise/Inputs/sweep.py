@@ -45,8 +45,8 @@ RELEASES = {
 RELEASES["cuCtxPushCurrent"] = ("allocation event mapping module pin stream",
                                 "allocation event function module pinned stream")
 
-# These release what all of a plugin's devices share.
-OF_NO_DEVICE = {"hsa_shut_down", "hsa_signal_destroy"}
+# What all of a plugin's devices share.
+OF_NO_DEVICE = "releasing the (driver|library|signal):"
 
 # Only a kernel's fault leads to the first (teardown_after_a_trap.test). The software GPU does not
 # count the others, which every message uses.
@@ -105,8 +105,8 @@ class Run:
             yield "the message does not give the call and the driver's error"
         elif self.reports_of("plugin") and not re.match(r"\w+ing ", self.messages[0]):
             yield "the message does not give the operation"
-        elif self.reports_of("plugin") and self.failed_function not in OF_NO_DEVICE \
-                and not re.search(rf"{plugin} device \d", self.messages[0]):
+        elif self.reports_of("plugin") and \
+                not re.search(rf"{plugin} device \d|{OF_NO_DEVICE}", self.messages[0]):
             yield "the message does not give the device"
 
     def reports_of(self, kind):

@@ -76,7 +76,7 @@ TEST(Owner, ReportsAFailedReleaseOnceAndKeepsItLive) {
   CaptureStderr();
   for (const int handle : {1, 2})
     const Owner<RefuseRelease> queue(handle);
-  EXPECT_EQ(GetCapturedStderr(), "tenure: error: the queue is stuck\n");
+  EXPECT_EQ(GetCapturedStderr(), "tenure: error: releasing the queue: the queue is stuck\n");
   EXPECT_EQ(live(Resource::kQueue), 2U);
 }
 
