@@ -83,7 +83,7 @@ struct Clauses {
 };
 
 /// The offload entry from clang 20 on, in place of tgt_entry.
-struct WideEntry {
+struct [[gnu::packed]] WideEntry {
   static constexpr uint16_t kOpenMP = 1;
 
   uint64_t zero;

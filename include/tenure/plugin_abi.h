@@ -22,8 +22,8 @@ enum {
 };
 enum { TGT_REQUIRES_UNIFIED_SHARED_MEMORY = 8 };
 
-/* A kernel (size 0) or a variable. */
-typedef struct tgt_entry {
+/* A kernel (size 0) or a variable. clang does not align the section that holds them. */
+typedef struct __attribute__((packed)) tgt_entry {
   void* address;
   const char* name;
   uint64_t size;
