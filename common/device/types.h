@@ -106,6 +106,8 @@ struct DeviceProperties {
   bool guards_allocations = false;
   /// Why kernels cannot follow pointers to ordinary host memory. Unset if they can.
   std::optional<std::string> why_no_host_access;
+  /// Managed memory moves to whichever side touches it, and so can stand in for that.
+  bool migrates_managed_memory = false;
 
   /// Further facts for people, as label and value.
   std::vector<std::pair<std::string, std::string>> details;

@@ -8,6 +8,21 @@ namespace {
 
 constinit std::atomic<int64_t> requirements = 0;
 
+Status check_requirements(const Device& device) {
+  const std::optional<std::string>& reason = device.properties().why_no_host_access;
+  if (!reason || !requires_unified_shared_memory())
+    return {};
+  if (!device.properties().migrates_managed_memory)
+    return fail("the program requires unified_shared_memory, which {} cannot give: {}",
+                device.label(), *reason);
+  // Such programs are common, and right if they keep what they share in managed memory.
+  print_warning(
+      fmt::format("the program requires unified_shared_memory, but on {} kernels can share only "
+                  "managed and pinned memory: {}",
+                  device.label(), *reason));
+  return {};
+}
+
 }  // namespace
 
 void set_requirements(int64_t flags) { requirements = flags; }
@@ -19,10 +34,7 @@ bool requires_unified_shared_memory() {
 Result<Program*> Program::load(DeviceInfo& info, int ordinal, const tgt_image& record,
                                LlvmVersion compiler) {
   Device& device = *TENURE_TRY(info.device(ordinal));
-  if (const auto& reason = device.properties().why_no_host_access;
-      reason && requires_unified_shared_memory())
-    return fail("the program requires unified_shared_memory, which {} cannot give: {}",
-                device.label(), *reason);
+  TENURE_TRY(check_requirements(device));
   const Result<Image> image = info.loadable_image(bytes_in(record), device);
   if (!image)
     return fail(image.error(), "loading an image on {}", device.label());

@@ -78,6 +78,8 @@ Result<DeviceProperties> query_properties(const Library& library, CUdevice devic
                                          library.path())}}};
   if (attributes[CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS] == 0)
     properties.why_no_host_access = "it cannot reach pageable host memory, which takes HMM or ATS";
+  properties.migrates_managed_memory =
+      attributes[CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS] != 0;
   read_limits(attributes, properties);
   read_details(attributes, properties);
   TENURE_TRY(attributes.status());
