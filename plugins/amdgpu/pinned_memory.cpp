@@ -60,8 +60,8 @@ Result<std::optional<PinnedMemory::Use>> PinnedMemory::look_up(Bytes host, hsa_a
   const std::lock_guard lock(mutex_);
   if (Range* range = overlapping(host))
     return contains(range->host, host) ? std::optional(use(*range, host.data())) : std::nullopt;
-  if (host.size() < kLeastBytesWorthAsking)
-    return std::nullopt;
+  if (std::optional<Use> use = find_by_alias(host); use || host.size() < kLeastBytesWorthAsking)
+    return use;
   const PointerInfo info = TENURE_TRY(PointerInfo::of(hsa_, host.data()));
   const auto address = translate(info, host, gpu);
   return address ? std::optional(Use{*address}) : std::nullopt;
@@ -75,6 +75,16 @@ PinnedMemory::Range* PinnedMemory::overlapping(Bytes host) {
   return host.data() < range.host.data() + range.host.size() ? &range : nullptr;
 }
 
+std::optional<PinnedMemory::Use> PinnedMemory::find_by_alias(Bytes alias) {
+  const auto next = aliases_.upper_bound(DeviceAddress(alias.data()));
+  if (next == aliases_.begin())
+    return std::nullopt;
+  Range& range = *std::prev(next)->second;
+  if (!contains({range.address.pointer(), range.host.size()}, alias))
+    return std::nullopt;
+  return use(range, range.host.data() + (alias.data() - range.address.pointer()));
+}
+
 PinnedMemory::Use PinnedMemory::use(Range& range, const std::byte* from) {
   ++range.uses;
   return {range.address + (from - range.host.data()), {&range, EndUse{this}}};
@@ -83,13 +93,16 @@ PinnedMemory::Use PinnedMemory::use(Range& range, const std::byte* from) {
 PinnedMemory::Use PinnedMemory::add(Range range) {
   const std::byte* start = range.host.data();
   is_empty_.store(false, std::memory_order_relaxed);
-  return use(ranges_.emplace(start, std::move(range)).first->second, start);
+  Range& added = ranges_.emplace(start, std::move(range)).first->second;
+  aliases_.emplace(added.address, &added);
+  return use(added, start);
 }
 
 void PinnedMemory::EndUse::operator()(Range* range) const {
   const std::lock_guard lock(registry->mutex_);
   if (--range->uses != 0)
     return;
+  registry->aliases_.erase(range->address);
   registry->ranges_.erase(range->host.data());
   registry->is_empty_.store(registry->ranges_.empty(), std::memory_order_relaxed);
 }

@@ -54,7 +54,8 @@ class PinnedMemory {
   Result<Use> allocate(hsa_amd_memory_pool_t pool, size_t bytes);
   Result<Use> pin(std::span<std::byte> host, hsa_agent_t gpu);
 
-  /// Set if `gpu` can copy to or from all of `host` with no staging.
+  /// Set if `gpu` can copy to or from all of `host` with no staging. That may also be given by the
+  /// address that pin() returned, which the host itself cannot read.
   Result<std::optional<Use>> find(Bytes host, hsa_agent_t gpu) {
     if (host.size() < kLeastBytesWorthAsking && is_empty_.load(std::memory_order_relaxed))
       return std::nullopt;
@@ -68,6 +69,7 @@ class PinnedMemory {
   Result<std::optional<Use>> look_up(Bytes host, hsa_agent_t gpu);
   // These need the mutex.
   Range* overlapping(Bytes host);
+  std::optional<Use> find_by_alias(Bytes alias);
   Use use(Range& range, const std::byte* from);
   Use add(Range range);
 
@@ -76,6 +78,8 @@ class PinnedMemory {
 
   std::mutex mutex_;
   std::map<const std::byte*, Range> ranges_;
+  /// The same ranges, by the address at which GPUs reach them.
+  std::map<DeviceAddress, Range*> aliases_;
   std::atomic<bool> is_empty_ = true;
 };
 

@@ -118,6 +118,23 @@ TEST_F(Transfers, MemoryThatAnotherLibraryPinnedIsUsedAndStaysPinned) {
   must(TENURE_HSA(*other, hsa_amd_memory_unlock, locked.data()));
 }
 
+TEST_F(Transfers, APinnedRangeCanBeGivenByTheAddressThatGpusUse) {
+  open();
+  std::vector<uint32_t> memory = numbers(100);
+  const std::vector<uint32_t> original = memory;
+  const auto pin = must(gpu->context->pin(storage_of(memory)));
+  const std::span alias(pin->address().pointer(), storage_of(memory).size());
+  ASSERT_NE(alias.data(), storage_of(memory).data());
+
+  const DeviceAddress buffer = allocate(8);
+  backend::Stream& stream = new_stream();
+  must(stream.upload(buffer, alias.subspan(40, 8)));
+  must(stream.download(alias.last(8), buffer));
+  must(stream.synchronize());
+  EXPECT_EQ(memory[98], original[10]);
+  EXPECT_EQ(memory[99], original[11]);
+}
+
 TEST_F(Transfers, TwoGpusShareOnePin) {
   open();
   std::vector<uint32_t> memory = numbers(8192);
