@@ -26,6 +26,8 @@ endif()
 if(TENURE_SANITIZE)
   add_compile_options(-fsanitize=${TENURE_SANITIZE} -fno-sanitize-recover=all
     -fno-omit-frame-pointer)
+  # This check needs a spare descriptor, and some tests leave none.
+  add_compile_options(-fno-sanitize=vptr)
   add_link_options(-fsanitize=${TENURE_SANITIZE})
 else()
   # A preloaded library must not choose the process's libstdc++: a conda environment needs its

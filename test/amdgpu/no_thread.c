@@ -1,5 +1,6 @@
 // The plugin starts no thread. The software GPU does, which shows that we would see one.
-// REQUIRES: clang-16
+// In a sanitized build, one shared C++ library starts every thread.
+// REQUIRES: clang-16 && !sanitized
 // RUN: %compile -D_GNU_SOURCE -rdynamic && %run %t \
 // RUN:   | FileCheck %s --implicit-check-not=libomptarget --implicit-check-not=libtenure
 

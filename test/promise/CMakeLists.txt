@@ -10,11 +10,6 @@ target_link_options(plugin_driver PRIVATE LINKER:--export-dynamic-symbol=__tsan_
 add_library(failing_system MODULE Inputs/failing_system.c)
 target_compile_options(failing_system PRIVATE -fno-sanitize=all)
 
-# All that the tests here need, so that a sanitized build can leave out the rest.
-add_custom_target(promise_tests)
-add_dependencies(promise_tests plugin_driver failing_system exit_audit tenure tenure_host tenure_cuda
-  tenure_amdgpu tenure_sim_cuda tenure_software_hsa)
-
 # One small source gives each plugin an image that loads in no time.
 find_program(TENURE_DEVICE_CLANG clang-22 REQUIRED)
 set(flags_host -shared -fPIC -nostdlib)
