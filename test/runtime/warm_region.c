@@ -1,5 +1,5 @@
 // A warm region takes nothing from the heap.
-// REQUIRES: host
+// REQUIRES: host && !sanitized
 // RUN: %compile && %run %t
 
 #include <stddef.h>

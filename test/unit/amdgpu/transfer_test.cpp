@@ -120,7 +120,7 @@ TEST_F(Transfers, MemoryThatAnotherLibraryPinnedIsUsedAndStaysPinned) {
 
 TEST_F(Transfers, APinnedRangeCanBeGivenByTheAddressThatGpusUse) {
   open();
-  std::vector<uint32_t> memory = numbers(100);
+  std::vector<uint32_t> memory = numbers(400);
   const std::vector<uint32_t> original = memory;
   const auto pin = must(gpu->context->pin(storage_of(memory)));
   const std::span alias(pin->address().pointer(), storage_of(memory).size());
