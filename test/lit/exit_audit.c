@@ -30,8 +30,11 @@ static int count_in_smaps(const char* text) {
 }
 
 static int descriptors_at_start;
+/* Not the handler's argument, which ThreadSanitizer drops. */
+static const char* path;
 
-static void audit(void* path) {
+static void audit(void* unused) {
+  (void)unused;
   const int descriptors = count_descriptors() - descriptors_at_start;
   FILE* out = fopen(path, "a");
   if (!out)
@@ -46,7 +49,7 @@ static void audit(void* path) {
 /* Registered before the loader's own handler, and for no library, so it runs last. */
 __attribute__((constructor)) static void start(void) {
   descriptors_at_start = count_descriptors();
-  char* path = getenv("EXIT_AUDIT");
+  path = getenv("EXIT_AUDIT");
   if (path)
-    __cxa_atexit(audit, path, NULL);
+    __cxa_atexit(audit, NULL, NULL);
 }
