@@ -18,12 +18,19 @@ static int count_descriptors(void) {
   return count;
 }
 
-static int count_in_smaps(const char* text) {
+#ifdef __SANITIZE_THREAD__
+/* To find names it maps parts of the images, and keeps them. Only the loader's are executable. */
+static const char kImagePermissions[] = " r-xp ";
+#else
+static const char kImagePermissions[] = "";
+#endif
+
+static int count_in_smaps(const char* permissions, const char* text) {
   int count = 0;
   char line[4096];
   FILE* smaps = fopen("/proc/self/smaps", "r");
   while (smaps && fgets(line, sizeof line, smaps))
-    count += strstr(line, text) != NULL;
+    count += strstr(line, permissions) && strstr(line, text);
   if (smaps)
     fclose(smaps);
   return count;
@@ -41,8 +48,8 @@ static void audit(void* unused) {
     return;
   /* " hg" is the flag of a mapping that asked for huge pages. */
   fprintf(out, "{\"descriptors\": %d, \"image_mappings\": %d, \"huge_mappings\": %d}\n",
-          descriptors > 0 ? descriptors : 0, count_in_smaps("/memfd:tenure"),
-          count_in_smaps(" hg"));
+          descriptors > 0 ? descriptors : 0, count_in_smaps(kImagePermissions, "/memfd:tenure"),
+          count_in_smaps("", " hg"));
   fclose(out);
 }
 
