@@ -206,6 +206,31 @@ TEST_F(Backend, CopiesToAPeerThatIsClosedFirst) {
   EXPECT_THAT(read(*must(peer->create_stream()), far->address(), 100), Each(1));
 }
 
+// It shows only while another library keeps both contexts alive.
+TEST_F(Backend, TurnsPeerAccessOffAgain) {
+  const Library other = must(Library::open());
+  int is_linked = 0;
+  if (other.cuDeviceCanAccessPeer(&is_linked, 0, 1) != CUDA_SUCCESS || is_linked == 0)
+    GTEST_SKIP() << "this machine has no two GPUs with a link";
+  const PrimaryContext near = must(PrimaryContext::retain(other, 0));
+  const PrimaryContext far = must(PrimaryContext::retain(other, 1));
+  const auto enable = [&] {
+    return near.run(
+        [&]() -> Result<CUresult> { return other.cuCtxEnablePeerAccess(far.handle(), 0); });
+  };
+  {
+    const auto peer = must(driver_->open(1));
+    const auto memory = must(peer->allocate(4, MemoryKind::kDevice));
+    const auto context = must(driver_->open(0));
+    const auto stream = must(context->create_stream());
+    must(stream->copy(*peer, memory->address(), start_, 4));
+    must(stream->synchronize());
+    EXPECT_EQ(must(enable()), CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED);
+  }
+  EXPECT_EQ(must(enable()), CUDA_SUCCESS);
+  must(TENURE_CUDA_IN(near, cuCtxDisablePeerAccess, far.handle()));
+}
+
 TEST_F(Backend, LeavesPinnedWhatItDidNotPin) {
   std::vector<uint32_t> words(4096, 5);
   const auto foreign = must(context_->pin(raw(words).first(8192)));
