@@ -89,8 +89,11 @@ CONFIGURATIONS = [
     *(Configuration(device, 19, "runtime", ("promise/exits",), "exits") for device in DEVICES),
 ]
 
-BY_NAME = {configuration.name: configuration for configuration in CONFIGURATIONS}
-assert len(BY_NAME) == len(CONFIGURATIONS), "two configurations have one name"
+# ctest leaves these out, for the time that they take. Prepare them with scripts/toolchains.
+ON_REQUEST = [Configuration("host", n, "runtime", ("programs", "runtime", "host")) for n in (20, 21)]
+
+BY_NAME = {configuration.name: configuration for configuration in CONFIGURATIONS + ON_REQUEST}
+assert len(BY_NAME) == len(CONFIGURATIONS + ON_REQUEST), "two configurations have one name"
 
 if __name__ == "__main__":
-    print(";".join(BY_NAME))
+    print(";".join(configuration.name for configuration in CONFIGURATIONS))
