@@ -58,6 +58,10 @@ class Device {
   std::optional<MemoryPool::Allocation> find_allocation(DeviceAddress address) {
     return memory_.find(address);
   }
+  /// Whether `address` lies in an allocation that the host cannot reach.
+  bool is_beyond_host(const void* address) {
+    return !immediate_stream_ && memory_.is_device_memory(DeviceAddress(address));
+  }
 
   Result<DeviceAddress> pin(std::span<std::byte> host_memory);
   Status unpin(const std::byte* start);

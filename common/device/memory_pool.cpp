@@ -234,6 +234,10 @@ Result<MemoryPool::Block*> MemoryPool::create_block(size_t capacity, MemoryKind 
   block->list = is_cacheable && capacity <= kLargestSmall ? list_for(capacity, kind) : kLists;
 
   const std::lock_guard guard(*this);
+  if (kind == MemoryKind::kDevice) {
+    lowest_ = std::min(lowest_.load(), block->address);
+    highest_ = std::max(highest_.load(), block->address + capacity);
+  }
   std::unique_ptr<Block>& owner = blocks_[block->address];
   owner = std::move(block);
   hints_.set(owner->address.value(), owner.get());
@@ -262,6 +266,11 @@ std::optional<MemoryPool::Allocation> MemoryPool::find(DeviceAddress address) {
     return std::nullopt;
   const DeviceRange range{block->address, block->bytes_in_use};
   return range.contains(address) ? std::optional(Allocation{range, block->kind}) : std::nullopt;
+}
+
+bool MemoryPool::search_device_memory(DeviceAddress address) {
+  const std::optional<Allocation> found = find(address);
+  return found && found->kind == MemoryKind::kDevice;
 }
 
 std::optional<Extent> MemoryPool::extent_at(DeviceAddress address) {

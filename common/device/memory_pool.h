@@ -58,6 +58,11 @@ class MemoryPool {
 
   /// The live allocation that contains `address`.
   std::optional<Allocation> find(DeviceAddress address);
+  /// Whether that is an allocation of device memory. Quick for an address far from all of them.
+  bool is_device_memory(DeviceAddress address) {
+    return address >= lowest_.load(std::memory_order_relaxed) &&
+           address < highest_.load(std::memory_order_relaxed) && search_device_memory(address);
+  }
   /// The allocation, live or freed, whose block contains `address`. It names no owner.
   std::optional<Extent> extent_at(DeviceAddress address);
   std::vector<Allocation> live_allocations();
@@ -112,6 +117,7 @@ class MemoryPool {
   Result<Block*> create_block(size_t capacity, MemoryKind kind, bool is_cacheable);
   void destroy_block(Block& block);
   DeviceAddress hand_out(Block& block, size_t bytes, Requester requester);
+  bool search_device_memory(DeviceAddress address);
   /// These two need a thread cache's lock.
   Block* block_starting_at(DeviceAddress address) const;
   const Block* block_at(DeviceAddress address) const;
@@ -136,6 +142,9 @@ class MemoryPool {
 
   std::map<DeviceAddress, std::unique_ptr<Block>> blocks_;
   AddressHints<Block> hints_;
+  /// Every block of device memory has lain between these.
+  std::atomic<DeviceAddress> lowest_{DeviceAddress(UINT64_MAX)};
+  std::atomic<DeviceAddress> highest_{};
   PerThread<ThreadCache> thread_caches_;
 
   SpinLock shared_lock_;

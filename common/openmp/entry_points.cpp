@@ -330,11 +330,16 @@ int32_t __tgt_rtl_data_notify_unmapped(int32_t ordinal, void* host_address) {
 }
 
 // Copies
+//
+// For has_device_addr, clang may map a device address as if it were the host's. CUDA's driver
+// forgives that, and so must we.
 
 int32_t __tgt_rtl_data_submit_async(int32_t ordinal, void* to, const void* from, int64_t size,
                                     tgt_async_info* async) {
   return with_device(ordinal, [&](Device& device) {
     return queue_on(device, async, [&](Stream& stream) {
+      if (device.is_beyond_host(from)) [[unlikely]]
+        return stream.copy(device, DeviceAddress(to), DeviceAddress(from), size);
       return stream.upload(DeviceAddress(to), host_range(from, size));
     });
   });
@@ -348,6 +353,8 @@ int32_t __tgt_rtl_data_retrieve_async(int32_t ordinal, void* to, const void* fro
                                       tgt_async_info* async) {
   return with_device(ordinal, [&](Device& device) {
     return queue_on(device, async, [&](Stream& stream) -> Status {
+      if (device.is_beyond_host(to)) [[unlikely]]
+        return stream.copy(device, DeviceAddress(to), DeviceAddress(from), size);
       TENURE_TRY(stream.download(host_range(to, size), DeviceAddress(from)));
       // 14 puts the host's pointers back into a struct straight after this call, without a wait.
       return stock_version() == LlvmVersion::k14 ? stream.synchronize() : Status();
