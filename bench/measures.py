@@ -73,8 +73,11 @@ class Setup:
             self.run(self.overhead, case, iterations, batches, **variables), "wall_ns")
 
     def start_to_exit(self, name: str) -> Measure:
+        # One run shows whose plugin it is. The timed ones write no report, as LLVM's do not.
+        script = '"$1" && unset TENURE_REPORT && exec "$0" 21 "$1"'
         return lambda: field(
-            self.run(start_timer(), 21, compiled("trivial", self.clang, self.device)), name)
+            self.run("sh", "-c", script, start_timer(), compiled("trivial", self.clang, self.device)),
+            name)
 
     def driver_calls(self, case: str) -> Measure:
         def total(iterations: int) -> float:
@@ -110,7 +113,7 @@ def field(output: str, name: str) -> float:
 
 
 def per_warm_iteration(total: Callable[[int], float]) -> float:
-    return (total(120) - total(20)) / 100
+    return (total(1020) - total(20)) / 1000
 
 
 def cost_of_calls(profile: str, source: str, target: str) -> float:
