@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -75,9 +74,8 @@ class Setup:
     def start_to_exit(self, name: str) -> Measure:
         # One run shows whose plugin it is. The timed ones write no report, as LLVM's do not.
         script = '"$1" && unset TENURE_REPORT && exec "$0" 21 "$1"'
-        return lambda: field(
-            self.run("sh", "-c", script, start_timer(), compiled("trivial", self.clang, self.device)),
-            name)
+        return lambda: field(self.run(
+            "sh", "-c", script, start_timer(), compiled("trivial", self.clang, self.device)), name)
 
     def driver_calls(self, case: str) -> Measure:
         def total(iterations: int) -> float:
@@ -98,7 +96,7 @@ class Setup:
         return Path(f"{counts}-01").read_text()
 
     def instructions(self, case: str, only_plugin: bool) -> Measure:
-        """Outside the driver and all that it calls: in the plugin and what that calls, or in all."""
+        """Of the plugin and what it calls, or else of everything; less the driver's."""
         def total(iterations: int) -> float:
             profile = self.profile(case, iterations)
             counted = (cost_of_calls(profile, RUNTIME, PLUGIN) if only_plugin

@@ -90,7 +90,8 @@ CONFIGURATIONS = [
 ]
 
 # ctest leaves these out, for the time that they take. Prepare them with scripts/toolchains.
-ON_REQUEST = [Configuration("host", n, "runtime", ("programs", "runtime", "host")) for n in (20, 21)]
+ON_REQUEST = [Configuration("host", n, "runtime", ("programs", "runtime", "host"))
+              for n in (20, 21)]
 
 BY_NAME = {configuration.name: configuration for configuration in CONFIGURATIONS + ON_REQUEST}
 assert len(BY_NAME) == len(CONFIGURATIONS + ON_REQUEST), "two configurations have one name"
