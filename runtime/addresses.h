@@ -27,11 +27,6 @@ inline DeviceAddress operator+(DeviceAddress address, uintptr_t offset) {
   return DeviceAddress{static_cast<uintptr_t>(address) + offset};
 }
 
-inline uint32_t hash_of(HostAddress address) {
-  constexpr uint64_t kGoldenRatio = 0x9e37'79b9'7f4a'7c15;
-  return address * kGoldenRatio >> 32;
-}
-
 /// The largest power of two up to `most` that divides `address`.
 inline size_t alignment_of(HostAddress address, size_t most) {
   return (address | most) & -(address | most);

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "common/basics/address_hash.h"
 #include "runtime/addresses.h"
 
 namespace tenure::runtime {

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "common/basics/address_hash.h"
 #include "common/basics/spin_lock.h"
 #include "runtime/mapping.h"
 

@@ -4,6 +4,8 @@
 #include <atomic>
 #include <cstdint>
 
+#include "common/basics/address_hash.h"
+
 namespace tenure {
 
 /// Guesses which object has an address, to save a search of the table that owns them. It keeps one
@@ -21,7 +23,7 @@ class AddressHints {
 
  private:
   static constexpr unsigned kBits = 8;
-  static uint64_t index(uint64_t address) { return address * 0x9e3779b97f4a7c15 >> (64 - kBits); }
+  static uint64_t index(uint64_t address) { return hash_of(address) >> (32 - kBits); }
 
   std::array<std::atomic<T*>, 1U << kBits> slots_{};
 };
