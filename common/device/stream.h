@@ -59,7 +59,8 @@ class Stream {
     if (is_traced(Topic::kCopy)) [[unlikely]]
       trace_transfer(direction, address, bytes);
     Status status = bytes != 0 ? queue() : Status();
-    note_queued();
+    if (bytes != 0)
+      note_queued();
     if (!status) [[unlikely]]
       explain_transfer(status, direction, bytes);
     return status;
