@@ -47,7 +47,7 @@ Result<Executable> load_executable(const hsa::Library& hsa, const Agent& agent, 
 
   hsa_executable_t handle{};
   TENURE_TRY(TENURE_HSA(hsa, hsa_executable_create_alt, agent.profile,
-                        HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT, nullptr, &handle));
+                        HSA_DEFAULT_FLOAT_ROUNDING_MODE_NEAR, nullptr, &handle));
   executable.handle = Owner<DestroyExecutable>(handle, {&hsa});
 
   TENURE_TRY(TENURE_HSA(hsa, hsa_executable_load_agent_code_object, handle, agent.handle, reader,
