@@ -1,4 +1,5 @@
-add_subdirectory(basics)
+add_subdirectory(base)
+add_subdirectory(process)
 add_subdirectory(image)
 add_subdirectory(jit)
 add_subdirectory(device)

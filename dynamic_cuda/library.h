@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "common/basics/error.h"
-#include "common/basics/vendor_library.h"
+#include "common/base/error.h"
+#include "common/process/vendor_library.h"
 #include "dynamic_cuda/api/functions.h"
 
 namespace tenure::cuda {

@@ -3,9 +3,9 @@
 #include <memory>
 #include <string>
 
-#include "common/basics/error.h"
-#include "common/basics/owner.h"
-#include "common/basics/vendor_library.h"
+#include "common/base/error.h"
+#include "common/process/owner.h"
+#include "common/process/vendor_library.h"
 #include "dynamic_hsa/api/hsa_ext_amd.h"
 
 namespace tenure::hsa {

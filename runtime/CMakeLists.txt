@@ -3,7 +3,7 @@ tenure_layer(tenure_runtime_core
     item.cpp launch.cpp libomp.cpp library.cpp loaded_object.cpp mapping.cpp mapping_table.cpp
     module.cpp place.cpp plugin.cpp policy.cpp registry.cpp requirements.cpp source_text.cpp
     transfer.cpp workspace.cpp
-  USES tenure_basics tenure_include)
+  USES tenure_image tenure_include)
 
 tenure_shared_library(tenure_runtime
   FILE libtenure_runtime.so FOLDER runtime

@@ -1,7 +1,7 @@
 #include "runtime/data_environment.h"
 
-#include "common/basics/backoff.h"
-#include "common/basics/settings.h"
+#include "common/base/backoff.h"
+#include "common/process/settings.h"
 #include "runtime/info.h"
 
 namespace tenure::runtime {

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <span>
 
-#include "common/basics/offload_binary.h"
+#include "common/image/offload_binary.h"
 
 namespace tenure::runtime {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "common/basics/error.h"
+#include "common/base/error.h"
 #include "runtime/addresses.h"
 #include "runtime/compiler_abi.h"
 #include "runtime/plugin.h"

@@ -1,6 +1,6 @@
 #include "runtime/device.h"
 
-#include "common/basics/messages.h"
+#include "common/process/messages.h"
 
 namespace tenure::runtime {
 

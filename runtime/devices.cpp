@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "common/basics/immortal.h"
+#include "common/base/immortal.h"
 #include "runtime/info.h"
 
 namespace tenure::runtime {

@@ -1,7 +1,7 @@
 // The entry of a construct: finding or creating mappings, filling them and attaching pointers.
 
-#include "common/basics/backoff.h"
-#include "common/basics/environment.h"
+#include "common/base/backoff.h"
+#include "common/process/environment.h"
 #include "runtime/construct.h"
 
 namespace tenure::runtime {

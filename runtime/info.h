@@ -6,7 +6,7 @@
 #include <atomic>
 #include <cstdint>
 
-#include "common/basics/messages.h"
+#include "common/process/messages.h"
 #include "runtime/compiler_abi.h"
 
 namespace tenure::runtime {

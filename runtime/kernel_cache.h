@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "common/basics/address_hash.h"
+#include "common/base/address_hash.h"
 #include "runtime/addresses.h"
 
 namespace tenure::runtime {

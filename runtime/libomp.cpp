@@ -6,8 +6,8 @@
 #include <memory>
 #include <vector>
 
-#include "common/basics/dynamic_library.h"
-#include "common/basics/environment.h"
+#include "common/process/dynamic_library.h"
+#include "common/process/environment.h"
 
 namespace tenure::runtime::libomp {
 namespace {

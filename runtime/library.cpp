@@ -1,6 +1,6 @@
 #include "runtime/library.h"
 
-#include "common/basics/text.h"
+#include "common/base/text.h"
 #include "runtime/devices.h"
 
 namespace tenure::runtime {

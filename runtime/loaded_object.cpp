@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <span>
 
-#include "common/basics/libomptarget_version.h"
+#include "common/base/libomptarget_version.h"
 
 namespace tenure::runtime {
 namespace {

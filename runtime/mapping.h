@@ -5,8 +5,8 @@
 #include <memory>
 #include <vector>
 
-#include "common/basics/error.h"
-#include "common/basics/per_thread.h"
+#include "common/base/error.h"
+#include "common/base/per_thread.h"
 #include "runtime/addresses.h"
 #include "runtime/source_text.h"
 

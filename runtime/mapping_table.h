@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "common/basics/address_hash.h"
-#include "common/basics/spin_lock.h"
+#include "common/base/address_hash.h"
+#include "common/base/spin_lock.h"
 #include "runtime/mapping.h"
 
 namespace tenure::runtime {

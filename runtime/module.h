@@ -3,7 +3,7 @@
 #include <mutex>
 #include <vector>
 
-#include "common/basics/owner.h"
+#include "common/process/owner.h"
 #include "runtime/data_environment.h"
 #include "runtime/descriptor.h"
 

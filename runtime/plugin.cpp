@@ -1,6 +1,6 @@
 #include "runtime/plugin.h"
 
-#include "common/basics/dynamic_library.h"
+#include "common/process/dynamic_library.h"
 
 namespace tenure::runtime {
 namespace {

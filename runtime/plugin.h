@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include "common/basics/error.h"
+#include "common/base/error.h"
 
 namespace tenure::runtime {
 

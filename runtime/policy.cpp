@@ -5,8 +5,8 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "common/basics/environment.h"
-#include "common/basics/settings.h"
+#include "common/process/environment.h"
+#include "common/process/settings.h"
 #include "runtime/info.h"
 
 namespace tenure::runtime {

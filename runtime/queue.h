@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/basics/owner.h"
+#include "common/process/owner.h"
 #include "runtime/device.h"
 #include "runtime/info.h"
 

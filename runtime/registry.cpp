@@ -1,7 +1,7 @@
 #include "runtime/registry.h"
 
-#include "common/basics/exiting.h"
-#include "common/basics/immortal.h"
+#include "common/base/exiting.h"
+#include "common/base/immortal.h"
 #include "runtime/devices.h"
 #include "runtime/policy.h"
 

@@ -5,7 +5,7 @@
 #include <atomic>
 #include <cstdint>
 
-#include "common/basics/error.h"
+#include "common/base/error.h"
 
 namespace tenure::runtime {
 

@@ -3,8 +3,8 @@
 #include <mutex>
 #include <set>
 
-#include "common/basics/error.h"
-#include "common/basics/immortal.h"
+#include "common/base/error.h"
+#include "common/base/immortal.h"
 
 namespace tenure::runtime {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "common/basics/error.h"
+#include "common/base/error.h"
 #include "frontends/loader/loader.h"
 #include "tools/options.h"
 

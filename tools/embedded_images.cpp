@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "common/basics/offload_binary.h"
-#include "common/basics/text.h"
+#include "common/base/text.h"
+#include "common/image/offload_binary.h"
 
 namespace tenure::tool {
 namespace {

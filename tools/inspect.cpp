@@ -1,7 +1,7 @@
 #include <cstdio>
 
-#include "common/basics/kernel_names.h"
-#include "common/basics/text.h"
+#include "common/base/kernel_names.h"
+#include "common/base/text.h"
 #include "tools/commands.h"
 #include "tools/inspection.h"
 #include "tools/json.h"

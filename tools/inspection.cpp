@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "common/basics/libomptarget_version.h"
-#include "common/basics/text.h"
+#include "common/base/libomptarget_version.h"
+#include "common/base/text.h"
 #include "tools/embedded_images.h"
 #include "tools/opened_plugin.h"
 

@@ -8,9 +8,9 @@
 #include <cstring>
 #include <vector>
 
-#include "common/basics/environment.h"
-#include "common/basics/system.h"
-#include "common/basics/text.h"
+#include "common/base/text.h"
+#include "common/process/environment.h"
+#include "common/process/system.h"
 #include "tools/installation.h"
 #include "tools/preloads.h"
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "common/basics/error.h"
+#include "common/base/error.h"
 #include "tools/options.h"
 
 namespace tenure::tool {

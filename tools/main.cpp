@@ -3,9 +3,9 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
-#include "common/basics/environment.h"
-#include "common/basics/messages.h"
-#include "common/basics/text.h"
+#include "common/base/text.h"
+#include "common/process/environment.h"
+#include "common/process/messages.h"
 #include "tools/commands.h"
 
 namespace tenure::tool {

@@ -1,8 +1,8 @@
 #include "tools/preloads.h"
 
-#include "common/basics/libomptarget_version.h"
-#include "common/basics/system.h"
+#include "common/base/libomptarget_version.h"
 #include "common/image/elf_file.h"
+#include "common/process/system.h"
 #include "tools/installation.h"
 
 namespace tenure::tool {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "common/basics/error.h"
+#include "common/base/error.h"
 #include "tools/options.h"
 
 namespace tenure::tool {

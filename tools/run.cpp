@@ -4,9 +4,9 @@
 #include <cstdio>
 #include <cstring>
 
-#include "common/basics/environment.h"
-#include "common/basics/messages.h"
-#include "common/basics/text.h"
+#include "common/base/text.h"
+#include "common/process/environment.h"
+#include "common/process/messages.h"
 #include "tools/commands.h"
 #include "tools/launch_environment.h"
 

@@ -18,10 +18,10 @@
 #include <string_view>
 #include <vector>
 
-#include "common/basics/error.h"
-#include "common/basics/system.h"
+#include "common/base/error.h"
 #include "common/device/types.h"
 #include "common/image/image.h"
+#include "common/process/system.h"
 
 namespace tenure::backend {
 

@@ -1,6 +1,6 @@
 #include "common/device/description.h"
 
-#include "common/basics/text.h"
+#include "common/base/text.h"
 
 namespace tenure {
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "common/basics/messages.h"
-#include "common/basics/settings.h"
-#include "common/basics/text.h"
+#include "common/base/text.h"
 #include "common/device/profiled_stream.h"
+#include "common/process/messages.h"
+#include "common/process/settings.h"
 
 namespace tenure {
 namespace {

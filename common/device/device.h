@@ -9,9 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "common/basics/per_thread.h"
-#include "common/basics/profile.h"
-#include "common/basics/report.h"
+#include "common/base/per_thread.h"
 #include "common/device/backend.h"
 #include "common/device/event_pool.h"
 #include "common/device/memory_pool.h"
@@ -19,6 +17,8 @@
 #include "common/device/pending_work.h"
 #include "common/device/pinned_ranges.h"
 #include "common/device/stream_pool.h"
+#include "common/process/profile.h"
+#include "common/process/report.h"
 
 namespace tenure {
 

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <utility>
 
-#include "common/basics/spin_lock.h"
+#include "common/base/spin_lock.h"
 #include "common/device/backend.h"
 #include "common/device/on_device.h"
 #include "common/device/pending_work.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "common/basics/text.h"
+#include "common/base/text.h"
 
 namespace tenure {
 

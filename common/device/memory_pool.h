@@ -9,10 +9,10 @@
 #include <optional>
 #include <vector>
 
-#include "common/basics/address_hints.h"
-#include "common/basics/mistake.h"
-#include "common/basics/per_thread.h"
-#include "common/basics/spin_lock.h"
+#include "common/base/address_hints.h"
+#include "common/base/mistake.h"
+#include "common/base/per_thread.h"
+#include "common/base/spin_lock.h"
 #include "common/device/backend.h"
 #include "common/device/on_device.h"
 #include "common/device/pending_work.h"

@@ -7,7 +7,7 @@
 #include <string>
 #include <unordered_map>
 
-#include "common/basics/spin_lock.h"
+#include "common/base/spin_lock.h"
 #include "common/device/backend.h"
 #include "common/device/on_device.h"
 #include "common/device/pending_work.h"

@@ -3,8 +3,8 @@
 #include <memory>
 #include <string_view>
 
-#include "common/basics/owner.h"
 #include "common/device/backend.h"
+#include "common/process/owner.h"
 
 namespace tenure {
 

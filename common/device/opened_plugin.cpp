@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <tenure/extension.h>
 
-#include "common/basics/dynamic_library.h"
+#include "common/process/dynamic_library.h"
 
 namespace tenure {
 

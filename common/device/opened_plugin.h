@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "common/basics/error.h"
+#include "common/base/error.h"
 #include "common/device/plugin.h"
 
 namespace tenure {

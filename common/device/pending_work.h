@@ -6,8 +6,8 @@
 #include <mutex>
 #include <vector>
 
-#include "common/basics/error.h"
-#include "common/basics/spin_lock.h"
+#include "common/base/error.h"
+#include "common/base/spin_lock.h"
 #include "common/device/backend.h"
 
 namespace tenure {

@@ -5,10 +5,10 @@
 #include <chrono>
 #include <thread>
 
-#include "common/basics/absent_plugins.h"
-#include "common/basics/messages.h"
-#include "common/basics/profile.h"
-#include "common/basics/settings.h"
+#include "common/process/absent_plugins.h"
+#include "common/process/messages.h"
+#include "common/process/profile.h"
+#include "common/process/settings.h"
 
 namespace tenure {
 namespace {

@@ -6,7 +6,7 @@
 #include <chrono>
 #include <memory>
 
-#include "common/basics/per_thread.h"
+#include "common/base/per_thread.h"
 #include "common/device/backend.h"
 #include "common/device/device_info.h"
 

@@ -7,8 +7,8 @@
 #include <mutex>
 #include <vector>
 
-#include "common/basics/messages.h"
 #include "common/device/device.h"
+#include "common/process/messages.h"
 
 namespace tenure {
 namespace {

@@ -5,8 +5,8 @@
 #include <memory>
 #include <string>
 
-#include "common/basics/profile.h"
 #include "common/device/backend.h"
+#include "common/process/profile.h"
 
 namespace tenure {
 

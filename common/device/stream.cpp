@@ -1,9 +1,9 @@
 #include "common/device/stream.h"
 
-#include "common/basics/messages.h"
-#include "common/basics/settings.h"
 #include "common/device/device.h"
 #include "common/device/profiled_stream.h"
+#include "common/process/messages.h"
+#include "common/process/settings.h"
 
 namespace tenure {
 namespace {

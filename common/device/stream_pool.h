@@ -4,8 +4,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "common/basics/address_hints.h"
-#include "common/basics/spin_lock.h"
+#include "common/base/address_hints.h"
+#include "common/base/spin_lock.h"
 #include "common/device/stream.h"
 
 namespace tenure {

@@ -4,7 +4,7 @@
 #include <dlfcn.h>
 #include <pthread.h>
 
-#include "common/basics/dynamic_library.h"
+#include "common/process/dynamic_library.h"
 
 namespace tenure {
 namespace {

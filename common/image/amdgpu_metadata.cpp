@@ -6,7 +6,7 @@
 #include <msgpack/unpack.hpp>
 #include <string_view>
 
-#include "common/basics/text.h"
+#include "common/base/text.h"
 #include "common/image/amdgpu_target.h"
 #include "common/image/elf_file.h"
 

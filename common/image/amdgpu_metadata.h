@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "common/basics/error.h"
-#include "common/basics/system.h"
+#include "common/base/error.h"
+#include "common/process/system.h"
 
 namespace tenure {
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "common/basics/text.h"
+#include "common/base/text.h"
 
 namespace tenure {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "common/basics/text.h"
+#include "common/base/text.h"
 
 namespace tenure {
 namespace {

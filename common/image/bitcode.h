@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "common/basics/error.h"
-#include "common/basics/system.h"
+#include "common/base/error.h"
+#include "common/process/system.h"
 
 namespace tenure {
 

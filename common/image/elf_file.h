@@ -9,8 +9,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "common/basics/error.h"
-#include "common/basics/system.h"
+#include "common/base/error.h"
+#include "common/process/system.h"
 
 namespace tenure {
 

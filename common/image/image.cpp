@@ -4,7 +4,7 @@
 #include <cstring>
 #include <unordered_set>
 
-#include "common/basics/text.h"
+#include "common/base/text.h"
 #include "common/image/amdgpu_target.h"
 
 namespace tenure {

@@ -6,10 +6,10 @@
 #include <string_view>
 #include <vector>
 
-#include "common/basics/error.h"
-#include "common/basics/system.h"
+#include "common/base/error.h"
 #include "common/image/bitcode.h"
 #include "common/image/elf_file.h"
+#include "common/process/system.h"
 
 namespace tenure {
 

@@ -9,7 +9,7 @@
 #include <cstring>
 #include <optional>
 
-#include "common/basics/text.h"
+#include "common/base/text.h"
 
 namespace tenure {
 namespace {

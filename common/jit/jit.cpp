@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "common/basics/environment.h"
-#include "common/basics/messages.h"
-#include "common/basics/text.h"
+#include "common/base/text.h"
 #include "common/image/amdgpu_target.h"
 #include "common/jit/child_process.h"
 #include "common/jit/llvm_tools.h"
+#include "common/process/environment.h"
+#include "common/process/messages.h"
 
 namespace tenure {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "common/basics/error.h"
+#include "common/base/error.h"
 #include "common/image/image.h"
 
 namespace tenure {

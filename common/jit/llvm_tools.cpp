@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
-#include "common/basics/environment.h"
-#include "common/basics/text.h"
+#include "common/base/text.h"
 #include "common/jit/child_process.h"
+#include "common/process/environment.h"
 
 namespace tenure {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "common/basics/error.h"
+#include "common/base/error.h"
 
 namespace tenure {
 

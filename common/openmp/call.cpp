@@ -5,8 +5,8 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "common/basics/messages.h"
 #include "common/openmp/caller.h"
+#include "common/process/messages.h"
 
 namespace tenure::openmp {
 namespace {

@@ -6,8 +6,8 @@
 #include <atomic>
 #include <utility>
 
-#include "common/basics/dynamic_library.h"
-#include "common/basics/messages.h"
+#include "common/process/dynamic_library.h"
+#include "common/process/messages.h"
 
 namespace tenure::openmp {
 namespace {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string_view>
 
-#include "common/basics/error.h"
+#include "common/base/error.h"
 
 namespace tenure::openmp {
 

@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "common/basics/device_numbers.h"
+#include "common/process/device_numbers.h"
 
 namespace tenure::openmp {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "common/basics/settings.h"
 #include "common/image/amdgpu_references.h"
 #include "common/openmp/device_numbering.h"
+#include "common/process/settings.h"
 
 namespace tenure::openmp {
 namespace {

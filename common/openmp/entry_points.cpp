@@ -5,16 +5,16 @@
 
 #include <cstdio>
 
-#include "common/basics/exiting.h"
-#include "common/basics/immortal.h"
-#include "common/basics/messages.h"
-#include "common/basics/settings.h"
+#include "common/base/exiting.h"
+#include "common/base/immortal.h"
 #include "common/device/description.h"
 #include "common/openmp/call.h"
 #include "common/openmp/caller.h"
 #include "common/openmp/device_numbering.h"
 #include "common/openmp/image_offers.h"
 #include "common/openmp/libraries.h"
+#include "common/process/messages.h"
+#include "common/process/settings.h"
 
 namespace tenure::openmp {
 namespace {

@@ -4,14 +4,14 @@
 
 #include <algorithm>
 
-#include "common/basics/absent_plugins.h"
-#include "common/basics/environment.h"
-#include "common/basics/messages.h"
-#include "common/basics/offload_binary.h"
-#include "common/basics/text.h"
+#include "common/base/text.h"
 #include "common/device/this_plugin.h"
+#include "common/image/offload_binary.h"
 #include "common/openmp/caller.h"
 #include "common/openmp/program.h"
+#include "common/process/absent_plugins.h"
+#include "common/process/environment.h"
+#include "common/process/messages.h"
 
 namespace tenure::openmp {
 namespace {

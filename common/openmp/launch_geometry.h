@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <string_view>
 
-#include "common/basics/settings.h"
 #include "common/device/types.h"
+#include "common/process/settings.h"
 
 namespace tenure::openmp {
 

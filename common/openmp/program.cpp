@@ -1,7 +1,7 @@
 #include "common/openmp/program.h"
 
-#include "common/basics/messages.h"
 #include "common/device/function_arrays.h"
+#include "common/process/messages.h"
 
 namespace tenure::openmp {
 namespace {

@@ -3,8 +3,8 @@
 #include <array>
 #include <vector>
 
-#include "common/basics/messages.h"
 #include "common/openmp/device_numbering.h"
+#include "common/process/messages.h"
 
 namespace tenure::openmp {
 namespace {

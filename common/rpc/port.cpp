@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "common/basics/backoff.h"
-#include "common/basics/system.h"
+#include "common/base/backoff.h"
+#include "common/process/system.h"
 
 namespace tenure::rpc {
 namespace {

@@ -6,9 +6,9 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "common/basics/backoff.h"
-#include "common/basics/messages.h"
-#include "common/basics/settings.h"
+#include "common/base/backoff.h"
+#include "common/process/messages.h"
+#include "common/process/settings.h"
 
 namespace tenure::rpc {
 namespace {

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <cstring>
 
-#include "common/basics/dynamic_library.h"
-#include "common/basics/immortal.h"
-#include "common/basics/messages.h"
+#include "common/base/immortal.h"
+#include "common/process/dynamic_library.h"
+#include "common/process/messages.h"
 #include "frontends/cuda_fortran/assignment.h"
 #include "frontends/cuda_fortran/flang_runtime.h"
 #include "frontends/cuda_fortran/session.h"

@@ -1,6 +1,6 @@
 #include "frontends/cuda_fortran/registry.h"
 
-#include "common/basics/immortal.h"
+#include "common/base/immortal.h"
 
 namespace tenure::cuda_fortran {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "common/basics/error.h"
+#include "common/base/error.h"
 
 namespace tenure::cuda_fortran {
 

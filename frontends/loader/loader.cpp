@@ -4,8 +4,8 @@
 #include <csignal>
 #include <cstdio>
 
-#include "common/basics/messages.h"
 #include "common/device/function_arrays.h"
+#include "common/process/messages.h"
 #include "common/rpc/server.h"
 #include "frontends/shared/plugins.h"
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "common/basics/error.h"
+#include "common/base/error.h"
 #include "common/device/types.h"
 
 namespace tenure::loader {

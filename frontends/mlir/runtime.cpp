@@ -1,8 +1,8 @@
 #include "frontends/mlir/runtime.h"
 
-#include "common/basics/dynamic_library.h"
-#include "common/basics/environment.h"
-#include "common/basics/immortal.h"
+#include "common/base/immortal.h"
+#include "common/process/dynamic_library.h"
+#include "common/process/environment.h"
 #include "frontends/shared/plugins.h"
 
 namespace tenure::mlir {

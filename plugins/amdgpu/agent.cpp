@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "common/basics/text.h"
+#include "common/base/text.h"
 
 namespace tenure::amdgpu {
 namespace {

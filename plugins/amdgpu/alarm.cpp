@@ -6,7 +6,7 @@
 #include <mutex>
 #include <string_view>
 
-#include "common/basics/text.h"
+#include "common/base/text.h"
 
 namespace tenure::amdgpu {
 namespace {

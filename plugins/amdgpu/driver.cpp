@@ -1,7 +1,7 @@
 #include "plugins/amdgpu/driver.h"
 
-#include "common/basics/settings.h"
 #include "common/image/amdgpu_target.h"
+#include "common/process/settings.h"
 #include "plugins/amdgpu/context.h"
 #include "plugins/amdgpu/runtime.h"
 

@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "common/basics/spin_lock.h"
+#include "common/base/spin_lock.h"
 #include "common/device/backend.h"
 #include "plugins/amdgpu/runtime.h"
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "common/basics/environment.h"
-#include "common/basics/settings.h"
+#include "common/process/environment.h"
+#include "common/process/settings.h"
 
 namespace tenure::amdgpu {
 

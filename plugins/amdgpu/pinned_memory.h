@@ -7,8 +7,8 @@
 #include <optional>
 #include <vector>
 
-#include "common/basics/system.h"
 #include "common/device/types.h"
+#include "common/process/system.h"
 #include "dynamic_hsa/library.h"
 #include "plugins/amdgpu/agent.h"
 #include "plugins/amdgpu/allocation.h"

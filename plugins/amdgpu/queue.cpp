@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "common/basics/backoff.h"
-#include "common/basics/settings.h"
+#include "common/base/backoff.h"
+#include "common/process/settings.h"
 
 namespace tenure::amdgpu {
 namespace {

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <utility>
 
-#include "common/basics/spin_lock.h"
+#include "common/base/spin_lock.h"
 #include "dynamic_hsa/library.h"
 #include "plugins/amdgpu/alarm.h"
 #include "plugins/amdgpu/options.h"

@@ -4,7 +4,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "common/basics/spin_lock.h"
+#include "common/base/spin_lock.h"
 #include "plugins/amdgpu/agent.h"
 #include "plugins/amdgpu/allocation.h"
 

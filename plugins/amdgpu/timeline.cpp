@@ -4,7 +4,7 @@
 #include <cstring>
 #include <tuple>
 
-#include "common/basics/backoff.h"
+#include "common/base/backoff.h"
 
 namespace tenure::amdgpu {
 

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <span>
 
-#include "common/basics/spin_lock.h"
+#include "common/base/spin_lock.h"
 #include "plugins/amdgpu/queue.h"
 #include "plugins/amdgpu/runtime.h"
 #include "plugins/amdgpu/staging_pool.h"

@@ -6,9 +6,9 @@
 #include <thread>
 #include <vector>
 
-#include "common/basics/spin_lock.h"
-#include "common/basics/system.h"
+#include "common/base/spin_lock.h"
 #include "common/device/types.h"
+#include "common/process/system.h"
 #include "plugins/cuda/handles.h"
 
 namespace tenure::cuda {

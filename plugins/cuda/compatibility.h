@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "common/basics/error.h"
+#include "common/base/error.h"
 #include "common/image/image.h"
 
 namespace tenure::cuda {

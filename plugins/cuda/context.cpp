@@ -1,6 +1,6 @@
 #include "plugins/cuda/context.h"
 
-#include "common/basics/settings.h"
+#include "common/process/settings.h"
 #include "plugins/cuda/memory.h"
 #include "plugins/cuda/module.h"
 #include "plugins/cuda/stream.h"

@@ -4,7 +4,7 @@
 #include <array>
 #include <iterator>
 
-#include "common/basics/text.h"
+#include "common/base/text.h"
 #include "plugins/cuda/handles.h"
 
 namespace tenure::cuda {

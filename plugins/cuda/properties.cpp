@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "common/basics/text.h"
+#include "common/base/text.h"
 
 namespace tenure::cuda {
 namespace {

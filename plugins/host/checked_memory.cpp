@@ -9,9 +9,9 @@
 #include <map>
 #include <mutex>
 
-#include "common/basics/environment.h"
-#include "common/basics/immortal.h"
-#include "common/basics/messages.h"
+#include "common/base/immortal.h"
+#include "common/process/environment.h"
+#include "common/process/messages.h"
 #include "plugins/host/host_memory.h"
 
 namespace tenure::host {

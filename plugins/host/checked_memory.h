@@ -7,7 +7,7 @@
 #include <optional>
 #include <string_view>
 
-#include "common/basics/mistake.h"
+#include "common/base/mistake.h"
 #include "common/device/backend.h"
 
 namespace tenure::host {

@@ -10,10 +10,10 @@
 #include <mutex>
 #include <vector>
 
-#include "common/basics/immortal.h"
-#include "common/basics/kernel_names.h"
-#include "common/basics/messages.h"
-#include "common/basics/text.h"
+#include "common/base/immortal.h"
+#include "common/base/kernel_names.h"
+#include "common/base/text.h"
+#include "common/process/messages.h"
 #include "plugins/host/checked_memory.h"
 #include "plugins/host/source_line.h"
 

@@ -5,7 +5,7 @@
 #include <atomic>
 #include <cstdlib>
 
-#include "common/basics/per_thread.h"
+#include "common/base/per_thread.h"
 
 namespace tenure::host {
 namespace {

@@ -11,8 +11,8 @@
 #include <cstring>
 #include <unordered_map>
 
-#include "common/basics/dynamic_library.h"
 #include "common/openmp/device_numbering.h"
+#include "common/process/dynamic_library.h"
 #include "plugins/host/host_driver.h"
 
 namespace tenure::host {

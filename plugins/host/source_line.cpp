@@ -7,8 +7,8 @@
 
 #include <memory>
 
-#include "common/basics/dynamic_library.h"
-#include "common/basics/system.h"
+#include "common/process/dynamic_library.h"
+#include "common/process/system.h"
 
 namespace tenure::host {
 namespace {

@@ -3,7 +3,7 @@
 #include <climits>
 #include <cstdlib>
 
-#include "common/basics/messages.h"
+#include "common/process/messages.h"
 #include "runtime/devices.h"
 #include "runtime/entries/exported.h"
 #include "runtime/libomp.h"

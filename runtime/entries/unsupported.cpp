@@ -1,7 +1,7 @@
 // Names that LLVM's libomptarget exports and this runtime does not implement. They exist so that a
 // program that merely links them starts. docs/runtime.md lists them.
 
-#include "common/basics/messages.h"
+#include "common/process/messages.h"
 #include "runtime/entries/exported.h"
 #include "runtime/policy.h"
 

@@ -1,7 +1,7 @@
-# It uses the basics' text and messages, but not their owners: the software GPUs count for
+# It uses the process's settings and messages, but not its owners: the software GPUs count for
 # themselves.
 tenure_layer(tenure_sim_core
   SOURCES audit.cpp diagnosis.cpp driver.cpp elf.cpp floats.cpp memory.cpp memory_view.cpp
     mistakes.cpp settings.cpp source_lines.cpp workers.cpp
-  USES tenure_include tenure_text tenure_process nlohmann_json::nlohmann_json
+  USES tenure_include tenure_process nlohmann_json::nlohmann_json
     PkgConfig::libelf PkgConfig::libdw)

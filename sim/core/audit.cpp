@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "common/basics/messages.h"
+#include "common/process/messages.h"
 
 namespace tenure::sim {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "common/basics/kernel_names.h"
-#include "common/basics/mistake.h"
+#include "common/base/kernel_names.h"
+#include "common/base/mistake.h"
 #include "sim/core/types.h"
 
 namespace tenure::sim {

@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "common/basics/messages.h"
+#include "common/process/messages.h"
 
 namespace tenure::sim {
 namespace {

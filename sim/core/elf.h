@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/basics/error.h"
+#include "common/base/error.h"
 #include "sim/core/types.h"
 
 struct Elf;

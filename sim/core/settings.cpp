@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <thread>
 
-#include "common/basics/environment.h"
+#include "common/process/environment.h"
 #include "sim/core/types.h"
 
 namespace tenure::sim {

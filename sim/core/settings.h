@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "common/basics/output_file.h"
+#include "common/process/output_file.h"
 
 namespace tenure::sim {
 

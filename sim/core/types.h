@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "common/basics/mistake.h"
+#include "common/base/mistake.h"
 
 namespace tenure::sim {
 

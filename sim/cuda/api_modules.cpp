@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <cstring>
 
-#include "common/basics/messages.h"
+#include "common/process/messages.h"
 #include "sim/core/elf.h"
 #include "sim/cuda/call.h"
 #include "sim/ptx/linker.h"

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "common/basics/environment.h"
-#include "common/basics/immortal.h"
-#include "common/basics/text.h"
+#include "common/base/immortal.h"
+#include "common/base/text.h"
+#include "common/process/environment.h"
 
 namespace tenure::sim::cuda {
 namespace {

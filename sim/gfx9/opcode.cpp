@@ -1,6 +1,6 @@
 #include "sim/gfx9/opcode.h"
 
-#include "common/basics/immortal.h"
+#include "common/base/immortal.h"
 
 namespace tenure::sim::gfx9 {
 namespace {

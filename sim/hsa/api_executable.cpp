@@ -1,6 +1,6 @@
 // Code objects, executables and their symbols.
 
-#include "common/basics/messages.h"
+#include "common/process/messages.h"
 #include "sim/hsa/call.h"
 
 using namespace tenure::sim;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "common/basics/immortal.h"
-#include "common/basics/messages.h"
+#include "common/base/immortal.h"
+#include "common/process/messages.h"
 
 namespace tenure::sim::hsa {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "common/basics/environment.h"
-#include "common/basics/text.h"
+#include "common/base/text.h"
+#include "common/process/environment.h"
 #include "sim/core/handles.h"
 #include "sim/gfx9/launch.h"
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "common/basics/text.h"
+#include "common/base/text.h"
 #include "sim/ptx/addresses.h"
 
 namespace tenure::sim::ptx {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "common/basics/text.h"
+#include "common/base/text.h"
 #include "sim/ptx/function_builder.h"
 #include "sim/ptx/rejection.h"
 

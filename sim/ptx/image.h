@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "common/basics/error.h"
+#include "common/base/error.h"
 #include "sim/ptx/program.h"
 #include "sim/ptx/syntax.h"
 

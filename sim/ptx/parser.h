@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "common/basics/error.h"
+#include "common/base/error.h"
 #include "sim/ptx/syntax.h"
 
 namespace tenure::sim::ptx {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/basics/error.h"
+#include "common/base/error.h"
 
 namespace tenure::sim::ptx {
 

@@ -7,7 +7,7 @@
 #include <span>
 #include <string_view>
 
-#include "common/basics/error.h"
+#include "common/base/error.h"
 
 void fuzz(std::span<const std::byte> input);
 

@@ -1,4 +1,4 @@
-#include "common/basics/offload_binary.h"
+#include "common/image/offload_binary.h"
 
 #include "fuzz.h"
 

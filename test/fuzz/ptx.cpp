@@ -1,6 +1,6 @@
 // The PTX parser, and the linker, which decodes each instruction.
 
-#include "common/basics/system.h"
+#include "common/process/system.h"
 #include "fuzz.h"
 #include "sim/core/memory.h"
 #include "sim/ptx/linker.h"

@@ -7,7 +7,7 @@
 #include <random>
 #include <vector>
 
-#include "common/basics/system.h"
+#include "common/process/system.h"
 
 namespace tenure::amdgpu {
 namespace {

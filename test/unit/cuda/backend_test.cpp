@@ -7,7 +7,7 @@
 #include <numeric>
 #include <thread>
 
-#include "common/basics/ledger.h"
+#include "common/process/ledger.h"
 #include "plugins/cuda/backlog.h"
 #include "plugins/cuda/driver.h"
 

@@ -8,9 +8,9 @@
 #include <filesystem>
 #include <thread>
 
-#include "common/basics/environment.h"
 #include "common/jit/child_process.h"
 #include "common/jit/llvm_tools.h"
+#include "common/process/environment.h"
 
 namespace tenure {
 namespace {

@@ -1,0 +1,56 @@
+#include "common/base/kernel_names.h"
+
+#include <cxxabi.h>
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <memory>
+#include <optional>
+
+namespace tenure {
+namespace {
+
+std::string demangle(std::string_view symbol) {
+  const std::string name(symbol);
+  const std::unique_ptr<char, void (*)(void*)> plain(
+      name.starts_with("_Z") ? abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr)
+                             : nullptr,
+      std::free);
+  return plain ? plain.get() : name;
+}
+
+struct RegionName {
+  std::string function;
+  std::string_view line;
+};
+
+/// __omp_offloading_<disk>_<file>_<function>_l<line>, and perhaps _<count>.
+std::optional<RegionName> parse_region(std::string_view symbol) {
+  constexpr std::string_view kPrefix = "__omp_offloading_";
+  if (!symbol.starts_with(kPrefix))
+    return std::nullopt;
+  const size_t function = symbol.find('_', symbol.find('_', kPrefix.size()) + 1) + 1;
+  const size_t mark = symbol.rfind("_l");
+  if (function <= kPrefix.size() || mark == std::string_view::npos || mark <= function)
+    return std::nullopt;
+  std::string_view line = symbol.substr(mark + 2);
+  line = line.substr(0, line.find_first_not_of("0123456789"));
+  if (line.empty())
+    return std::nullopt;
+  return RegionName{demangle(symbol.substr(function, mark - function)), line};
+}
+
+}  // namespace
+
+std::string describe_kernel(std::string_view symbol) {
+  const std::optional<RegionName> region = parse_region(symbol);
+  return region ? fmt::format("the target region in {} at line {}", region->function, region->line)
+                : "kernel " + demangle(symbol);
+}
+
+std::string kernel_title(std::string_view symbol) {
+  const std::optional<RegionName> region = parse_region(symbol);
+  return region ? fmt::format("{}:{}", region->function, region->line) : demangle(symbol);
+}
+
+}  // namespace tenure

@@ -1,0 +1,15 @@
+tenure_layer(tenure_process_headers USES tenure_base)
+
+# What exists once per process, however many of our libraries are loaded.
+tenure_shared_library(tenure_process
+  FILE libtenure_process.so
+  EXPORTS process.exports
+  SOURCES absent_plugins.cpp device_numbers.cpp environment.cpp messages.cpp output_file.cpp
+    profile.cpp profile_table.cpp report.cpp settings.cpp trace_file.cpp
+  USES tenure_process_headers nlohmann_json::nlohmann_json)
+target_link_libraries(tenure_process INTERFACE tenure_process_headers)
+
+# The ledger and the owners that count in it. Each library that links them has a ledger of its own.
+tenure_layer(tenure_owners
+  SOURCES dynamic_library.cpp ledger.cpp owner.cpp system.cpp vendor_library.cpp
+  USES tenure_process)

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdio>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "common/base/error.h"
+#include "common/process/output_file.h"
+
+namespace tenure::profile {
+
+/// A file in Chrome's trace format that grows. It is whole JSON after every call, so a crash loses
+/// only what had not been added.
+class TraceFile {
+ public:
+  /// Starts the file with one event. Processes that were all given one name do not share a file: an
+  /// MPI rank writes NAME.rankN.json, and one that finds the file in use writes NAME.PID.json.
+  static Result<TraceFile> create(const OutputFile& wanted, std::string_view first_event);
+
+  const std::string& path() const { return path_; }
+
+  /// Each of `events` has a comma before it.
+  Status add(std::string events);
+
+ private:
+  using Stream = std::unique_ptr<FILE, int (*)(FILE*)>;
+
+  TraceFile(std::string path, Stream stream) : path_(std::move(path)), stream_(std::move(stream)) {}
+
+  std::string path_;
+  /// Only its descriptor is used, so a forked child can close it with no effect on the file.
+  Stream stream_;
+  /// Where the closing brackets begin.
+  size_t end_ = 0;
+};
+
+}  // namespace tenure::profile
