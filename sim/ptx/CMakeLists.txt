@@ -1,12 +1,14 @@
+pkg_check_modules(decompressors REQUIRED IMPORTED_TARGET GLOBAL liblz4 libzstd)
+
 tenure_layer(tenure_sim_ptx
   SOURCES
     # From an image to a program.
-    image.cpp lexer.cpp parser.cpp types.cpp linker.cpp function_builder.cpp flow_order.cpp
-    decoder.cpp
+    fat_binary.cpp image.cpp lexer.cpp parser.cpp types.cpp linker.cpp function_builder.cpp
+    flow_order.cpp decoder.cpp
     # The instruction families.
     instructions/bits.cpp instructions/collective.cpp instructions/compare.cpp
     instructions/control.cpp instructions/convert.cpp instructions/floating.cpp
     instructions/integer.cpp instructions/memory.cpp
     # Running it.
     block.cpp launch.cpp system_calls.cpp warp.cpp warp_memory.cpp warp_waits.cpp
-  USES tenure_sim_core)
+  USES tenure_sim_core PkgConfig::decompressors)

@@ -129,6 +129,21 @@ std::pair<Slot, Slot> Decoder::destinations(size_t index, Type type) {
   return {destination(both.parts[0], type), destination(both.parts[1], Type::kPred)};
 }
 
+void Decoder::take_elements() { modes.elements = take("v4") ? 4 : 1 + take("v2"); }
+
+std::vector<Slot> Decoder::elements(size_t index, Type type, Use use) {
+  const syntax::Operand& whole = operand(index);
+  std::vector<Slot> slots;
+  for (const syntax::Operand& part :
+       whole.kind == Kind::kVector ? std::span(whole.parts) : std::span(&whole, 1))
+    slots.push_back(use == Use::kRead ? source(part, type) : destination(part, type));
+  if (whole.kind == Kind::kName && modes.elements > 1)
+    while (slots.size() < builder_.resolve(whole.name).elements)
+      slots.push_back({.index = slots.back().index + 1U});
+  require(slots.size() == modes.elements);
+  return slots;
+}
+
 Slot Decoder::constant(uint64_t bits) { return builder_.linker().constant(bits); }
 
 Instruction& Decoder::emit(Handler handler, std::initializer_list<Slot> operands, int64_t offset) {

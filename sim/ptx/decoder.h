@@ -46,6 +46,11 @@ class Decoder {
   /// "d" or "d|p", where p is a predicate.
   std::pair<Slot, Slot> destinations(size_t index, Type type);
   Slot constant(uint64_t bits);
+  /// Takes .v2 or .v4 into modes.elements.
+  void take_elements();
+  /// That many, from "{a, b}", a vector register or a single operand.
+  enum class Use { kRead, kWrite };
+  std::vector<Slot> elements(size_t index, Type type, Use use);
 
   /// Appends code under this instruction's guard, with the current modes.
   Instruction& emit(Handler handler, std::initializer_list<Slot> operands, int64_t offset = 0);

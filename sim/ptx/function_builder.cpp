@@ -4,7 +4,6 @@
 
 #include "sim/ptx/addresses.h"
 #include "sim/ptx/decoder.h"
-#include "sim/ptx/launch.h"
 #include "sim/ptx/rejection.h"
 
 namespace tenure::sim::ptx {
@@ -20,6 +19,10 @@ std::optional<uint32_t> find_special_register(std::string_view name) {
       {"%ntid", kBlockShape},
       {"%ctaid", kBlockIndex},
       {"%nctaid", kGridShape},
+      // A launch has no clusters, so each block is one of its own.
+      {"%clusterid", kBlockIndex},
+      {"%nclusterid", kGridShape},
+      {"%nsmid", kMultiprocessorCount},
       {"%laneid", kLaneIndex},
       {"%warpid", kWarpIndex},
       {"%lanemask_eq", kLanesEqual},
@@ -46,9 +49,11 @@ std::optional<uint64_t> find_fixed_register(std::string_view name) {
     return kWarpSize;
   if (name == "%nwarpid")
     return 64;
-  if (name == "%nsmid")
-    return kMultiprocessors;
-  return name == "%smid" ? std::optional(0) : std::nullopt;
+  if (name.starts_with("%cluster_ncta"))
+    return 1;
+  if (name == "%smid" || name.starts_with("%cluster_cta") || name.starts_with("%envreg"))
+    return 0;
+  return std::nullopt;
 }
 
 }  // namespace
@@ -163,10 +168,15 @@ const Value* FunctionBuilder::find_in_scopes(std::string_view name) {
       if (declared == scope.registers.end() || index >= declared->second->register_count)
         continue;
     }
-    if (function_.registers == kMostRegisters)
+    const syntax::Variable& variable = *declared->second;
+    const uint64_t elements = std::max<uint64_t>(variable.bytes / size_of(variable.type), 1);
+    if (function_.registers + elements > kMostRegisters)
       reject("the function uses more registers than the limit of {}", kMostRegisters);
-    return &(scope.names[name] = {.slot = {.index = function_.registers++},
-                                  .is_predicate = declared->second->type == Type::kPred});
+    function_.registers += elements;
+    return &(scope.names[name] = {
+                 .slot = {.index = static_cast<uint32_t>(function_.registers - elements)},
+                 .is_predicate = variable.type == Type::kPred,
+                 .elements = static_cast<uint32_t>(elements)});
   }
   return nullptr;
 }
@@ -184,6 +194,12 @@ Value FunctionBuilder::resolve(std::string_view name) {
     return {{Slot::kSpecials, *row}};
   if (const std::optional<uint64_t> value = find_fixed_register(name))
     return {linker_.constant(*value)};
+  if (const size_t dot = name.find('.'); dot + 2 == name.size()) {
+    const Value* const vector = find_in_scopes(name.substr(0, dot));
+    if (const size_t element = std::string_view("xyzw").find(name.back());
+        vector != nullptr && element < vector->elements)
+      return {{.index = static_cast<uint32_t>(vector->slot.index + element)}};
+  }
   return value_of(linker_.find_symbol(function_.module, name));
 }
 

@@ -15,7 +15,8 @@ struct Value {
   uint64_t offset = 0;
   Space space = Space::kRegister;  ///< Of the variable whose address this is.
   bool is_predicate = false;
-  uint32_t bytes = 0;  ///< Of a variable in the frame.
+  uint32_t bytes = 0;     ///< Of a variable in the frame.
+  uint32_t elements = 1;  ///< Of a vector register, which has a slot for each.
 };
 
 /// Turns one function's statements into code. It keeps the scopes, and gives out registers and

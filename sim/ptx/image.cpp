@@ -57,15 +57,39 @@ std::string find_cubin_line(const ElfImage& cubin, std::string_view section, uin
   return best != nullptr ? find_source_line(read_table(cubin, ".debug_line"), best->address) : "";
 }
 
+int toolkit_of(const ElfImage& cubin) {
+  constexpr uint32_t kCudaInfo = 1000;
+  for (const ElfImage::Note& note : cubin.notes())
+    if (note.type == kCudaInfo && note.contents.size() > 4)
+      return static_cast<int>(note.contents[4]);
+  return cubin.header().e_version == EV_CURRENT ? 0 : static_cast<int>(cubin.header().e_version);
+}
+
+/// Appends the modules of `text`.
+Status add_modules(Image& image, std::string_view text) {
+  for (syntax::Module& module : TENURE_TRY(parse(text))) {
+    image.architecture = std::max(image.architecture, module.architecture);
+    image.suffix = std::max(image.suffix, module.suffix);
+    image.ptx_version = std::max(image.ptx_version, module.version);
+    image.modules.push_back(std::move(module));
+  }
+  return {};
+}
+
 }  // namespace
 
 Result<Image> read_text(std::string_view text) {
+  struct Lines {
+    std::map<uint32_t, syntax::SourceLine> locations;
+    std::map<uint64_t, std::string> files;
+  };
   Image image;
-  const syntax::Module& module = image.modules.emplace_back(TENURE_TRY(parse(text)));
-  image.architecture = module.architecture;
-  image.find_line = [locations = module.locations, files = std::map<uint64_t, std::string>(
-                                                       module.files.begin(), module.files.end())](
-                        size_t, uint32_t ptx_line) -> std::string {
+  TENURE_TRY(add_modules(image, text));
+  std::vector<Lines> lines;
+  for (syntax::Module& module : image.modules)
+    lines.push_back({std::move(module.locations), {module.files.begin(), module.files.end()}});
+  image.find_line = [lines = std::move(lines)](size_t module, uint32_t ptx_line) -> std::string {
+    const auto& [locations, files] = lines[module];
     const auto after = locations.upper_bound(ptx_line);
     if (after == locations.begin())
       return "";
@@ -80,22 +104,33 @@ Result<Image> read_cubin(Bytes cubin) {
   if (elf->header().e_machine != EM_CUDA)
     return fail("the ELF file is not a cubin");
 
-  Image image{.architecture = architecture_of(elf->header())};
-  std::vector<std::string_view> names;
+  // A section's name holds a hash of its text, so nvlink joins those of files with the same PTX.
+  // The line tables count from the start of each copy.
+  struct Origin {
+    std::string_view section;
+    uint32_t lines_before = 0;
+  };
+  std::vector<Origin> origins;
+  Image image;
   for (const ElfImage::Section& section : elf->sections()) {
     if (!section.name.starts_with(kTextSection))
       continue;
-    names.push_back(section.name);
-    image.modules.push_back(TENURE_TRY(
-        parse({reinterpret_cast<const char*>(section.contents.data()), section.contents.size()})));
+    TENURE_TRY(add_modules(
+        image, {reinterpret_cast<const char*>(section.contents.data()), section.contents.size()}));
+    const std::span added = std::span(image.modules).subspan(origins.size());
+    for (const syntax::Module& module : added)
+      origins.push_back({section.name, module.first_line - added.front().first_line});
   }
-  if (names.empty())
+  if (origins.empty())
     return fail(
         "the cubin holds no PTX, which is what the software GPU runs: compile with "
         "-gline-tables-only");
-  image.find_line = [elf, names](size_t module, uint32_t ptx_line) {
+  image.architecture = architecture_of(elf->header());
+  image.toolkit = toolkit_of(*elf);
+  image.find_line = [elf, origins](size_t module, uint32_t ptx_line) {
     // Kernels on several streams may fault at once, so each reads a copy.
-    return find_cubin_line(*ElfImage::read(elf->bytes()), names[module], ptx_line);
+    return find_cubin_line(*ElfImage::read(elf->bytes()), origins[module].section,
+                           ptx_line - origins[module].lines_before);
   };
   return image;
 }

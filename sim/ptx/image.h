@@ -14,9 +14,14 @@ namespace tenure::sim::ptx {
 struct Image {
   std::vector<syntax::Module> modules;
   int architecture = 0;  ///< 80 for sm_80.
+  char suffix = 0;       ///< The a of sm_90a, or zero.
+  int ptx_version = 0;   ///< The highest of the modules': 78 for PTX 7.8.
+  int toolkit = 0;       ///< That made a cubin: 121 for CUDA 12.1.
   LineFinder find_line;
+  std::shared_ptr<const void> storage;  ///< Of a text that is not the caller's.
 };
 
+/// The text may be several modules, one after another.
 Result<Image> read_text(std::string_view text);
 
 /// Machine code is not run: the PTX comes from the copy that line tables bring along.

@@ -69,6 +69,7 @@ enum SpecialRegister : uint32_t {
   kLanesFrom,
   kDynamicSharedBytes,
   kTotalSharedBytes,
+  kMultiprocessorCount,
   kSpecialRegisterCount,
 };
 

@@ -32,6 +32,7 @@ struct Launch {
   uint64_t extra_stack_bytes = 0;
   std::vector<std::byte> arguments;
   Heap& heap;
+  uint32_t multiprocessors = kMultiprocessors;  ///< What the device claims to have.
 };
 
 enum class FaultKind {

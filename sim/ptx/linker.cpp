@@ -216,7 +216,9 @@ Slot Linker::constant(uint64_t bits) {
 }
 
 Kernel Linker::describe_kernel(const Definition& definition) const {
-  Kernel kernel{.function = definition.function, .most_threads = definition.source->most_threads};
+  Kernel kernel{.function = definition.function,
+                .most_threads = definition.source->most_threads,
+                .most_registers = definition.source->most_registers};
   if (const std::vector<Field>& parameters = kernel.function->parameters; !parameters.empty())
     kernel.parameter_bytes = parameters.back().offset + parameters.back().bytes;
 

@@ -30,9 +30,8 @@ class Parser {
   explicit Parser(Lexer& lexer) : in_(lexer) {}
 
   syntax::Module module() && {
-    in_.next();
     header();
-    while (in_.kind() != Token::kEnd)
+    while (in_.kind() != Token::kEnd && in_.peek() != ".version")
       if (!annotation())
         definition();
     return std::move(module_);
@@ -42,14 +41,17 @@ class Parser {
   std::string_view name() { return in_.expect(Token::kWord, "a name"); }
 
   void header() {
+    module_.first_line = in_.line();
     in_.expect(".version");
     const std::string_view version = in_.expect(Token::kNumber, "a version");
     module_.version =
         leading_number(version) * 10 + leading_number(version.substr(version.find('.') + 1));
     in_.expect(".target");
     do {
-      if (const std::string_view target = name(); target.starts_with("sm_"))
+      if (const std::string_view target = name(); target.starts_with("sm_")) {
         module_.architecture = leading_number(target.substr(3));
+        module_.suffix = target.back() >= 'a' ? target.back() : '\0';
+      }
     } while (in_.accept(","));
     if (!in_.accept(".address_size") || !in_.accept("64"))
       reject("only .address_size 64 is supported");
@@ -146,7 +148,7 @@ class Parser {
         in_.expect("(");
         variable.is_managed = in_.accept(".managed");
         in_.expect(")");
-      } else if ((word == "v2" || word == "v4") && space != Space::kRegister) {
+      } else if (word == "v2" || word == "v4") {
         elements = word[1] - '0';
       } else if (word == "ptr") {
         of_pointee = true;
@@ -252,8 +254,10 @@ class Parser {
       do {
         function.most_threads *= in_.count(UINT32_MAX, "a number of threads");
       } while (in_.accept(","));
-    } else if (directive == ".minnctapersm" || directive == ".maxnreg" ||
-               directive == ".maxnctapersm" || directive == ".maxclusterrank") {
+    } else if (directive == ".maxnreg") {
+      function.most_registers = in_.count(UINT32_MAX, "a number of registers");
+    } else if (directive == ".minnctapersm" || directive == ".maxnctapersm" ||
+               directive == ".maxclusterrank") {
       in_.number();
     } else if (directive != ".noreturn") {
       reject("the directive {} is not supported", directive);
@@ -347,12 +351,17 @@ class Parser {
 
 }  // namespace
 
-Result<syntax::Module> parse(std::string_view text) {
+Result<std::vector<syntax::Module>> parse(std::string_view text) {
   if (text.size() > kMostTextBytes)
     return fail("the PTX is longer than the limit of {} bytes", kMostTextBytes);
   Lexer lexer(text);
   try {
-    return Parser(lexer).module();
+    std::vector<syntax::Module> modules;
+    lexer.next();
+    do {
+      modules.push_back(Parser(lexer).module());
+    } while (lexer.kind() != Token::kEnd);
+    return modules;
   } catch (const Rejection& rejection) {
     return fail("PTX line {}: {}", lexer.line(), rejection.reason);
   }

@@ -50,7 +50,8 @@ struct CallSite {
 struct Kernel {
   const Function* function = nullptr;
   uint32_t parameter_bytes = 0;
-  uint64_t most_threads = 0;  ///< Zero if it sets no limit.
+  uint64_t most_threads = 0;    ///< Zero if it sets no limit.
+  uint32_t most_registers = 0;  ///< Likewise.
   /// Of all the functions that it may reach.
   std::set<uint32_t> shared_stretches;
   uint64_t shared_bytes = 0;

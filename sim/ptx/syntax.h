@@ -79,7 +79,8 @@ struct Function {
   std::string_view name;
   Linkage linkage = Linkage::kInternal;
   bool is_kernel = false;
-  uint64_t most_threads = 0;  ///< From .maxntid or .reqntid, or zero.
+  uint64_t most_threads = 0;    ///< From .maxntid or .reqntid, or zero.
+  uint32_t most_registers = 0;  ///< From .maxnreg, or zero.
   std::vector<Variable> results;
   std::vector<Variable> parameters;
   std::vector<Statement> body;  ///< With its outer braces, so it is empty only in a declaration.
@@ -91,8 +92,10 @@ struct SourceLine {
 };
 
 struct Module {
-  int version = 0;       ///< 78 for PTX 7.8.
-  int architecture = 0;  ///< 80 for sm_80.
+  int version = 0;          ///< 78 for PTX 7.8.
+  int architecture = 0;     ///< 80 for sm_80.
+  char suffix = 0;          ///< The a of sm_90a, or zero.
+  uint32_t first_line = 0;  ///< That of its .version.
   std::vector<Variable> variables;
   std::vector<Function> functions;
   std::map<std::string_view, std::string_view> aliases;

@@ -46,6 +46,7 @@ Warp::Warp(Block& block, uint32_t first_thread)
   specials_[kWarpIndex].fill(first_thread / kWarpSize);
   specials_[kDynamicSharedBytes].fill(launch.dynamic_shared_bytes);
   specials_[kTotalSharedBytes].fill(launch.kernel.shared_bytes + launch.dynamic_shared_bytes);
+  specials_[kMultiprocessorCount].fill(launch.multiprocessors);
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
     const Dim3 index = launch.block.at(thread(lane));
     const LaneMask self = only_lane(lane);

@@ -1,14 +1,17 @@
-// The PTX parser, and the linker, which decodes each instruction.
+// The reader of fat binaries, the PTX parser, and the linker, which decodes each instruction.
 
 #include "common/process/system.h"
 #include "fuzz.h"
 #include "sim/core/memory.h"
+#include "sim/ptx/fat_binary.h"
 #include "sim/ptx/linker.h"
 
 using namespace tenure;
 
 void fuzz(Bytes input) {
-  const Result<sim::ptx::Image> image = sim::ptx::read_text(as_text(input));
+  const Result<sim::ptx::Image> image = input.size() >= 4 && sim::ptx::is_fat_binary(input.data())
+                                            ? sim::ptx::read_fat_binary(input, 80)
+                                            : sim::ptx::read_text(as_text(input));
   if (!is_accepted(image))
     return;
   sim::Audit audit;

@@ -46,14 +46,22 @@ void finish(Warp& warp, const Instruction& instruction, LaneMask lanes) {
   warp.set_predicate(instruction.operands[kFlag], lanes, flags);
 }
 
-/// The mask of members is the last of the instruction's `operands`.
+void read_active_mask(Warp& warp, const Instruction& instruction, LaneMask lanes) {
+  Row& results = warp.row(instruction.operands[0]);
+  for_each_lane(lanes, [&](unsigned lane) { results[lane] = lanes; });
+}
+
+/// The mask of members is the last of the instruction's `operands`. The forms from before Volta
+/// have none, and take the lanes that are there.
 template <auto kAnswer>
 Instruction& emit_meeting(Decoder& d, size_t operands, std::pair<Slot, Slot> results, Slot offer) {
-  d.require(d.take("sync"));
-  d.expect_operands(operands);
-  Instruction& instruction =
-      d.emit(meet<finish<kAnswer>>,
-             {results.first, results.second, d.source(operands - 1, Type::kB32), offer});
+  const bool has_mask = d.take("sync");
+  d.expect_operands(has_mask ? operands : operands - 1);
+  if (!has_mask)
+    d.emit(read_active_mask, {kScratchSlot});
+  Instruction& instruction = d.emit(
+      meet<finish<kAnswer>>, {results.first, results.second,
+                              has_mask ? d.source(operands - 1, Type::kB32) : kScratchSlot, offer});
   d.builder().end_block();
   return instruction;
 }
@@ -136,9 +144,9 @@ void decode_reduce(Decoder& d) {
 
 Answer nothing(Warp&, const Instruction&, unsigned, LaneMask) { return {}; }
 
-void read_active_mask(Warp& warp, const Instruction& instruction, LaneMask lanes) {
-  Row& results = warp.row(instruction.operands[0]);
-  for_each_lane(lanes, [&](unsigned lane) { results[lane] = lanes; });
+Answer elect(Warp&, const Instruction&, unsigned lane, LaneMask members) {
+  const auto leader = static_cast<unsigned>(std::countr_zero(members));
+  return {leader, lane == leader};
 }
 
 // Within a block. Operands: result, barrier, thread count, vote.
@@ -203,6 +211,8 @@ constexpr Opcode kOpcodes[] = {
     {"vote", decode_vote},
     {"match", decode_match},
     {"redux", decode_reduce},
+    {"elect",
+     [](Decoder& d) { emit_meeting<elect>(d, 2, d.destinations(0, Type::kB32), d.constant(0)); }},
     {"activemask",
      [](Decoder& d) {
        d.require(d.take_type() == Type::kB32);

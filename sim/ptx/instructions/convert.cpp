@@ -73,9 +73,27 @@ void emit_move(Decoder& d, uint64_t addend) {
     d.emit(kLanewise<wrapping_add>, {d.destination(0, type), source, d.constant(addend)});
 }
 
+/// Operands: two results, and their two sources, which may be the same registers crosswise.
+void move_pair(Warp& warp, const Instruction& instruction, LaneMask lanes) {
+  for_each_lane(lanes, [&](unsigned lane) {
+    const auto operand = [&](int index) -> uint64_t& {
+      return warp.row(instruction.operands[index])[lane];
+    };
+    std::tie(operand(0), operand(1)) = std::pair(operand(2), operand(3));
+  });
+}
+
 void decode_move(Decoder& d) {
   const Type type = d.take_type();
   d.expect_operands(2);
+  if (d.has("v2")) {
+    d.take_elements();
+    const std::vector<Slot> to = d.elements(0, type, Decoder::Use::kWrite);
+    const std::vector<Slot> from = d.elements(1, type, Decoder::Use::kRead);
+    d.require(to.size() == 2);
+    d.emit(move_pair, {to[0], to[1], from[0], from[1]});
+    return;
+  }
   const std::string_view name = d.operand(1).name;
   const int shift = name.ends_with("_hi") ? 32 : 0;
   if (type == Type::kPred)

@@ -161,8 +161,61 @@ void decode_dot_product(Decoder& d) {
   d.emit_simple(kLanewiseWithModes<dot_product>, 3);
 }
 
+/// Of the video instructions, the three-operand sums of whole words that GCC uses.
+template <auto kOperation>
+void decode_video_sum(Decoder& d) {
+  for (int operand = 0; operand < 3; ++operand)
+    d.require(size_of(take_integer_type(d)) == 4);
+  d.require(d.take("add"));
+  d.expect_operands(4);
+  d.emit(kLanewise<kOperation>, {kScratchSlot, d.source(1, Type::kU32), d.source(2, Type::kU32)});
+  emit_sum<false>(d, kScratchSlot, d.source(3, Type::kU32), false);
+}
+
+/// The forms of sm_90 on two 16-bit integers. The variant is 1 if they are signed.
+template <auto kOperation>
+uint32_t on_pairs(Modes modes, uint32_t a, uint32_t b) {
+  const auto half = [&](unsigned shift) -> uint32_t {
+    const auto extend = [&](uint16_t bits) -> int32_t {
+      return modes.variant != 0 ? static_cast<int16_t>(bits) : bits;
+    };
+    const auto result = static_cast<int32_t>(kOperation(extend(a >> shift), extend(b >> shift)));
+    return static_cast<uint16_t>(modes.relu ? std::max(result, 0) : result) << shift;
+  };
+  return half(16) | half(0);
+}
+
+template <auto kOperation>
+bool decode_pairs(Decoder& d) {
+  const std::optional<uint8_t> sign = d.take_any({"u16x2", "s16x2"});
+  if (sign) {
+    d.modes.variant = *sign;
+    d.modes.relu = d.take("relu");
+    d.emit_simple(kLanewiseWithModes<on_pairs<kOperation>>, 2);
+  }
+  return sign.has_value();
+}
+
+void decode_add(Decoder& d) {
+  if (!decode_pairs<wrapping_add>(d))
+    decode_sum<false, false>(d);
+}
+
+template <bool kIsMaximum>
+void decode_extreme(Decoder& d) {
+  if (decode_pairs<kIsMaximum ? maximum<int32_t> : minimum<int32_t>>(d))
+    return;
+  const Type type = d.take_type();
+  const Slot result = d.emit_simple(kIsMaximum ? TENURE_PTX_INTEGER_HANDLER(d, maximum)
+                                               : TENURE_PTX_INTEGER_HANDLER(d, minimum),
+                                    2)
+                          .operands[0];
+  if (type == Type::kS32 && d.take("relu"))
+    d.emit(kLanewise<maximum<int32_t>>, {result, result, d.constant(0)});
+}
+
 constexpr Opcode kOpcodes[] = {
-    {"add", decode_sum<false, false>},
+    {"add", decode_add},
     {"addc", decode_sum<false, true>},
     {"sub", decode_sum<true, false>},
     {"subc", decode_sum<true, true>},
@@ -171,13 +224,15 @@ constexpr Opcode kOpcodes[] = {
     {"mad", decode_multiply_add<take_product, false>},
     {"madc", decode_multiply_add<take_product, true>},
     {"mad24", decode_multiply_add<take_product_24, false>},
+    {"vadd", decode_video_sum<wrapping_add>},
+    {"vsub", decode_video_sum<subtract>},
     {"dp4a", decode_dot_product<4>},
     {"dp2a", decode_dot_product<2>},
     {"div", TENURE_PTX_TYPED(divide, 2)},
     {"rem", TENURE_PTX_TYPED(remainder, 2)},
     {"abs", TENURE_PTX_TYPED(absolute, 1)},
-    {"min", TENURE_PTX_TYPED(minimum, 2)},
-    {"max", TENURE_PTX_TYPED(maximum, 2)},
+    {"min", decode_extreme<false>},
+    {"max", decode_extreme<true>},
     {"sad", TENURE_PTX_TYPED(add_distance, 3)},
     {"neg",
      [](Decoder& d) {

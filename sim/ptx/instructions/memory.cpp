@@ -72,7 +72,8 @@ void decode_transfer(Decoder& d) {
   d.modes.polls = take_ordering(d);
   // There is no cache for these to advise.
   d.take("nc");
-  d.take_any({"ca", "cg", "cs", "lu", "cv", "wb", "wt"});
+  d.modes.polls |= d.take_any({"cg", "cv"}).has_value();  // GCC spins on these.
+  d.take_any({"ca", "cs", "lu", "wb", "wt"});
   d.take_any({"L1::evict_normal", "L1::evict_unchanged", "L1::evict_first", "L1::evict_last",
               "L1::no_allocate"});
   d.take_any({"L2::64B", "L2::128B", "L2::256B"});
@@ -80,17 +81,14 @@ void decode_transfer(Decoder& d) {
   const Type type = d.take_type();
   d.require(type != Type::kPred);
   d.expect_operands(2);
-  const syntax::Operand& data = d.operand(kLoads ? 0 : 1);
-  const std::span values = data.kind == Kind::kVector ? std::span(data.parts) : std::span(&data, 1);
-  d.modes.elements = d.take("v4") ? 4 : 1 + d.take("v2");
-  d.require(values.size() == d.modes.elements);
+  d.take_elements();
+  const std::vector<Slot> values =
+      d.elements(kLoads ? 0 : 1, type, kLoads ? Decoder::Use::kWrite : Decoder::Use::kRead);
 
   const int width = std::countr_zero(size_of(type));
   Instruction& instruction = emit_access(
       d, kLoads ? kLoadsBySign[is_signed(type)][width] : kStores[width], kLoads ? 1 : 0);
-  for (size_t i = 0; i < values.size(); ++i)
-    instruction.operands[i + 1] =
-        kLoads ? d.destination(values[i], type) : d.source(values[i], type);
+  std::ranges::copy(values, instruction.operands.begin() + 1);
 }
 
 // In the order of decode_atomic's list.

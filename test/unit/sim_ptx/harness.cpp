@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "common/base/text.h"
 #include "sim/ptx/linker.h"
-#include "sim/ptx/parser.h"
 
 namespace tenure::sim::ptx {
 namespace {
@@ -29,10 +29,8 @@ constexpr std::string_view kEpilogue = R"(
 })";
 
 Result<std::unique_ptr<const Program>> load(const std::vector<std::string>& texts, Memory& memory) {
-  Image image{.find_line = [](size_t, uint32_t) { return ""; }};
-  for (const std::string& text : texts)
-    image.modules.push_back(TENURE_TRY(parse(text)));
-  return link(image, memory, 0);
+  const std::string text = join(texts, "\n");
+  return link(TENURE_TRY(read_text(text)), memory, 0);
 }
 
 }  // namespace

@@ -229,6 +229,33 @@ TEST(Instructions, LoadsAndStores) {
   });
 }
 
+TEST(Instructions, FormsOfGcc) {
+  check({
+      {"vadd.u32.u32.u32.add %r0, 1, 2, 4", 7},
+      {"vsub.u32.u32.u32.add %r0, 1, 2, 4", 3},
+      {".reg .v2 .u32 %v; mov.v2.u32 %v, {1, 2}; mov.u32 %v.x, 3; st.v2.u32 [cells], %v;"
+       "ld.u64 %d, [cells]",
+       0x200000003},
+      {".reg .v2 .u64 %v; st.u64 [cells+8], 5; ld.v2.u64 %v, [cells];"
+       "mov.v2.u64 %v, {%v.y, %v.x}; mov.u64 %d, %v.x",
+       5},
+      {"mov.u32 %r1, %laneid; shfl.idx.b32 %r0, %r1, 0, 31", 0},
+      {"mov.pred %p1, 1; vote.ballot.b32 %r1, %p1; and.b32 %r0, %r1, 1", 1},
+  });
+}
+
+TEST(Instructions, FormsOfSm90) {
+  check({
+      {"add.s16x2 %r0, 0x0001FFFF, 0x00010002", 0x00020001},
+      {"min.s16x2 %r0, 0x0001FFFF, 0x00020002", 0x0001FFFF},
+      {"max.u16x2 %r0, 0x0001FFFF, 0x00020002", 0x0002FFFF},
+      {"min.relu.s16x2 %r0, 0x0001FFFF, 0x00020002", 0x00010000},
+      {"max.relu.s32 %r0, -4, -5", 0},
+      {"elect.sync %r0|%p1, -1", 0},
+      {"mov.u32 %r0, %cluster_nctarank", 1},
+  });
+}
+
 TEST(Instructions, Atomics) {
   const auto after = [](std::string_view atomic) {
     return run_body(fmt::format("st.u64 [cells], 5; {}; ld.u64 %d, [cells];", atomic)).results[0];

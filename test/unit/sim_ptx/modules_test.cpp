@@ -75,5 +75,15 @@ TEST(Modules, TextKeepsItsSourceLines) {
   EXPECT_EQ(image.find_line(0, 6), "a.c:12");
 }
 
+TEST(Modules, EachOfOneTextHasItsOwnFiles) {
+  const std::string text =
+      module(".file 1 \"a.c\"\n") +
+      ".version 8.3\n.target sm_90a\n.address_size 64\n.file 1 \"b.c\"\n.loc 1 7 0\n";
+  const Image image = read_text(text).value();
+  EXPECT_EQ(image.find_line(1, 10), "b.c:7");
+  EXPECT_EQ(std::tuple(image.architecture, image.suffix, image.ptx_version),
+            std::tuple(90, 'a', 83));
+}
+
 }  // namespace
 }  // namespace tenure::sim::ptx
