@@ -1,8 +1,5 @@
-/* How a memory checker sees through Tenure's pool.
- *
- * The pool rounds sizes up and keeps freed blocks, which would hide overruns and use after free
- * from a driver that checks accesses. A driver library that exports this function is told what the
- * program may really touch. */
+/* What Tenure tells a driver library that checks accesses. A driver may export any of these
+ * functions. Any thread may call them, with no context current. */
 #ifndef TENURE_MEMORY_CHECKER_H
 #define TENURE_MEMORY_CHECKER_H
 
@@ -12,9 +9,56 @@
 extern "C" {
 #endif
 
-/* From now on the program owns the first `bytes` of the driver allocation that starts at `base`.
- * Zero means that it has freed them. Any thread may call it, with no context current. */
+/* The pool rounds sizes up and keeps freed blocks, which would hide overruns and use after free.
+ * From now on the program owns the first `bytes` of the driver allocation that starts at `base`.
+ * Zero means that it has freed them. */
 __attribute__((visibility("default"))) void tenure_mark_usable(uint64_t base, uint64_t bytes);
+
+/* Nonzero if the driver wants tenure_note_data called, and no device address handed out twice. The
+ * answer never changes. */
+__attribute__((visibility("default"))) int tenure_is_checking(void);
+
+enum tenure_data_action {
+  /* A mapping has been made, and nothing has been copied to it yet. */
+  TENURE_DATA_MAPPED,
+  /* The same for a `declare target` variable, which lasts as long as its image. */
+  TENURE_DATA_DECLARED,
+  /* The program has ended a mapping: its copies are complete, and its memory is about to be freed.
+   * Not for those that the runtime clears away by itself at exit, which are leaks. */
+  TENURE_DATA_UNMAPPED,
+  /* omp_target_alloc and omp_target_free, likewise. They have no host address. */
+  TENURE_DATA_ALLOCATED,
+  TENURE_DATA_FREED,
+  /* `target update` is about to copy. */
+  TENURE_DATA_UPDATED,
+  /* omp_target_memcpy or its kin is about to read or write this device memory. */
+  TENURE_DATA_COPIED,
+  /* A region is about to be launched with the pointer `host`, which leads to no mapping. */
+  TENURE_DATA_NOT_FOUND
+};
+
+enum tenure_data_clause {
+  TENURE_CLAUSE_TO = 1,
+  TENURE_CLAUSE_FROM = 2,
+  TENURE_CLAUSE_IMPLICIT = 4
+};
+
+/* What is not known is zero or null. The texts need to last only for the call. */
+struct tenure_data_event {
+  uint32_t action;  /* A tenure_data_action. */
+  uint32_t clauses; /* Bits of tenure_data_clause. */
+  uint64_t device;
+  uint64_t host;
+  uint64_t bytes;
+  uint64_t host_base;    /* Where element zero of an array section would be. */
+  const char* variable;  /* As the clause has it: "b[0:n]". */
+  const char* construct; /* "target", "target data", "target enter data", ... */
+  const char* file;      /* Of the construct. */
+  uint32_t line;
+  uint32_t column;
+};
+
+__attribute__((visibility("default"))) void tenure_note_data(const struct tenure_data_event* event);
 
 #ifdef __cplusplus
 }

@@ -63,6 +63,8 @@ void Driver::finish(int exit_status) {
   if (settings_.report)
     report_failure(
         settings_.report->append(audit_.report(vendor_ == Vendor::kNvidia ? "cuda" : "hsa")));
+  if (observer_ && observer_->finish())
+    found_mistake_ = true;
   // OpenMP has no way to fail a free, and few programs test what a copy returns. The C library
   // lets a handler call exit again, and goes on with the handlers that are left.
   if (found_mistake_ && exit_status == 0 && settings_.mistake_status != 0)
@@ -98,6 +100,8 @@ void Driver::report_mistake(const Mistake& mistake, const ThreadPlace& place) {
 }
 
 void Driver::report_mistake(const Mistake& mistake, std::string_view call) {
+  if (observer_)
+    return observer_->mistake(mistake, call);
   found_mistake_ = true;
   print_error(format_mistake(mistake, call));
 }
@@ -105,6 +109,11 @@ void Driver::report_mistake(const Mistake& mistake, std::string_view call) {
 void Driver::mark_usable(Address base, uint64_t bytes) {
   if (state_.load(std::memory_order_relaxed) != State::kForked && !memory_.mark_usable(base, bytes))
     report_mistake(memory_.explain_free(base), "a free of pooled memory");
+}
+
+void Driver::note_data(const tenure_data_event& event) {
+  if (observer_ && state_.load(std::memory_order_relaxed) != State::kForked)
+    observer_->data_event(event);
 }
 
 }  // namespace tenure::sim

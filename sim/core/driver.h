@@ -6,6 +6,7 @@
 #include "sim/core/audit.h"
 #include "sim/core/diagnosis.h"
 #include "sim/core/memory.h"
+#include "sim/core/observer.h"
 #include "sim/core/settings.h"
 #include "sim/core/workers.h"
 
@@ -46,6 +47,14 @@ class Driver {
   /// The body of tenure_mark_usable.
   void mark_usable(Address base, uint64_t bytes);
 
+  /// The body of tenure_note_data.
+  void note_data(const tenure_data_event& event);
+
+  /// Turns the checks on, or leaves them off if it is null. Call it before any other use.
+  void set_observer(std::unique_ptr<Observer> observer) { observer_ = std::move(observer); }
+  /// Null unless checks are on.
+  Observer* observer() const { return observer_.get(); }
+
   const Settings& settings() const { return settings_; }
   Audit& audit() { return audit_; }
   Memory& memory() { return memory_; }
@@ -63,6 +72,7 @@ class Driver {
   Audit audit_;
   Memory memory_;
   Workers workers_;
+  std::unique_ptr<Observer> observer_;
   std::atomic<State> state_ = State::kRunning;
   std::atomic<uint64_t> delays_ = 0;
   std::atomic<bool> found_mistake_ = false;

@@ -5,6 +5,8 @@
 #include <cstring>
 #include <mutex>
 
+#include "sim/core/observer.h"
+
 namespace tenure::sim {
 namespace {
 
@@ -14,7 +16,6 @@ constexpr uint64_t kHostRedZone = 256;
 constexpr size_t kRememberedFrees = 4096;
 
 /// Fresh memory must not look zeroed, but filling all of a large arena would make it resident.
-constexpr int kFreshPattern = 0xA5;
 constexpr uint64_t kMostPatternBytes = 64 << 10;
 
 /// Gives `allocation` its data, aligned as its address will be.
@@ -28,11 +29,17 @@ bool add_storage(Allocation& allocation) {
   allocation.data = reinterpret_cast<std::byte*>(
       align_up(reinterpret_cast<uintptr_t>(block) + margin, alignment));
   if (allocation.kind != MemoryKind::kModule)
-    std::memset(allocation.data, kFreshPattern, std::min(allocation.bytes, kMostPatternBytes));
+    fill_as_unset({allocation.data, std::min(allocation.bytes, kMostPatternBytes)});
   return true;
 }
 
 }  // namespace
+
+void fill_as_unset(std::span<std::byte> bytes) {
+  std::memcpy(bytes.data(), &kUnsetWord, std::min(bytes.size(), sizeof kUnsetWord));
+  for (size_t done = sizeof kUnsetWord; done < bytes.size(); done *= 2)
+    std::memcpy(&bytes[done], bytes.data(), std::min(done, bytes.size() - done));
+}
 
 Memory::Memory(Audit& audit, Address first_address, uint64_t bytes_per_device)
     : live_allocations_(audit.live("allocation")),

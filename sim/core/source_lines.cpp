@@ -1,20 +1,95 @@
 #include "sim/core/source_lines.h"
 
+#include <dwarf.h>
 #include <elfutils/libdw.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <map>
 
 #include "sim/core/elf.h"
 
 namespace tenure::sim {
+namespace {
+
+using DwarfPtr = std::unique_ptr<Dwarf, int (*)(Dwarf*)>;
+
+DwarfPtr open_dwarf(const ElfImage& image) {
+  return {dwarf_begin_elf(image.handle(), DWARF_C_READ, nullptr), dwarf_end};
+}
+
+int number_of(Dwarf_Die& entry, unsigned name) {
+  Dwarf_Attribute attribute;
+  Dwarf_Word value = 0;
+  dwarf_formudata(dwarf_attr(&entry, name, &attribute), &value);
+  return static_cast<int>(value);
+}
+
+std::string text_of(const char* text) { return text != nullptr ? text : ""; }
+
+/// A line table's names may be relative to where the compiler ran.
+std::string path_in(Dwarf_Die& unit, const char* file) {
+  Dwarf_Attribute attribute;
+  const char* folder = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute));
+  return file == nullptr ? "" : (std::filesystem::path(text_of(folder)) / file).lexically_normal();
+}
+
+/// Adds the functions within `parent` that hold `address`, outermost first.
+void find_functions(Dwarf_Die parent, uint64_t address, std::vector<Dwarf_Die>& functions) {
+  Dwarf_Die child;
+  for (int end = dwarf_child(&parent, &child); end == 0; end = dwarf_siblingof(&child, &child)) {
+    const int tag = dwarf_tag(&child);
+    if (tag != DW_TAG_namespace && dwarf_haspc(&child, address) <= 0)
+      continue;
+    if (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine)
+      functions.push_back(child);
+    find_functions(child, address, functions);
+  }
+}
+
+std::vector<SourceFrame> frames_in(Dwarf_Die& unit, uint64_t address) {
+  std::vector<SourceFrame> frames(1);
+  if (Dwarf_Line* const line = dwarf_getsrc_die(&unit, address)) {
+    frames[0].file = path_in(unit, dwarf_linesrc(line, nullptr, nullptr));
+    dwarf_lineno(line, &frames[0].line);
+    dwarf_linecol(line, &frames[0].column);
+  }
+  Dwarf_Files* files = nullptr;
+  dwarf_getsrcfiles(&unit, &files, nullptr);
+  std::vector<Dwarf_Die> functions;
+  find_functions(unit, address, functions);
+  for (; !functions.empty(); functions.pop_back()) {
+    Dwarf_Die& function = functions.back();
+    frames.back().function = text_of(dwarf_diename(&function));
+    if (dwarf_tag(&function) == DW_TAG_inlined_subroutine)
+      frames.push_back(
+          {path_in(unit,
+                   dwarf_filesrc(files, number_of(function, DW_AT_call_file), nullptr, nullptr)),
+           number_of(function, DW_AT_call_line), number_of(function, DW_AT_call_column)});
+  }
+  return frames;
+}
+
+}  // namespace
+
+std::vector<SourceFrame> find_source_frames(Bytes elf, uint64_t address) {
+  const Result<ElfImage> image = ElfImage::read(elf);
+  if (!image)
+    return {};
+  const DwarfPtr dwarf = open_dwarf(*image);
+  Dwarf_Die unit;
+  for (Dwarf_CU* next = nullptr;
+       dwarf_get_units(dwarf.get(), next, &next, nullptr, nullptr, &unit, nullptr) == 0;)
+    if (dwarf_haspc(&unit, address) > 0)
+      return frames_in(unit, address);
+  return {};
+}
 
 std::vector<LineRow> read_line_table(Bytes elf) {
   const Result<ElfImage> image = ElfImage::read(elf);
   if (!image)
     return {};
-  const std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf(
-      dwarf_begin_elf(image->handle(), DWARF_C_READ, nullptr), dwarf_end);
+  const DwarfPtr dwarf = open_dwarf(*image);
 
   std::map<uint64_t, LineRow> by_address;
   Dwarf_CU* unit = nullptr;
@@ -30,6 +105,7 @@ std::vector<LineRow> read_line_table(Bytes elf) {
       dwarf_lineendsequence(line, &ends);
       if (!ends)
         dwarf_lineno(line, &row.line);
+      dwarf_linecol(line, &row.column);
       if (const char* file = dwarf_linesrc(line, nullptr, nullptr))
         row.file = file;
       // Of rows at one address the last counts, but one sequence may begin where another ends.

@@ -8,11 +8,24 @@
 
 namespace tenure::sim {
 
+/// A place in the source. What is not known is empty or zero.
+struct SourceFrame {
+  std::string file;
+  int line = 0;
+  int column = 0;
+  std::string function;
+};
+
+/// The source of the code at `address`, and then the calls that it was inlined at. It reads the
+/// file's debug information anew each time.
+std::vector<SourceFrame> find_source_frames(Bytes elf, uint64_t address);
+
 /// One row of a DWARF line table. It covers the code up to the next row.
 struct LineRow {
   uint64_t address = 0;
   std::string file;
   int line = 0;  ///< Zero where there is none, as at the end of a sequence.
+  int column = 0;
 };
 
 /// The rows of an ELF file's .debug_line, by address. None if it has no such table.
