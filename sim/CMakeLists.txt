@@ -1,4 +1,5 @@
 add_subdirectory(core)
+add_subdirectory(face)
 add_subdirectory(ptx)
 add_subdirectory(cuda)
 add_subdirectory(gfx9)
