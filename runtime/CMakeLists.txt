@@ -1,6 +1,6 @@
 tenure_layer(tenure_runtime_core
   SOURCES data_environment.cpp descriptor.cpp device.cpp devices.cpp enter.cpp exit.cpp info.cpp
-    item.cpp launch.cpp libomp.cpp library.cpp loaded_object.cpp mapping.cpp mapping_table.cpp
+    item.cpp launch.cpp libomp.cpp library.cpp mapping.cpp mapping_table.cpp
     module.cpp place.cpp plugin.cpp policy.cpp registry.cpp requirements.cpp source_text.cpp
     transfer.cpp workspace.cpp
   USES tenure_image tenure_include)

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "common/process/loaded_object.h"
 #include "runtime/descriptor.h"
-#include "runtime/loaded_object.h"
 #include "runtime/module.h"
 
 namespace tenure::runtime {
@@ -30,6 +30,8 @@ class Library {
   bool was_refused() const { return was_refused_; }
   /// Its images, where they run and why not elsewhere, as the rest of a message.
   std::string explain_fit() const;
+
+  bool is_permanent = false;
 
  private:
   Status place(const tgt_image& image, PluginKind kind);

@@ -13,7 +13,7 @@ namespace tenure::runtime {
 namespace {
 
 Policy read_environment() {
-  info_mask = settings().info_mask;
+  settings();
   if (env::flag("LIBOMPTARGET_RECORD").value_or(false))
     print_warning("ignoring LIBOMPTARGET_RECORD: Tenure's runtime does not record kernels");
   if (env::text("LIBOMPTARGET_PROFILE"))

@@ -2,6 +2,7 @@
 
 #include "common/base/exiting.h"
 #include "common/base/immortal.h"
+#include "common/base/libomptarget_version.h"
 #include "runtime/devices.h"
 #include "runtime/policy.h"
 
@@ -10,8 +11,11 @@ namespace tenure::runtime {
 Status Registry::add(const tgt_descriptor& descriptor) {
   LoadedObject object = LoadedObject::containing(&descriptor).value_or(LoadedObject{"memory"});
   // From clang 19 a linked library unregisters behind a frame that hides exit() from the unwinder.
-  object.is_permanent = object.is_program() || called_during_start_up();
-  Result<Contents> contents = Contents::read(descriptor, object.llvm_version);
+  const bool is_permanent = object.is_program() || called_during_start_up();
+  std::optional<int> llvm_version;
+  for (const std::string& needed : object.needed)
+    llvm_version = llvm_version ? llvm_version : libomptarget_version(needed);
+  Result<Contents> contents = Contents::read(descriptor, llvm_version);
   if (!contents)
     return fail(contents.error(), "cannot register the images of {}", object.name());
   for (const int64_t flags : contents->requirements)
@@ -22,6 +26,7 @@ Status Registry::add(const tgt_descriptor& descriptor) {
   // A library that was closed unnoticed during exit may have been at this address.
   take(descriptor).reset();
   auto library = std::make_unique<Library>(std::move(object), std::move(*contents));
+  library->is_permanent = is_permanent;
   // Under the mandatory policy the first region says it, as its error.
   if (!library->runs_somewhere() && library->was_refused() && policy() != Policy::kMandatory)
     print_warning(fmt::format("no image of {} fits a device here:{}", library->object().name(),
@@ -37,7 +42,7 @@ Status Registry::add(const tgt_descriptor& descriptor) {
 void Registry::remove(const tgt_descriptor& descriptor) {
   std::unique_lock lock(mutex_);
   const auto found = libraries_.find(&descriptor);
-  if (found == libraries_.end() || found->second->object().is_permanent)
+  if (found == libraries_.end() || found->second->is_permanent)
     return;
   const LoadedObject object = found->second->object();
   const bool shares_variables = std::ranges::any_of(

@@ -6,7 +6,8 @@ build=${TENURE_BUILD_DIR:-$root/build}
 cache=${TENURE_CACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/tenure}
 
 build_packages=(g++ cmake ninja-build pkg-config libelf-dev libdw-dev libffi-dev libfmt-dev
-  libexpected-dev libcli11-dev libmsgpack-cxx-dev nlohmann-json3-dev)
+  libexpected-dev libcli11-dev liblz4-dev libmsgpack-cxx-dev libxxhash-dev libzstd-dev
+  nlohmann-json3-dev)
 
 die() {
   echo "${0##*/}: $*" >&2

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/device/opened_plugin.h"
+#include "common/device/door.h"
 #include "tools/installation.h"
 
 namespace tenure::tool {

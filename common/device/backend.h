@@ -57,6 +57,13 @@ class Kernel : public Object {
   KernelProperties properties_;
 };
 
+/// One run of a kernel, as every layer from the caller to the driver sees it.
+struct Launch {
+  const Kernel& kernel;
+  LaunchShape shape;
+  std::span<const Argument> arguments;
+};
+
 /// An image loaded on one device. It keeps no reference to the image's bytes.
 class Module : public Object {
  public:
@@ -102,8 +109,7 @@ class Stream : public Object {
   /// Repeats a pattern of 1, 2 or 4 bytes over `range`, which is aligned to it.
   virtual Status fill(DeviceRange range, Bytes pattern) = 0;
   /// The shape and arguments have been checked against the kernel's and device's properties.
-  virtual Status launch(const Kernel& kernel, const LaunchShape& shape,
-                        std::span<const Argument> arguments) = 0;
+  virtual Status launch(const Launch& launch) = 0;
 
   virtual Status record(Event& event) = 0;
   /// Later work on this stream waits for the event, which may be another device's.

@@ -50,7 +50,7 @@ void Plugin::start(Result<std::unique_ptr<backend::Driver>> (*open_driver)(),
 DeviceInfo* Plugin::admit_late(std::atomic<int>& count, WhenClosed when_closed) {
   State state = state_;
   // The exiting thread is waiting for this thread's outer call, which must be able to finish.
-  if (depth() > 0 && (state == State::kExiting || state == State::kDraining))
+  if (own_visits() > 0 && (state == State::kExiting || state == State::kDraining))
     return info_;
   for (; must_wait(state, when_closed); state = state_) {
     --count;
@@ -72,12 +72,19 @@ bool Plugin::must_wait(State state, WhenClosed when_closed) const {
          when_closed == WhenClosed::kFail && Clock::now() < held_until_.load();
 }
 
+int Plugin::own_visits(const std::atomic<int>* count) const {
+  int visits = 0;
+  for (const CallInProgress* call = CallInProgress::innermost; call != nullptr; call = call->outer)
+    visits += static_cast<int>(call->plugin == this && (count == nullptr || call->count == count));
+  return visits;
+}
+
 bool Plugin::wait_for_visitors() {
   const auto patience = has_stuck_visitor_ ? Clock::duration::zero() : settings().exit_timeout;
   const Clock::time_point deadline = Clock::now() + patience;
   for (const std::atomic<int>& count : visitors_) {
     // A host kernel may have called exit(), and then its own visit never ends.
-    const int own = &count == &visitors_.mine() ? depth() : 0;
+    const int own = own_visits(&count);
     for (; count > own; pause_briefly())
       if (Clock::now() >= deadline)
         return false;
@@ -171,8 +178,7 @@ void Plugin::after_fork_in_child() {
   // The other threads' calls did not come along, and neither did their exit.
   held_until_ = Clock::time_point::min();
   for (std::atomic<int>& count : visitors_)
-    count = 0;
-  visitors_.mine() = depth();
+    count = own_visits(&count);
 }
 
 }  // namespace tenure

@@ -9,6 +9,7 @@
 #include "common/base/per_thread.h"
 #include "common/device/backend.h"
 #include "common/device/device_info.h"
+#include "common/process/call_in_progress.h"
 
 namespace tenure {
 
@@ -32,18 +33,18 @@ class Plugin {
   class Visit {
    public:
     explicit Visit(Plugin& plugin, WhenClosed when_closed = WhenClosed::kSucceed)
-        : count_(plugin.visitors_.mine()) {
+        : call_{&plugin, &plugin.visitors_.mine(), CallInProgress::innermost} {
       // Both this and close() write first and read second, so one of them sees the other.
-      count_.fetch_add(1);
+      call_.count->fetch_add(1);
       info_ = plugin.state_.load() == State::kOpen ? plugin.info_
-                                                   : plugin.admit_late(count_, when_closed);
-      ++depth();
+                                                   : plugin.admit_late(*call_.count, when_closed);
+      CallInProgress::innermost = &call_;
     }
     Visit(const Visit&) = delete;
     Visit& operator=(const Visit&) = delete;
     ~Visit() {
-      --depth();
-      count_.fetch_sub(1, std::memory_order_release);
+      CallInProgress::innermost = call_.outer;
+      call_.count->fetch_sub(1, std::memory_order_release);
     }
 
     explicit operator bool() const { return info_ != nullptr; }
@@ -51,7 +52,7 @@ class Plugin {
     DeviceInfo* operator->() const { return info_; }
 
    private:
-    std::atomic<int>& count_;
+    CallInProgress call_;
     DeviceInfo* info_;
   };
 
@@ -106,17 +107,13 @@ class Plugin {
     kInherited,  ///< In a forked child, where the vendor's driver does not work.
   };
 
-  /// How many visits this thread is inside. They nest when a host kernel calls back.
-  static int& depth() {
-    [[gnu::tls_model("initial-exec")]] static constinit thread_local int depth = 0;
-    return depth;
-  }
-
   using Clock = std::chrono::steady_clock;
 
   static bool is_open(State state) { return state == State::kOpen || state == State::kExiting; }
   DeviceInfo* admit_late(std::atomic<int>& count, WhenClosed when_closed);
   bool must_wait(State state, WhenClosed when_closed) const;
+  /// How many visits this thread is inside: those in `count`, or else all.
+  int own_visits(const std::atomic<int>* count = nullptr) const;
   bool wait_for_visitors();
   void take_last_look(Device& device);
 

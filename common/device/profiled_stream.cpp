@@ -148,14 +148,14 @@ class ProfiledStream final : public backend::Stream {
     return timed({Kind::kFill, range.size}, [&] { return stream_->fill(range, pattern); });
   }
 
-  Status launch(const backend::Kernel& kernel, const LaunchShape& shape,
-                std::span<const Argument> arguments) override {
+  Status launch(const backend::Launch& launch) override {
+    const auto& [kernel, shape, arguments] = launch;
     Activity activity{.kind = Kind::kKernel, .symbol = kernel.properties().name};
     if (device_.properties().max_threads_per_block > 1)
       activity.shape = {{shape.blocks.x, shape.blocks.y, shape.blocks.z},
                         {shape.threads.x, shape.threads.y, shape.threads.z},
                         shape.dynamic_shared_bytes};
-    return timed(std::move(activity), [&] { return stream_->launch(kernel, shape, arguments); });
+    return timed(std::move(activity), [&] { return stream_->launch(launch); });
   }
 
   Status record(backend::Event& event) override { return stream_->record(event); }

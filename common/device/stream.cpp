@@ -76,16 +76,17 @@ Status Stream::fill(DeviceRange range, Bytes pattern) {
   return {};
 }
 
-Status Stream::launch(const backend::Kernel& kernel, const LaunchShape& shape,
-                      std::span<const Argument> arguments) {
-  const backend::KernelProperties& properties = kernel.properties();
+Status Stream::launch(const backend::Launch& launch) {
+  const LaunchShape& shape = launch.shape;
+  const backend::KernelProperties& properties = launch.kernel.properties();
   TENURE_TRACE(kLaunch, "{} on {}: {} blocks of {} threads, {} arguments", properties.name,
-               device_.label(), shape.blocks.volume(), shape.threads.volume(), arguments.size());
+               device_.label(), shape.blocks.volume(), shape.threads.volume(),
+               launch.arguments.size());
   const Status status = [&]() -> Status {
     TENURE_TRY(check_shape(shape, properties, device_.properties()));
     if (properties.parameter_sizes)
-      TENURE_TRY(check_arguments(arguments, *properties.parameter_sizes));
-    return native_->launch(kernel, shape, arguments);
+      TENURE_TRY(check_arguments(launch.arguments, *properties.parameter_sizes));
+    return native_->launch(launch);
   }();
   note_queued();
   if (!status) [[unlikely]]

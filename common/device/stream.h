@@ -29,8 +29,7 @@ class Stream {
   }
   Status copy(Device& destination, DeviceAddress to, DeviceAddress from, size_t bytes);
   Status fill(DeviceRange range, Bytes pattern);
-  Status launch(const backend::Kernel& kernel, const LaunchShape& shape,
-                std::span<const Argument> arguments);
+  Status launch(const backend::Launch& launch);
 
   Status record(Event& event);
   /// Like record, with no driver call, for an event that is rarely waited for. The price is that a

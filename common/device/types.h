@@ -108,6 +108,8 @@ struct DeviceProperties {
   std::optional<std::string> why_no_host_access;
   /// Managed memory moves to whichever side touches it, and so can stand in for that.
   bool migrates_managed_memory = false;
+  /// Maps should use host memory in place, with no allocation or copy, as on an APU with XNACK.
+  bool maps_host_memory = false;
 
   /// Further facts for people, as label and value.
   std::vector<std::pair<std::string, std::string>> details;

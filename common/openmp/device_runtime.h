@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "common/device/device.h"
-#include "common/openmp/caller.h"
+#include "common/openmp/llvm_version.h"
 #include "common/openmp/region.h"
 
 namespace tenure::openmp {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tenure/plugin_abi.h>
+
 #include <cstdint>
 #include <string_view>
 
@@ -20,6 +22,17 @@ std::string_view name_of(ExecutionMode mode);
 
 /// What the program asked for. Zero leaves the choice to us.
 struct LaunchRequest {
+  /// To compilers both 0 and -1 mean that there is no clause.
+  static uint32_t count_or_zero(uint32_t count) { return count <= INT32_MAX ? count : 0; }
+  static LaunchRequest of(const tgt_kernel_args& given) {
+    return {count_or_zero(given.teams[0]), count_or_zero(given.thread_limit[0]), given.trip_count,
+            given.dynamic_shared_bytes};
+  }
+  /// Before clang 16 the counts are arguments of the call.
+  static LaunchRequest of(int32_t teams, int32_t thread_limit, uint64_t trip_count) {
+    return {count_or_zero(teams), count_or_zero(thread_limit), trip_count};
+  }
+
   uint32_t teams = 0;
   uint32_t thread_limit = 0;
   uint64_t trip_count = 0;

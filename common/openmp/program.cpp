@@ -1,16 +1,22 @@
 #include "common/openmp/program.h"
 
 #include "common/device/function_arrays.h"
+#include "common/openmp/device_numbering.h"
 #include "common/process/messages.h"
 
 namespace tenure::openmp {
 namespace {
 
-constinit std::atomic<int64_t> requirements = 0;
+Status check_target(const Image& image) {
+  if (const Target target = backend::kDescription.target; image.target() != target)
+    return fail("the image is for the wrong machine, {} and not {}", name_of(image.target()),
+                name_of(target));
+  return {};
+}
 
-Status check_requirements(const Device& device) {
+Status check_unified_shared_memory(const Device& device) {
   const std::optional<std::string>& reason = device.properties().why_no_host_access;
-  if (!reason || !requires_unified_shared_memory())
+  if (!reason)
     return {};
   if (!device.properties().migrates_managed_memory)
     return fail("the program requires unified_shared_memory, which {} cannot give: {}",
@@ -25,27 +31,24 @@ Status check_requirements(const Device& device) {
 
 }  // namespace
 
-void set_requirements(int64_t flags) { requirements = flags; }
-
-bool requires_unified_shared_memory() {
-  return (requirements & TGT_REQUIRES_UNIFIED_SHARED_MEMORY) != 0;
+Status Program::check_image(const backend::Driver& driver, int ordinal, Bytes image) {
+  const Image parsed = TENURE_TRY(Image::parse(image, ElfFile::Symbols::kSkip));
+  TENURE_TRY(check_target(parsed));
+  return driver.check_compatible(parsed, ordinal);
 }
 
-Result<Program*> Program::load(DeviceInfo& info, int ordinal, const tgt_image& record,
-                               LlvmVersion compiler) {
+Result<Program*> Program::load(DeviceInfo& info, int ordinal, const Source& source) {
   Device& device = *TENURE_TRY(info.device(ordinal));
-  TENURE_TRY(check_requirements(device));
-  const Result<Image> image = info.loadable_image(bytes_in(record), device);
-  if (!image)
-    return fail(image.error(), "loading an image on {}", device.label());
-  if (const Target target = backend::kDescription.target; image->target() != target)
-    return fail("loading an image on {}: it is for the wrong machine, {} and not {}",
-                device.label(), name_of(image->target()), name_of(target));
+  if (source.requires_unified_shared_memory)
+    TENURE_TRY(check_unified_shared_memory(device));
+  const Result<Image> image = info.loadable_image(source.image, device);
+  if (const Status usable = image.and_then(check_target); !usable)
+    return fail(usable.error(), "loading an image on {}", device.label());
 
   Module& module = *TENURE_TRY(device.load(*image));
-  auto* program = new Program(device, module, compiler);
+  auto* program = new Program(device, module, source.compiler);
   module.attach(std::unique_ptr<Program>(program));
-  if (const Status started = program->start(info.device_count(), *image, entries_of(record));
+  if (const Status started = program->start(info.device_count(), *image, source.entries);
       !started) {
     program->unload();
     return fail(started.error(), "starting an image on {}", device.label());
@@ -96,7 +99,7 @@ Status Program::run_array_constructors(const Image& image) {
 }
 
 Status Program::run_alone(const backend::Kernel& kernel) {
-  return device_.run_and_wait([&](Stream& stream) { return stream.launch(kernel, {}, {}); });
+  return device_.run_and_wait([&](Stream& stream) { return stream.launch({kernel, {}, {}}); });
 }
 
 Status Program::finish() {
@@ -117,7 +120,8 @@ Result<const Region*> Program::region(const std::string& name) {
       runtime_ ? TENURE_TRY(runtime_->convention_of(kernel, compiler_))
                : Region::Convention{.takes_launch_environment = compiler_ >= LlvmVersion::k18};
   const std::lock_guard guard(mutex_);
-  return &regions_.try_emplace(&kernel, kernel, convention).first->second;
+  return &regions_.try_emplace(&kernel, kernel, convention, device_number_of(device_.ordinal()))
+              .first->second;
 }
 
 Result<DeviceAddress> Program::variable(const std::string& name, uint64_t size) {

@@ -10,45 +10,44 @@
 #include <vector>
 
 #include "common/device/device_info.h"
-#include "common/openmp/caller.h"
 #include "common/openmp/device_runtime.h"
+#include "common/openmp/llvm_version.h"
 #include "common/openmp/region.h"
 #include "common/rpc/server.h"
 
 namespace tenure::openmp {
 
-inline Bytes bytes_in(const tgt_image& image) {
-  return {static_cast<const std::byte*>(image.begin), static_cast<const std::byte*>(image.end)};
-}
-inline std::span<const tgt_entry> entries_of(const tgt_image& image) {
-  return {image.entries_begin, image.entries_end};
-}
-
-/// The flags of the program's `requires` directives.
-void set_requirements(int64_t flags);
-bool requires_unified_shared_memory();
-
 /// An OpenMP image on one device, constructed and ready to launch. Its module owns it, and it runs
 /// the image's destructors when it ends: once, whether by unloading or by teardown. Thread-safe.
+///
+/// What is virtual runs the plugin's copy of the code, whoever calls: see Door.
 class Program : public backend::Object {
  public:
-  static Result<Program*> load(DeviceInfo& info, int ordinal, const tgt_image& record,
-                               LlvmVersion compiler);
+  /// Nothing of it is read once it is loaded.
+  struct Source {
+    /// Bare: no offload binary wraps it.
+    Bytes image;
+    /// They matter where they name indirect functions, or up to 17 constructors and destructors.
+    std::span<const tgt_entry> entries;
+    LlvmVersion compiler;
+    bool requires_unified_shared_memory;
+  };
+
+  /// Whether this device can run the image, or else why not.
+  static Status check_image(const backend::Driver& driver, int ordinal, Bytes image);
+  static Result<Program*> load(DeviceInfo& info, int ordinal, const Source& source);
   /// Ends this object.
   void unload() { device_.unload(module_); }
   ~Program() override;
 
-  tgt_binary handle() { return {reinterpret_cast<uintptr_t>(this)}; }
-  static Program& of(tgt_binary binary) { return *reinterpret_cast<Program*>(binary.handle); }
-
   Device& device() const { return device_; }
 
   /// The region lives as long as this does.
-  Result<const Region*> region(const std::string& name);
-  Result<DeviceAddress> variable(const std::string& name, uint64_t size);
+  virtual Result<const Region*> region(const std::string& name);
+  virtual Result<DeviceAddress> variable(const std::string& name, uint64_t size);
 
   /// Runs the destructors now, unless they have run.
-  Status finish();
+  virtual Status finish();
 
  private:
   Program(Device& device, Module& module, LlvmVersion compiler)

@@ -10,9 +10,6 @@
 
 namespace tenure::openmp {
 
-/// Bit 16 of LIBOMPTARGET_INFO asks for a line per launch. The mask can change while running.
-void set_info_mask(uint32_t mask);
-
 /// A kernel of one loaded image, with the way that its compiler expects it to be launched.
 /// Thread-safe.
 class Region {
@@ -25,15 +22,13 @@ class Region {
     uint64_t reduction_bytes = 0;
   };
 
-  /// Argument i is values[i] + offsets[i].
-  struct Arguments {
-    void* const* values;
-    const ptrdiff_t* offsets;
-    size_t count;
-  };
+  /// One word for each of the region's own parameters.
+  using Arguments = std::span<const uint64_t>;
 
-  Region(const backend::Kernel& kernel, Convention convention)
-      : kernel_(kernel), convention_(convention) {}
+  Region(const backend::Kernel& kernel, Convention convention, int device_number)
+      : kernel_(kernel), convention_(convention), device_number_(device_number) {}
+
+  const std::string& symbol() const { return kernel_.properties().name; }
 
   Status launch(Stream& stream, const LaunchRequest& request, Arguments arguments) const;
 
@@ -41,10 +36,11 @@ class Region {
   Status launch_with(Stream& stream, const LaunchShape& shape, DeviceAddress environment,
                      Arguments arguments) const;
   Status launch_reduction(Stream& stream, const LaunchShape& shape, Arguments arguments) const;
-  void print_launch(const Device& device, const LaunchShape& shape) const;
+  void print_launch(const LaunchShape& shape) const;
 
   const backend::Kernel& kernel_;
   const Convention convention_;
+  const int device_number_;
 };
 
 }  // namespace tenure::openmp

@@ -9,12 +9,15 @@
 namespace tenure {
 
 /// While this lives, a release that fails on its thread is said to be on `device`.
-class ReleasesOn {
+class TENURE_PROCESS_WIDE ReleasesOn {
  public:
   explicit ReleasesOn(std::string_view device);
   ReleasesOn(const ReleasesOn&) = delete;
   ReleasesOn& operator=(const ReleasesOn&) = delete;
   ~ReleasesOn();
+
+  /// Empty outside any.
+  static std::string_view device();
 
  private:
   std::string_view outer_;

@@ -6,6 +6,7 @@
 #include "common/base/immortal.h"
 #include "common/base/text.h"
 #include "common/process/environment.h"
+#include "common/process/info_mask.h"
 #include "common/process/messages.h"
 
 namespace tenure {
@@ -57,7 +58,7 @@ Settings read_settings() {
   s.profile = OutputFile::from_environment("TENURE_PROFILE");
   if (const auto seconds = env::integer("TENURE_EXIT_TIMEOUT", 0, 86400))
     s.exit_timeout = std::chrono::seconds(*seconds);
-  s.info_mask = env::integer("LIBOMPTARGET_INFO", INT32_MIN, UINT32_MAX).value_or(0);
+  info_mask = env::integer("LIBOMPTARGET_INFO", INT32_MIN, UINT32_MAX).value_or(0);
 
   s.cache_limit = env::size("TENURE_CACHE_LIMIT");
   s.largest_cached_block = env::size("LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD");
@@ -84,6 +85,8 @@ Settings read_settings() {
 }
 
 }  // namespace
+
+constinit std::atomic<uint32_t> info_mask = 0;
 
 const Settings& settings() {
   static const Immortal<Settings> instance(read_settings());

@@ -18,8 +18,6 @@ struct Settings {
   std::optional<OutputFile> report;
   std::optional<OutputFile> profile;
   std::chrono::seconds exit_timeout{10};
-  /// LIBOMPTARGET_INFO, as the process started with it.
-  uint32_t info_mask = 0;
 
   /// The most freed bytes that a device keeps, and the largest single block among them.
   std::optional<uint64_t> cache_limit;

@@ -115,7 +115,7 @@ Status Session::launch(const Registry::Kernel& registered, const LaunchShape& sh
     return snapshots.back().address();
   }));
   const std::lock_guard guard(queueing_);
-  return stream_.launch(kernel, shape, arguments.list());
+  return stream_.launch({kernel, shape, arguments.list()});
 }
 
 // On a stream of its own, so that no lock is held while it waits.

@@ -89,7 +89,7 @@ class Run {
       print_note(fmt::format("{}: {} bytes of shared memory, at most {} threads in a block",
                              usage.name, usage.static_shared_bytes, usage.max_threads_per_block));
     const Status ran = device_.run_and_wait(
-        [&](Stream& stream) { return stream.launch(kernel, shape, arguments); });
+        [&](Stream& stream) { return stream.launch({kernel, shape, arguments}); });
     std::fflush(stdout);
 
     const auto ending = server_ ? server_->take_ending() : std::nullopt;

@@ -188,7 +188,7 @@ void mgpuLaunchKernel(void* handle, intptr_t blocks_x, intptr_t blocks_y, intptr
       TENURE_TRY(arguments.replace_addresses(kernel, [&](DeviceAddress address) {
         return Result<DeviceAddress>(registered.translate(address).value_or(address));
       }));
-    return chosen.launch(kernel, shape, arguments.list());
+    return chosen.launch({kernel, shape, arguments.list()});
   });
 }
 

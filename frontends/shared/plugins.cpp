@@ -1,6 +1,6 @@
 #include "frontends/shared/plugins.h"
 
-#include "common/device/opened_plugin.h"
+#include "common/device/door.h"
 
 namespace tenure::frontend {
 

@@ -42,7 +42,7 @@ typedef struct tenure_extension {
 
   void (*set_allocation_describer)(tenure_describe_allocation describe);
 
-  /* The plugin's tenure::Plugin (common/device/plugin.h), for callers from the same build. */
+  /* Starts the plugin. The result is opaque, and never null. */
   void* (*plugin)(void);
 } tenure_extension;
 

@@ -139,8 +139,8 @@ Status Stream::fill_staged(DeviceRange range, Bytes pattern) {
   return upload_staged(range, [&](std::span<std::byte> block, size_t) { repeat(block, pattern); });
 }
 
-Status Stream::launch(const backend::Kernel& any_kernel, const LaunchShape& shape,
-                      std::span<const Argument> arguments) {
+Status Stream::launch(const backend::Launch& launch) {
+  const auto& [any_kernel, shape, arguments] = launch;
   const auto& kernel = static_cast<const Kernel&>(any_kernel);
   TENURE_TRY(Kernel::check_grid(shape));
   Timeline::Draft draft = TENURE_TRY(timeline_.begin(kernel.argument_bytes()));

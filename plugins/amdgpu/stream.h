@@ -19,8 +19,7 @@ class Stream final : public backend::Stream {
   Status copy(backend::Context& destination, DeviceAddress to, DeviceAddress from,
               size_t bytes) override;
   Status fill(DeviceRange range, Bytes pattern) override;
-  Status launch(const backend::Kernel& kernel, const LaunchShape& shape,
-                std::span<const Argument> arguments) override;
+  Status launch(const backend::Launch& launch) override;
 
   Status record(backend::Event& event) override;
   Status wait(backend::Event& event) override;

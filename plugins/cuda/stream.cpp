@@ -112,10 +112,10 @@ class Stream final : public backend::Stream {
     }
   }
 
-  Status launch(const backend::Kernel& kernel, const LaunchShape& shape,
-                std::span<const Argument> arguments) override {
+  Status launch(const backend::Launch& launch) override {
     return backlog_.then([&] {
-      return static_cast<const Kernel&>(kernel).launch(library_, handle(), shape, arguments);
+      return static_cast<const Kernel&>(launch.kernel)
+          .launch(library_, handle(), launch.shape, launch.arguments);
     });
   }
 

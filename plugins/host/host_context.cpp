@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "common/process/call_in_progress.h"
 #include "plugins/host/faults.h"
 #include "plugins/host/host_call.h"
 #include "plugins/host/host_memory.h"
@@ -38,9 +39,9 @@ class Stream : public backend::Stream {
     return {};
   }
 
-  Status launch(const backend::Kernel& kernel, const LaunchShape&,
-                std::span<const Argument> arguments) override {
-    return call(static_cast<const Kernel&>(kernel).function(), arguments);
+  Status launch(const backend::Launch& launch) override {
+    const CallInProgress::InKernel scope;
+    return call(static_cast<const Kernel&>(launch.kernel).function(), launch.arguments);
   }
 
   Status record(backend::Event&) override { return {}; }
@@ -94,14 +95,13 @@ class CheckedStream final : public Stream {
     return Stream::fill(range, pattern);
   }
 
-  Status launch(const backend::Kernel& kernel, const LaunchShape& shape,
-                std::span<const Argument> arguments) override {
-    const RunningKernel running(kernel, ordinal_);
-    TENURE_TRY(Stream::launch(kernel, shape, arguments));
+  Status launch(const backend::Launch& launch) override {
+    const RunningKernel running(launch.kernel, ordinal_);
+    TENURE_TRY(Stream::launch(launch));
     // What the kernel reached through other pointers is looked at when it is freed.
-    for (const Argument& argument : arguments)
+    for (const Argument& argument : launch.arguments)
       if (const auto mistake = find_stray_write(DeviceAddress(word_of(argument))))
-        return refuse(*mistake, describe_launch(kernel, ordinal_));
+        return refuse(*mistake, describe_launch(launch.kernel, ordinal_));
     return {};
   }
 

@@ -18,7 +18,7 @@
 namespace tenure::host {
 namespace {
 
-using LoadedObject = SharedObject<Resource::kModule>;
+using LoadedImage = SharedObject<Resource::kModule>;
 
 /// What omp_get_device_num is on each device. libomp's would give the host's number.
 constexpr auto kGetDeviceNumber = []<int... kOrdinal>(std::integer_sequence<int, kOrdinal...>) {
@@ -68,7 +68,7 @@ Result<Descriptor> with_unused_path(Descriptor file) {
 
 class Module final : public backend::Module {
  public:
-  Module(Descriptor file, LoadedObject object, const ElfFile& elf)
+  Module(Descriptor file, LoadedImage object, const ElfFile& elf)
       : file_(std::move(file)), object_(std::move(object)) {
     const link_map* map = nullptr;
     dlinfo(object_.handle(), RTLD_DI_LINKMAP, &map);
@@ -117,7 +117,7 @@ class Module final : public backend::Module {
 
   /// Open for as long as the object, so that its path stays its own and a debugger can read it.
   Descriptor file_;
-  LoadedObject object_;
+  LoadedImage object_;
   std::unordered_map<std::string, DeviceRange> symbols_;
 };
 
@@ -126,7 +126,7 @@ class Module final : public backend::Module {
 Result<std::unique_ptr<backend::Module>> load_module(const ElfFile& elf, int ordinal) {
   Descriptor file = TENURE_TRY(with_unused_path(
       TENURE_TRY(create_memory_file("tenure-image", bind_to_device(elf, ordinal)))));
-  Result<LoadedObject> object = LoadedObject::open(path_of(file));
+  Result<LoadedImage> object = LoadedImage::open(path_of(file));
   if (!object)
     return fail(object.error(), "dlopen failed");
   return std::make_unique<Module>(std::move(file), std::move(*object), elf);

@@ -63,10 +63,7 @@ struct Stream : Mocked<backend::Stream> {
     return real().copy(destination, to, from, bytes);
   }
   Status fill(DeviceRange range, Bytes pattern) override { return real().fill(range, pattern); }
-  Status launch(const backend::Kernel& kernel, const LaunchShape& shape,
-                std::span<const Argument> arguments) override {
-    return real().launch(kernel, shape, arguments);
-  }
+  Status launch(const backend::Launch& launch) override { return real().launch(launch); }
   Status record(backend::Event& event) override { return real().record(event); }
   Status wait(backend::Event& event) override { return real().wait(event); }
   Status synchronize() override { return real().synchronize(); }

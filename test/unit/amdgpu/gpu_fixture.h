@@ -104,7 +104,7 @@ class GpuTest : public testing::Test {
 
   Status add(backend::Stream& stream, DeviceAddress counter, int amount) {
     const Argument arguments[] = {Argument::of(counter), Argument::of(amount)};
-    return stream.launch(*gpu->add, {}, arguments);
+    return stream.launch({*gpu->add, {}, arguments});
   }
 
   static int read(backend::Stream& stream, DeviceAddress counter) {
@@ -118,7 +118,7 @@ class GpuTest : public testing::Test {
   void hold(backend::Stream& stream) {
     const DeviceAddress flag = allocate(sizeof(int), MemoryKind::kPinned);
     flag_ = new (flag.pointer()) std::atomic<int>(0);
-    must(stream.launch(*gpu->hold, {}, {{Argument::of(flag)}}));
+    must(stream.launch({*gpu->hold, {}, {{Argument::of(flag)}}}));
   }
 
   void let_go() {

@@ -31,7 +31,7 @@ TEST_F(Streams, LaunchInThreeDimensionsWithEveryCodeObjectVersion) {
     const Argument arguments[] = {Argument::of(tiny), Argument::of(out), Argument::of(small),
                                   Argument::of(triple)};
     backend::Stream& stream = new_stream();
-    must(stream.launch(*must(gpu->module->find_kernel("locate")), shape, arguments));
+    must(stream.launch({*must(gpu->module->find_kernel("locate")), shape, arguments}));
     must(stream.download(storage_of(actual), out));
     must(stream.synchronize());
     EXPECT_EQ(actual, expected) << "version " << version;
@@ -238,7 +238,7 @@ TEST_F(Faults, AMemoryFaultWakesEveryWaiter) {
 
 TEST_F(Faults, ATrapWakesEveryWaiter) {
   const auto misbehave = [&](backend::Stream& stream) {
-    return stream.launch(*must(gpu->module->find_kernel("trap")), {}, {});
+    return stream.launch({*must(gpu->module->find_kernel("trap")), {}, {}});
   };
   EXPECT_EXIT(run("a kernel trapped", misbehave), testing::ExitedWithCode(0),
               testing::Not(HasSubstr("violation")));

@@ -65,7 +65,7 @@ class Backend : public testing::Test {
   Status queue_add(DeviceAddress word, uint32_t amount, uint32_t shared_bytes = 4) {
     const uint64_t offset = shared_bytes - 4;
     const Argument arguments[] = {Argument::of(word), Argument::of(amount), Argument::of(offset)};
-    return stream_->launch(*add_, {.dynamic_shared_bytes = shared_bytes}, arguments);
+    return stream_->launch({*add_, {.dynamic_shared_bytes = shared_bytes}, arguments});
   }
 
   static std::vector<uint32_t> read(backend::Stream& stream, DeviceAddress from, size_t count) {

@@ -124,10 +124,10 @@ TEST_F(DeviceTest, ALaunchIsCheckedAgainstTheKernel) {
   Stream& stream = busy_stream();
   const uint64_t wide = 0;
   const Argument arguments[] = {Argument::of(wide), Argument::of(wide)};
-  EXPECT_EQ(stream.launch(kernel, {}, arguments).error().message,
+  EXPECT_EQ(stream.launch({kernel, {}, arguments}).error().message,
             "launching k on fake device 0: argument 1 takes 4 bytes, and was given 8");
-  EXPECT_THAT(stream.launch(kernel, {}, {}).error().message, HasSubstr("takes 2 arguments"));
-  EXPECT_THAT(stream.launch(kernel, {.threads = {65}}, arguments).error().message,
+  EXPECT_THAT(stream.launch({kernel, {}, {}}).error().message, HasSubstr("takes 2 arguments"));
+  EXPECT_THAT(stream.launch({kernel, {.threads = {65}}, arguments}).error().message,
               HasSubstr("limit of 64"));
 }
 

@@ -54,9 +54,7 @@ struct Stream : backend::Stream {
   Status download(std::span<std::byte>, DeviceAddress) override { return {}; }
   Status copy(backend::Context&, DeviceAddress, DeviceAddress, size_t) override { return {}; }
   Status fill(DeviceRange, Bytes) override { return {}; }
-  Status launch(const backend::Kernel&, const LaunchShape&, std::span<const Argument>) override {
-    return {};
-  }
+  Status launch(const backend::Launch&) override { return {}; }
   Status record(backend::Event&) override { return {}; }
   Status wait(backend::Event&) override { return {}; }
   Status synchronize() override {

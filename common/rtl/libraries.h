@@ -6,9 +6,9 @@
 #include <mutex>
 #include <vector>
 
-#include "common/openmp/program.h"
+#include "common/rtl/records.h"
 
-namespace tenure::openmp {
+namespace tenure::rtl {
 
 /// What a kernel's entry in a table stands for. It can be told from the value alone, since
 /// libomptarget launches destructors after the plugin has closed.
@@ -64,4 +64,4 @@ class Libraries {
   std::multimap<const void*, Loaded> loaded_;
 };
 
-}  // namespace tenure::openmp
+}  // namespace tenure::rtl

@@ -7,16 +7,18 @@
 
 #include "common/base/exiting.h"
 #include "common/base/immortal.h"
+#include "common/base/scratch.h"
 #include "common/device/description.h"
-#include "common/openmp/call.h"
-#include "common/openmp/caller.h"
 #include "common/openmp/device_numbering.h"
-#include "common/openmp/image_offers.h"
-#include "common/openmp/libraries.h"
+#include "common/process/info_mask.h"
 #include "common/process/messages.h"
 #include "common/process/settings.h"
+#include "common/rtl/call.h"
+#include "common/rtl/caller.h"
+#include "common/rtl/image_offers.h"
+#include "common/rtl/libraries.h"
 
-namespace tenure::openmp {
+namespace tenure::rtl {
 namespace {
 
 constexpr WhenClosed kRelease = WhenClosed::kSucceed;
@@ -44,7 +46,6 @@ int32_t start_for(const void* return_address) {
     if (known) {
       start_this_plugin();
       warn_of_failed_start();
-      [[maybe_unused]] static const bool is_set = (set_info_mask(settings().info_mask), true);
     }
     return known;
   });
@@ -94,15 +95,18 @@ Result<T> found_in(const Program& program, Result<T> found) {
   return found;
 }
 
-/// Both 0 and -1 leave a count to us.
-uint32_t count_or_zero(uint32_t count) { return count <= INT32_MAX ? count : 0; }
-
-int32_t launch(int32_t ordinal, KernelHandle kernel, Region::Arguments arguments,
-               const LaunchRequest& request, tgt_async_info* async) {
+/// Argument i is values[i] + offsets[i].
+int32_t launch(int32_t ordinal, KernelHandle kernel, std::span<void* const> values,
+               const ptrdiff_t* offsets, const openmp::LaunchRequest& request,
+               tgt_async_info* async) {
   if (const Region* region = kernel.region()) [[likely]]
     return with_device(ordinal, [&](Device& device) {
+      Scratch<uint64_t> storage(values.size());
+      const std::span words(storage.data(), values.size());
+      for (size_t index = 0; index < words.size(); ++index)
+        words[index] = reinterpret_cast<uintptr_t>(values[index]) + offsets[index];
       return queue_on(device, async,
-                      [&](Stream& stream) { return region->launch(stream, request, arguments); });
+                      [&](Stream& stream) { return region->launch(stream, request, words); });
     });
   return with_devices<kRelease>([&](DeviceInfo&) {
     Program* program = kernel.program_to_finish();
@@ -140,10 +144,11 @@ int32_t with_event(int32_t ordinal, void* event, Body&& body) {
 }
 
 }  // namespace
-}  // namespace tenure::openmp
+}  // namespace tenure::rtl
 
 using namespace tenure;
 using namespace tenure::openmp;
+using namespace tenure::rtl;
 
 // Start-up and questions
 
@@ -175,9 +180,16 @@ int32_t __tgt_rtl_init_device(int32_t device) {
 
 int32_t __tgt_rtl_deinit_device(int32_t) { return TGT_SUCCESS; }
 
-int32_t __tgt_rtl_use_auto_zero_copy(int32_t) { return 0; }
+int32_t __tgt_rtl_use_auto_zero_copy(int32_t device) {
+  return answer([&](DeviceInfo& info) {
+    return info.check_ordinal(device) && info.driver().devices()[device].maps_host_memory;
+  });
+}
 
-void __tgt_rtl_set_info_flag(uint32_t mask) { set_info_mask(mask); }
+void __tgt_rtl_set_info_flag(uint32_t mask) {
+  settings();  // Or a later first call would put LIBOMPTARGET_INFO back.
+  info_mask = mask;
+}
 
 void __tgt_rtl_print_device_info(int32_t device) {
   with_devices([&](DeviceInfo& info) -> Status {
@@ -196,7 +208,7 @@ int32_t __tgt_rtl_is_valid_binary(const tgt_image* image) {
   return answer([&](DeviceInfo& info) {
     if (!stock_version()) {
       for (int ordinal = 0; ordinal < info.device_count(); ++ordinal)
-        if (check_image(info.driver(), ordinal, *image))
+        if (Program::check_image(info.driver(), ordinal, bytes_in(*image)))
           return true;
       return false;
     }
@@ -239,7 +251,7 @@ intptr_t __tgt_rtl_load_binary(int32_t device, const tgt_image* image, tgt_binar
     if (version < LlvmVersion::k18)
       table = TENURE_TRY(libraries().load(info, device, *image, chosen, version));
     else
-      *binary = TENURE_TRY(Program::load(info, device, chosen, version))->handle();
+      *binary = handle_of(TENURE_TRY(Program::load(info, device, source_of(chosen, version))));
     return {};
   });
   return version < LlvmVersion::k18 ? reinterpret_cast<intptr_t>(table) : status;
@@ -247,7 +259,7 @@ intptr_t __tgt_rtl_load_binary(int32_t device, const tgt_image* image, tgt_binar
 
 int32_t __tgt_rtl_get_function(tgt_binary binary, const char* name, void** kernel) {
   return with_devices([&](DeviceInfo&) -> Status {
-    Program& program = Program::of(binary);
+    Program& program = program_of(binary);
     *kernel = KernelHandle::of(*TENURE_TRY(found_in(program, program.region(name)))).value();
     return {};
   });
@@ -255,7 +267,7 @@ int32_t __tgt_rtl_get_function(tgt_binary binary, const char* name, void** kerne
 
 int32_t __tgt_rtl_get_global(tgt_binary binary, uint64_t size, const char* name, void** address) {
   return with_devices([&](DeviceInfo&) -> Status {
-    Program& program = Program::of(binary);
+    Program& program = program_of(binary);
     *address = TENURE_TRY(found_in(program, program.variable(name, size))).pointer();
     return {};
   });
@@ -393,18 +405,16 @@ int32_t __tgt_rtl_data_exchange(int32_t from_device, const void* from, int32_t t
 int32_t __tgt_rtl_launch_kernel(int32_t device, void* kernel, void* const* arguments,
                                 const ptrdiff_t* offsets, const tgt_kernel_args* given,
                                 tgt_async_info* async) {
-  return launch(device, KernelHandle(kernel), {arguments, offsets, given->argument_count},
-                {count_or_zero(given->teams[0]), count_or_zero(given->thread_limit[0]),
-                 given->trip_count, given->dynamic_shared_bytes},
-                async);
+  return launch(device, KernelHandle(kernel), {arguments, given->argument_count}, offsets,
+                LaunchRequest::of(*given), async);
 }
 
 int32_t __tgt_rtl_run_target_team_region_async(int32_t device, void* kernel, void* const* arguments,
                                                const ptrdiff_t* offsets, int32_t count,
                                                int32_t teams, int32_t thread_limit,
                                                uint64_t trip_count, tgt_async_info* async) {
-  return launch(device, KernelHandle(kernel), {arguments, offsets, static_cast<size_t>(count)},
-                {count_or_zero(teams), count_or_zero(thread_limit), trip_count}, async);
+  return launch(device, KernelHandle(kernel), {arguments, static_cast<size_t>(count)}, offsets,
+                LaunchRequest::of(teams, thread_limit, trip_count), async);
 }
 
 int32_t __tgt_rtl_run_target_team_region(int32_t device, void* kernel, void* const* arguments,

@@ -1,8 +1,8 @@
-#include "common/openmp/libraries.h"
+#include "common/rtl/libraries.h"
 
 #include "common/openmp/device_numbering.h"
 
-namespace tenure::openmp {
+namespace tenure::rtl {
 namespace {
 
 Result<void*> resolve(Program& program, const tgt_entry& entry) {
@@ -25,7 +25,7 @@ Result<void*> resolve(Program& program, const tgt_entry& entry) {
 
 Result<const tgt_table*> Libraries::load(DeviceInfo& info, int ordinal, const tgt_image& record,
                                          const tgt_image& chosen, LlvmVersion compiler) {
-  Program& program = *TENURE_TRY(Program::load(info, ordinal, chosen, compiler));
+  Program& program = *TENURE_TRY(Program::load(info, ordinal, source_of(chosen, compiler)));
   std::vector<tgt_entry> entries(record.entries_begin, record.entries_end);
   for (tgt_entry& entry : entries) {
     const Result<void*> address = resolve(program, entry);
@@ -58,9 +58,9 @@ void Libraries::unload(const tgt_descriptor& descriptor) {
     // libomptarget would keep these, and after a reload copy to the module that is about to go.
     for (const tgt_entry& entry : std::span(descriptor.entries_begin, descriptor.entries_end))
       if (entry.size != 0)
-        forget_mapping(entry.address, device_number_of(program->device().ordinal()));
+        forget_mapping(entry.address, openmp::device_number_of(program->device().ordinal()));
     program->unload();
   }
 }
 
-}  // namespace tenure::openmp
+}  // namespace tenure::rtl

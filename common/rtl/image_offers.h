@@ -10,14 +10,11 @@
 
 #include "common/device/backend.h"
 
-namespace tenure::openmp {
+namespace tenure::rtl {
 
 /// A driver that fails to start would only make the program fall back to the host, so say why. If
 /// offload is mandatory, the reason comes with the first image that needs it.
 void warn_of_failed_start();
-
-/// Whether this device can run the image, or else why not.
-Status check_image(const backend::Driver& driver, int ordinal, const tgt_image& record);
 
 /// Answers a stock libomptarget when it asks whether an image is ours. Thread-safe.
 ///
@@ -59,4 +56,4 @@ class ImageOffers {
   bool may_fit_elsewhere_ = false;
 };
 
-}  // namespace tenure::openmp
+}  // namespace tenure::rtl

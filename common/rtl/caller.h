@@ -1,17 +1,17 @@
 #pragma once
 
-// Who is calling the entry points: a stock libomptarget, which decides their shapes, or a part of
-// Tenure that came through the extension entry. Thread-safe.
+// Who is calling the entry points: a stock libomptarget, which decides their shapes, or a program
+// that came through the extension entry. Thread-safe.
 
 #include <optional>
 #include <string_view>
 
 #include "common/base/error.h"
+#include "common/openmp/llvm_version.h"
 
-namespace tenure::openmp {
+namespace tenure::rtl {
 
-/// A major version of LLVM: of a libomptarget, or of the clang that built an image.
-enum class LlvmVersion : int { k14 = 14, k15, k16, k17, k18 };
+using openmp::LlvmVersion;
 
 /// The version of a libomptarget that loads plugins, from its soname.
 std::optional<LlvmVersion> version_of_soname(std::string_view soname);
@@ -24,7 +24,11 @@ void note_extension_caller();
 /// Unset unless a stock libomptarget is calling.
 std::optional<LlvmVersion> stock_version();
 
+/// The flags of the program's `requires` directives.
+void set_requirements(int64_t flags);
+bool requires_unified_shared_memory();
+
 /// Makes the stock libomptarget forget that the variable at `host_address` is mapped.
 void forget_mapping(const void* host_address, int device_number);
 
-}  // namespace tenure::openmp
+}  // namespace tenure::rtl

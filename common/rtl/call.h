@@ -8,7 +8,7 @@
 
 #include "common/device/this_plugin.h"
 
-namespace tenure::openmp {
+namespace tenure::rtl {
 
 /// Keeps the reason for this thread's last_error().
 void remember_error(const Error& error) noexcept;
@@ -66,4 +66,4 @@ Status queue_on(Device& device, tgt_async_info* async, Work&& work) {
   return work(stream != nullptr ? *stream : *TENURE_TRY(stream_of(device, *async)));
 }
 
-}  // namespace tenure::openmp
+}  // namespace tenure::rtl

@@ -2,33 +2,37 @@
 
 #include <tenure/extension.h>
 
-#include "common/openmp/call.h"
-#include "common/openmp/caller.h"
-#include "common/openmp/image_offers.h"
-#include "common/openmp/program.h"
+#include <algorithm>
+#include <cstdlib>
 
-namespace tenure::openmp {
+#include "common/device/door.h"
+#include "common/process/loaded_object.h"
+#include "common/rtl/call.h"
+#include "common/rtl/caller.h"
+#include "common/rtl/records.h"
+
+namespace tenure::rtl {
 namespace {
 
 int32_t device_accepts(int32_t device, const tgt_image* image) {
   return with_devices([&](DeviceInfo& info) -> Status {
            TENURE_TRY(info.check_ordinal(device));
-           return check_image(info.driver(), device, *image);
+           return Program::check_image(info.driver(), device, bytes_in(*image));
          }) == TGT_SUCCESS;
 }
 
 int32_t load_image(int32_t device, const tgt_image* image, int32_t compiler_version,
                    tgt_binary* binary) {
   return with_devices([&](DeviceInfo& info) -> Status {
-    *binary =
-        TENURE_TRY(Program::load(info, device, *image, LlvmVersion{compiler_version}))->handle();
+    *binary = handle_of(
+        TENURE_TRY(Program::load(info, device, source_of(*image, LlvmVersion{compiler_version}))));
     return {};
   });
 }
 
 int32_t unload_image(tgt_binary binary) {
   return with_devices<WhenClosed::kSucceed>([&](DeviceInfo&) {
-    Program& program = Program::of(binary);
+    Program& program = program_of(binary);
     Status finished = program.finish();
     program.unload();
     return finished;
@@ -40,6 +44,13 @@ void set_allocation_describer(tenure_describe_allocation describe) {
 }
 
 void* started_plugin() {
+  // Tenure 0.1 took the result for its own C++ type, and would now corrupt memory.
+  if (const auto caller = LoadedObject::containing(__builtin_return_address(0));
+      caller && std::ranges::count(caller->needed, "libtenure_process.so") != 0) {
+    print_error(fmt::format("{} is from an older build of Tenure than its plugin; {}",
+                            caller->name(), kReinstallAdvice));
+    std::_Exit(EXIT_FAILURE);
+  }
   guarded([] {
     start_this_plugin();
     return Status();
@@ -48,10 +59,10 @@ void* started_plugin() {
 }
 
 }  // namespace
-}  // namespace tenure::openmp
+}  // namespace tenure::rtl
 
 using namespace tenure;
-using namespace tenure::openmp;
+using namespace tenure::rtl;
 
 const tenure_extension* tenure_get_extension(uint32_t version) {
   static const tenure_extension extension = {

@@ -1,4 +1,4 @@
-#include "common/openmp/image_offers.h"
+#include "common/rtl/image_offers.h"
 
 #include <dlfcn.h>
 
@@ -7,13 +7,13 @@
 #include "common/base/text.h"
 #include "common/device/this_plugin.h"
 #include "common/image/offload_binary.h"
-#include "common/openmp/caller.h"
-#include "common/openmp/program.h"
 #include "common/process/absent_plugins.h"
 #include "common/process/environment.h"
 #include "common/process/messages.h"
+#include "common/rtl/caller.h"
+#include "common/rtl/records.h"
 
-namespace tenure::openmp {
+namespace tenure::rtl {
 namespace {
 
 /// A program's images lie one after the other, each in its wrapper, and are offered in that order.
@@ -40,14 +40,6 @@ void warn_of_failed_start() {
   const Error* reason = this_plugin.why_absent();
   if (reason != nullptr && reason->kind == Error::Kind::kFailedStart && !is_offload_mandatory())
     print_warning(reason->message);
-}
-
-Status check_image(const backend::Driver& driver, int ordinal, const tgt_image& record) {
-  const Image image = TENURE_TRY(Image::parse(bytes_in(record), ElfFile::Symbols::kSkip));
-  if (const Target target = backend::kDescription.target; image.target() != target)
-    return fail("the image is for the wrong machine, {} and not {}", name_of(image.target()),
-                name_of(target));
-  return driver.check_compatible(image, ordinal);
 }
 
 void ImageOffers::begin_registration(const tgt_descriptor& descriptor) {
@@ -151,13 +143,14 @@ void ImageOffers::forget(const tgt_descriptor& descriptor) {
 tgt_image ImageOffers::best_for(const backend::Driver& driver, int ordinal,
                                 const tgt_image& record) {
   const std::lock_guard guard(mutex_);
-  if (accepted_.count(record.entries_begin) < 2 || check_image(driver, ordinal, record))
+  if (accepted_.count(record.entries_begin) < 2 ||
+      Program::check_image(driver, ordinal, bytes_in(record)))
     return record;
   const auto [first, last] = accepted_.equal_range(record.entries_begin);
   for (auto other = first; other != last; ++other)
-    if (check_image(driver, ordinal, other->second.second))
+    if (Program::check_image(driver, ordinal, bytes_in(other->second.second)))
       return other->second.second;
   return record;
 }
 
-}  // namespace tenure::openmp
+}  // namespace tenure::rtl

@@ -1,14 +1,14 @@
-#include "common/openmp/call.h"
+#include "common/rtl/call.h"
 
 #include <pthread.h>
 
 #include <cstdlib>
 #include <cstring>
 
-#include "common/openmp/caller.h"
 #include "common/process/messages.h"
+#include "common/rtl/caller.h"
 
-namespace tenure::openmp {
+namespace tenure::rtl {
 namespace {
 
 /// Not a thread_local string: the main thread's would be destroyed before exit handlers run.
@@ -57,4 +57,4 @@ Result<Stream*> lend_stream(Device& device, tgt_async_info& async) {
   return stream;
 }
 
-}  // namespace tenure::openmp
+}  // namespace tenure::rtl

@@ -1,36 +1,26 @@
-#include "common/openmp/caller.h"
+#include "common/rtl/caller.h"
 
 #include <dlfcn.h>
-#include <link.h>
+#include <tenure/plugin_abi.h>
 
 #include <atomic>
 #include <utility>
 
 #include "common/process/dynamic_library.h"
+#include "common/process/loaded_object.h"
 #include "common/process/messages.h"
 
-namespace tenure::openmp {
+namespace tenure::rtl {
 namespace {
 
 using MappingRoutine = int(const void* host_address, int device_number);
 
 constinit std::atomic<std::optional<LlvmVersion>> version{std::nullopt};
 constinit std::atomic<bool> has_extension_caller = false;
+constinit std::atomic<int64_t> requirements = 0;
 // Written before `version`.
 constinit MappingRoutine* is_present = nullptr;
 constinit MappingRoutine* disassociate = nullptr;
-
-std::string_view soname_of(const link_map& object) {
-  const char* strings = nullptr;
-  std::optional<size_t> name;
-  for (const ElfW(Dyn)* entry = object.l_ld; entry != nullptr && entry->d_tag != DT_NULL; ++entry) {
-    if (entry->d_tag == DT_STRTAB)
-      strings = reinterpret_cast<const char*>(entry->d_un.d_ptr);  // the loader has relocated it
-    else if (entry->d_tag == DT_SONAME)
-      name = entry->d_un.d_val;
-  }
-  return name ? strings + *name : "";
-}
 
 Failure refuse(std::string_view caller) {
   return fail(
@@ -55,15 +45,13 @@ std::optional<LlvmVersion> version_of_soname(std::string_view soname) {
 }
 
 Status identify_caller(const void* return_address) {
-  Dl_info info{};
-  link_map* object = nullptr;
-  if (dladdr1(return_address, &info, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP) == 0)
+  const std::optional<LoadedObject> object = LoadedObject::containing(return_address);
+  if (!object)
     return has_extension_caller ? Status() : refuse("the caller");
-
-  const std::string_view soname = soname_of(*object);
-  const std::optional<LlvmVersion> found = version_of_soname(soname);
+  const std::optional<LlvmVersion> found = version_of_soname(object->soname);
   if (!found)
-    return has_extension_caller ? Status() : refuse(soname.empty() ? info.dli_fname : soname);
+    return has_extension_caller ? Status()
+                                : refuse(object->soname.empty() ? object->name() : object->soname);
   if (const std::optional<LlvmVersion> known = version) {
     if (known == found)
       return {};
@@ -75,7 +63,7 @@ Status identify_caller(const void* return_address) {
 
   // Some builds of libomptarget can be unmapped with the last image, and then crash at exit.
   const auto library =
-      TENURE_TRY(DynamicLibrary::open(object->l_name, RTLD_NOLOAD | RTLD_NODELETE)
+      TENURE_TRY(DynamicLibrary::open(object->path, RTLD_NOLOAD | RTLD_NODELETE)
                      .map_error([](const Error& error) {
                        return fail(error, "keeping libomptarget loaded: dlopen failed").value();
                      }));
@@ -93,10 +81,16 @@ void note_extension_caller() { has_extension_caller = true; }
 
 std::optional<LlvmVersion> stock_version() { return version; }
 
+void set_requirements(int64_t flags) { requirements = flags; }
+
+bool requires_unified_shared_memory() {
+  return (requirements & TGT_REQUIRES_UNIFIED_SHARED_MEMORY) != 0;
+}
+
 void forget_mapping(const void* host_address, int device_number) {
   if (is_present != nullptr && disassociate != nullptr &&
       is_present(host_address, device_number) != 0)
     disassociate(host_address, device_number);
 }
 
-}  // namespace tenure::openmp
+}  // namespace tenure::rtl

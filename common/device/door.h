@@ -1,0 +1,43 @@
+// How Tenure's runtime, front ends and command reach a plugin. They work on its C++ objects with
+// their own copy of the code, so both must come from the same build.
+
+#pragma once
+
+#include <string>
+
+#include "common/base/error.h"
+#include "common/device/plugin.h"
+
+namespace tenure {
+
+/// Each plugin has one, for as long as the process lasts.
+class Door {
+ public:
+  /// Loads the plugin at `path`. Its driver is not started.
+  static Result<Door*> open(const std::string& path);
+
+  /// Starts it, the first time. If it has no devices, visits say why.
+  virtual Plugin& start() = 0;
+
+ protected:
+  ~Door() = default;
+};
+
+/// A digest of the sources in common/ and of the compiler.
+extern const char kBuildIdentity[];
+
+/// What a plugin exports as `tenure_doorway`. It is the one layout that builds must agree on.
+struct Doorway {
+  const char* build_identity;
+  Door* door;
+};
+
+/// The end of the message for parts that do not belong together.
+inline constexpr std::string_view kReinstallAdvice =
+    "parts of two installations are mixed: reinstall Tenure, and check LD_PRELOAD and "
+    "LD_LIBRARY_PATH";
+
+/// Door::open, and then Door::start.
+Result<Plugin*> open_plugin_file(const std::string& path);
+
+}  // namespace tenure
