@@ -63,8 +63,6 @@ void Driver::finish(int exit_status) {
   if (settings_.report)
     report_failure(
         settings_.report->append(audit_.report(vendor_ == Vendor::kNvidia ? "cuda" : "hsa")));
-  if (observer_ && observer_->finish())
-    found_mistake_ = true;
   // OpenMP has no way to fail a free, and few programs test what a copy returns. The C library
   // lets a handler call exit again, and goes on with the handlers that are left.
   if (found_mistake_ && exit_status == 0 && settings_.mistake_status != 0)

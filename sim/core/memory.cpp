@@ -1,9 +1,14 @@
 #include "sim/core/memory.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 #include <cstring>
 #include <mutex>
+#include <utility>
 
 #include "sim/core/observer.h"
 
@@ -17,9 +22,37 @@ constexpr size_t kRememberedFrees = 4096;
 
 /// Fresh memory must not look zeroed, but filling all of a large arena would make it resident.
 constexpr uint64_t kMostPatternBytes = 64 << 10;
+constexpr uint64_t kMostFilledBytes = 16 << 20;
+
+/// Private copies of one short file, side by side, take memory only as they are written.
+std::shared_ptr<void> map_unset_pages(uint64_t bytes) {
+  const uint64_t piece = std::bit_ceil(std::max<uint64_t>(1 << 20, bytes / 1024));
+  const uint64_t total = align_up(bytes, piece);
+  void* const start =
+      mmap(nullptr, total, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (start == MAP_FAILED)
+    return nullptr;
+  const std::shared_ptr<void> pages(start, [total](void* at) { munmap(at, total); });
+
+  std::vector<std::byte> pattern(piece);
+  fill_as_unset(pattern);
+  const int file = memfd_create("tenure-unset", MFD_CLOEXEC);
+  bool is_mapped = std::cmp_equal(write(file, pattern.data(), piece), piece);
+  for (uint64_t at = 0; is_mapped && at < total; at += piece)
+    is_mapped = mmap(static_cast<std::byte*>(start) + at, piece, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, file, 0) != MAP_FAILED;
+  close(file);
+  return is_mapped ? pages : nullptr;
+}
 
 /// Gives `allocation` its data, aligned as its address will be.
-bool add_storage(Allocation& allocation) {
+bool add_storage(Allocation& allocation, bool fills_all) {
+  fills_all = fills_all && allocation.kind < MemoryKind::kModule;
+  if (fills_all && allocation.bytes > kMostFilledBytes) {
+    allocation.storage = map_unset_pages(allocation.bytes);
+    allocation.data = static_cast<std::byte*>(allocation.storage.get());
+    return allocation.data != nullptr;
+  }
   const uint64_t margin = allocation.is_on_device() ? 0 : kHostRedZone;
   const uint64_t alignment = allocation.is_on_device() ? 16 : allocation.alignment;
   void* const block = std::calloc(allocation.bytes + alignment + 2 * margin, 1);
@@ -29,7 +62,8 @@ bool add_storage(Allocation& allocation) {
   allocation.data = reinterpret_cast<std::byte*>(
       align_up(reinterpret_cast<uintptr_t>(block) + margin, alignment));
   if (allocation.kind != MemoryKind::kModule)
-    fill_as_unset({allocation.data, std::min(allocation.bytes, kMostPatternBytes)});
+    fill_as_unset({allocation.data,
+                   std::min(allocation.bytes, fills_all ? kMostFilledBytes : kMostPatternBytes)});
   return true;
 }
 
@@ -52,7 +86,7 @@ AllocationPtr Memory::allocate(AllocationSpec spec) {
   auto allocation = std::make_shared<Allocation>(std::move(spec));
   const bool on_device = allocation->is_on_device();
   if (allocation->bytes > (on_device ? available(allocation->device) : kAddressSpaceBytes) ||
-      !add_storage(*allocation))
+      !add_storage(*allocation, fills_whole_allocations_))
     return nullptr;
 
   const std::lock_guard lock(mutex_);

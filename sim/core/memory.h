@@ -51,6 +51,8 @@ struct Allocation : AllocationSpec {
   std::atomic<uint64_t> last_usable = 0;
   std::atomic<DeviceSet> accessible = 0;
   std::shared_ptr<void> storage;
+  /// What a checker knows of these bytes. Only the checker touches it.
+  std::shared_ptr<void> shadow;
 
   bool is_on_device() const { return kind < MemoryKind::kManaged; }
   bool holds(Address address, uint64_t count) const {
@@ -95,6 +97,9 @@ class Memory {
   void set_unified(bool unified) { unified_ = unified; }
   bool is_unified() const { return unified_; }
 
+  /// From now on, all of a fresh allocation has the pattern, however large it is.
+  void fill_whole_allocations() { fills_whole_allocations_ = true; }
+
   /// See include/tenure/memory_checker.h. False for a free of what is not in use.
   bool mark_usable(Address base, uint64_t bytes);
 
@@ -121,6 +126,7 @@ class Memory {
   const Address first_address_;
   const uint64_t bytes_per_device_;
   std::atomic<bool> unified_ = false;
+  bool fills_whole_allocations_ = false;
   std::array<std::atomic<DeviceSet>, kMaxDevices> peers_{};
 
   mutable std::shared_mutex mutex_;

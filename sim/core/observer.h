@@ -182,8 +182,6 @@ class Observer {
   virtual void mistake(const Mistake& mistake, std::string_view call) = 0;
   /// See tenure/memory_checker.h.
   virtual void data_event(const tenure_data_event& event) = 0;
-  /// After the program's last call. True if the run has failed its checks.
-  virtual bool finish() = 0;
 };
 
 }  // namespace tenure::sim

@@ -4,17 +4,12 @@
 #include <string>
 #include <vector>
 
+#include "common/base/source_frame.h"
 #include "sim/core/types.h"
 
 namespace tenure::sim {
 
-/// A place in the source. What is not known is empty or zero.
-struct SourceFrame {
-  std::string file;
-  int line = 0;
-  int column = 0;
-  std::string function;
-};
+using tenure::SourceFrame;
 
 /// The source of the code at `address`, and then the calls that it was inlined at. It reads the
 /// file's debug information anew each time.
