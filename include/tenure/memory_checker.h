@@ -10,8 +10,8 @@ extern "C" {
 #endif
 
 /* The pool rounds sizes up and keeps freed blocks, which would hide overruns and use after free.
- * From now on the program owns the first `bytes` of the driver allocation that starts at `base`.
- * Zero means that it has freed them. */
+ * From now on, of the driver allocation that holds `base`, the program owns the `bytes` that start
+ * there. Zero means that it has freed them. */
 __attribute__((visibility("default"))) void tenure_mark_usable(uint64_t base, uint64_t bytes);
 
 /* Nonzero if the driver wants tenure_note_data called, and no device address handed out twice. The

@@ -171,14 +171,16 @@ bool Memory::can_access(int device, const Allocation& allocation) const {
                                     : is_unified());
 }
 
-bool Memory::mark_usable(Address base, uint64_t bytes) {
-  const AllocationPtr allocation = find(base);
-  if (!allocation || allocation->base != base)
-    return bytes != 0;
-  bytes = std::min(bytes, allocation->bytes);
-  if (bytes != 0)
-    allocation->last_usable = bytes;
-  return allocation->usable.exchange(bytes) != 0 || bytes != 0;
+bool Memory::mark_usable(Address address, uint64_t bytes) {
+  const AllocationPtr allocation = find(address);
+  if (bytes == 0)
+    return allocation && allocation->usable_base() == address &&
+           allocation->usable.exchange(0) != 0;
+  if (allocation) {
+    const uint64_t offset = allocation->usable_from = address - allocation->base;
+    allocation->usable = allocation->last_usable = std::min(bytes, allocation->bytes - offset);
+  }
+  return true;
 }
 
 AllocationPtr Memory::first_overlap(Address base, uint64_t bytes) const {

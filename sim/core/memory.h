@@ -45,7 +45,9 @@ struct AllocationSpec {
 struct Allocation : AllocationSpec {
   Address base = 0;
   std::byte* data = nullptr;
-  /// The bytes that may be touched: fewer if a pool has said so, and none once freed.
+  /// The offset and number of the bytes that may be touched: fewer if a pool has said so, and none
+  /// once freed.
+  std::atomic<uint64_t> usable_from = 0;
   std::atomic<uint64_t> usable = 0;
   /// The last value of `usable` that was not zero.
   std::atomic<uint64_t> last_usable = 0;
@@ -57,8 +59,10 @@ struct Allocation : AllocationSpec {
   bool is_on_device() const { return kind < MemoryKind::kManaged; }
   bool holds(Address address, uint64_t count) const {
     const uint64_t size = usable.load(std::memory_order_relaxed);
-    return address - base <= size && count <= size - (address - base);
+    const uint64_t offset = address - usable_base();
+    return offset <= size && count <= size - offset;
   }
+  Address usable_base() const { return base + usable_from.load(std::memory_order_relaxed); }
   std::byte* at(Address address) const { return data + (address - base); }
 };
 using AllocationPtr = std::shared_ptr<Allocation>;
@@ -101,7 +105,7 @@ class Memory {
   void fill_whole_allocations() { fills_whole_allocations_ = true; }
 
   /// See include/tenure/memory_checker.h. False for a free of what is not in use.
-  bool mark_usable(Address base, uint64_t bytes);
+  bool mark_usable(Address address, uint64_t bytes);
 
   /// Why a kernel's access, one side of a copy or fill, or a free is wrong.
   Mistake explain_access(int device, Address address, uint64_t bytes, Access access) const;

@@ -30,11 +30,12 @@ Window MemoryView::look_up(Address address, uint64_t bytes, Access access) {
       return host_pages_ = mapped_pages(address, bytes);
     return {};
   }
-  const Window all{allocation->base, allocation->usable, allocation->data};
+  const Window all = usable_part(*allocation);
   if (!all.holds(address, bytes) || !memory_.can_access(device_, *allocation) ||
       (access == Access::kWrite && !allocation->writable))
     return {};
-  entries_[next_entry_++ % entries_.size()] = {all.base, allocation->bytes, std::move(allocation)};
+  entries_[next_entry_++ % entries_.size()] = {allocation->base, allocation->bytes,
+                                               std::move(allocation)};
   return all;
 }
 

@@ -52,9 +52,12 @@ class MemoryView {
     AllocationPtr allocation;
   };
 
+  static Window usable_part(const Allocation& allocation) {
+    const Address base = allocation.usable_base();
+    return {base, allocation.usable.load(std::memory_order_relaxed), allocation.at(base)};
+  }
   Window checked(const Allocation& allocation, Address address, uint64_t bytes, Access access) {
-    const Window all{allocation.base, allocation.usable.load(std::memory_order_relaxed),
-                     allocation.data};
+    const Window all = usable_part(allocation);
     if (all.holds(address, bytes) && (access == Access::kRead || allocation.writable)) [[likely]]
       return all;
     return look_up(address, bytes, access);

@@ -19,7 +19,7 @@ constexpr std::string_view kKindNames[] = {"allocation",        "heap allocation
 }  // namespace
 
 Extent Memory::extent_of(const Allocation& allocation) {
-  return {allocation.base, allocation.last_usable, allocation.usable == 0,
+  return {allocation.usable_base(), allocation.last_usable, allocation.usable == 0,
           allocation.is_on_device() ? fmt::format("GPU {}", allocation.device) : "",
           fmt::format("{}{}{}", kKindNames[static_cast<int>(allocation.kind)],
                       allocation.name.empty() ? "" : " ", allocation.name)};
