@@ -53,7 +53,8 @@ def command(*words):
 
 compile_cached = command(sys.executable, tests / "lit/compile.py")
 cc = compile_cached + " " + command(configuration.clang, architecture, "-O2",
-                                    f"-I{tests}/programs/Inputs", *configuration.compile_flags)
+                                    f"-I{tests}/programs/Inputs", f"-I{tests.parent}",
+                                    *configuration.compile_flags)
 config.substitutions += [
     ("%compile", f"{cc} %s -o %t"),
     ("%cc", cc),

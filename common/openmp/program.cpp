@@ -62,7 +62,7 @@ Status Program::start(int device_count, const Image& image, std::span<const tgt_
   if (image.target() != Target::kHost) {
     runtime_ = TENURE_TRY(DeviceRuntime::prepare(device_, device_count, module_, image, entries));
     rpc_server_ = TENURE_TRY(
-        rpc::Server::start_if_needed(device_, module_, rpc::Server::OnEnding::kEndProcess));
+        rpc::Server::start_if_needed(device_, module_, image, rpc::Server::OnEnding::kEndProcess));
   }
   if (compiler_ < LlvmVersion::k18)
     return run_entry_constructors(entries);

@@ -14,15 +14,22 @@ uint64_t room_for(uint64_t bytes) {
 Heap::Heap(DeviceRange range) { add_gap(range.start, range.size & ~(kAlignment - 1)); }
 
 std::optional<DeviceAddress> Heap::allocate(uint64_t bytes) {
-  // Gaps are whole multiples of the alignment, so one that holds `bytes` also holds their room.
-  const auto smallest = gaps_by_size_.lower_bound({bytes, DeviceAddress()});
-  if (smallest == gaps_by_size_.end())
-    return std::nullopt;
-  const DeviceAddress start = smallest->second;
-  const uint64_t room = room_for(bytes);
-  add_gap(start + room, remove_gap(gaps_.find(start)) - room);
-  live_.emplace(start, bytes);
-  return start;
+  const uint64_t alignment = bytes != 0 && bytes % kSlabBytes == 0 ? kSlabBytes : kAlignment;
+  // Gaps are whole multiples of kAlignment, so one that holds `bytes` also holds their room.
+  for (auto gap = gaps_by_size_.lower_bound({bytes, DeviceAddress()}); gap != gaps_by_size_.end();
+       ++gap) {
+    const auto [gap_bytes, gap_start] = *gap;
+    const uint64_t padding = -gap_start.value() % alignment;
+    if (padding > gap_bytes - bytes)
+      continue;
+    const DeviceAddress start = gap_start + padding;
+    remove_gap(gaps_.find(gap_start));
+    add_gap(gap_start, padding);
+    add_gap(start + room_for(bytes), gap_bytes - padding - room_for(bytes));
+    live_.emplace(start, bytes);
+    return start;
+  }
+  return std::nullopt;
 }
 
 bool Heap::free(DeviceAddress address) {

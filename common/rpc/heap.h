@@ -16,9 +16,12 @@ namespace tenure::rpc {
 class Heap {
  public:
   static constexpr size_t kAlignment = 16;
+  /// From LLVM 21 libc asks only for whole slabs, and finds a block's slab by rounding its address.
+  static constexpr size_t kSlabBytes = 2 << 20;
 
   explicit Heap(DeviceRange range);
 
+  /// A multiple of kSlabBytes is aligned to that.
   std::optional<DeviceAddress> allocate(uint64_t bytes);
   /// Answers false unless a live block starts there.
   bool free(DeviceAddress address);

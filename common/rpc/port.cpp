@@ -1,6 +1,7 @@
 #include "common/rpc/port.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "common/base/backoff.h"
@@ -10,18 +11,35 @@ namespace tenure::rpc {
 namespace {
 
 constexpr size_t kControlBytesPerPort = 2 * sizeof(uint32_t) + sizeof(Header);
+constexpr size_t kDoorbellBytes = 64;
 
 }  // namespace
 
 size_t Ports::bytes_for(uint32_t count, uint32_t lanes) {
-  return count * (kControlBytesPerPort + lanes * sizeof(Packet));
+  return kDoorbellBytes + count * (kControlBytesPerPort + lanes * sizeof(Packet));
 }
 
 Ports Ports::lay_out(std::byte* memory, uint32_t count) {
-  std::memset(memory, 0, count * kControlBytesPerPort);
-  auto* words = reinterpret_cast<uint32_t*>(memory);
+  std::memset(memory, 0, kDoorbellBytes + count * kControlBytesPerPort);
+  auto* words = reinterpret_cast<uint32_t*>(memory + kDoorbellBytes);
   auto* headers = reinterpret_cast<Header*>(words + 2 * count);
-  return {count, words, words + count, headers, reinterpret_cast<Packet*>(headers + count)};
+  return {count, memory, words, words + count, headers, reinterpret_cast<Packet*>(headers + count)};
+}
+
+// The count, the addresses of the parts, and a lock bit for each port that there could be.
+Result<std::vector<uint64_t>> client_record(const Ports& ports, size_t bytes) {
+  constexpr size_t kFewestLockBytes = kMostPorts / 8;
+  const auto word = [](const void* pointer) { return std::bit_cast<uint64_t>(pointer); };
+  std::vector<uint64_t> record{ports.count, word(ports.server_words), word(ports.client_words),
+                               word(ports.headers), word(ports.packets)};
+  if (bytes % kFewestLockBytes != record.size() * sizeof(uint64_t))
+    record.insert(record.begin() + 1, word(ports.doorbell));
+  const size_t lock_bytes = bytes - record.size() * sizeof(uint64_t);
+  if (lock_bytes != kFewestLockBytes && lock_bytes != 4 * kFewestLockBytes)
+    return fail("its RPC client has {} bytes, which is not the size of any from LLVM 19 to 23",
+                bytes);
+  record.resize(bytes / sizeof(uint64_t));
+  return record;
 }
 
 Port::Port(const Ports& ports, uint32_t index, uint32_t lanes, const std::atomic<bool>& is_stopping)

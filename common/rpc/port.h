@@ -1,6 +1,6 @@
 #pragma once
 
-// The transport of LLVM libc's remote procedure calls, as in LLVM 19 to 22, from the server's side.
+// The transport of LLVM libc's remote procedure calls, as in LLVM 19 to 23, from the server's side.
 //
 // A port is a header and one packet for each lane of a warp, in host memory that the device can
 // reach. Each side writes one word of its own for each port. The client has the port while the two
@@ -14,6 +14,8 @@
 #include <string>
 #include <utility>
 #include <vector>
+
+#include "common/base/error.h"
 
 namespace tenure::rpc {
 
@@ -29,7 +31,7 @@ struct Header {
 };
 static_assert(sizeof(Header) == 16);
 
-/// Where the ports lie. The image's client is this, followed by its locks.
+/// Where the ports lie.
 struct Ports {
   /// `memory` is zeroed here, as far as it must be.
   static Ports lay_out(std::byte* memory, uint32_t count);
@@ -41,17 +43,16 @@ struct Ports {
   }
 
   uint32_t count;
+  /// From 23 a client may ring it to wake the server. Ours is all zero, which asks for silence.
+  std::byte* doorbell;
   uint32_t* server_words;
   uint32_t* client_words;
   Header* headers;
   Packet* packets;
 };
 
-struct ClientRecord {
-  Ports ports;
-  std::array<uint32_t, kMostPorts / 32> locks{};
-};
-static_assert(sizeof(ClientRecord) == 552);
+/// The value of the image's client, whose form its size tells: the protocol has no version number.
+Result<std::vector<uint64_t>> client_record(const Ports& ports, size_t bytes);
 
 /// One call from one warp. Each send of the client's is a receive here, and the other way round.
 /// Once `is_stopping` is set, a step that would have to wait is skipped, as are all after it.
@@ -65,6 +66,7 @@ class Port {
   ~Port();
 
   const Header& header() const { return header_; }
+  uint32_t lanes() const { return packets_.size(); }
 
   /// Both call `visit(packet, lane)` for each active lane.
   template <class Visit>

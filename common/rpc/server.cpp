@@ -7,24 +7,17 @@
 #include <cstring>
 
 #include "common/base/backoff.h"
+#include "common/image/references.h"
 #include "common/process/messages.h"
 #include "common/process/settings.h"
+#include "common/rpc/calls.h"
 
 namespace tenure::rpc {
 namespace {
 
-enum Opcode : uint16_t {
-  kNothing = 0,
-  kExit = 1,
-  kWriteToStdout = 2,
-  kWriteToStderr = 3,
-  kWriteToStream = 4,
-  kWriteLine = 5,
-  kMalloc = 10,
-  kFree = 11,
-  kAbort = 13,
-};
 constexpr uint16_t kLibcTag = 'c' << 8;
+/// The OpenMP device runtime's. Its one call, with the number 0, runs a host function.
+constexpr uint16_t kOffloadTag = 'o' << 8;
 
 constexpr uint64_t kDefaultHeapBytes = uint64_t{256} << 20;
 
@@ -34,21 +27,20 @@ std::chrono::seconds grace_period() {
 }
 
 struct Client {
-  DeviceAddress record;
+  DeviceRange record;
   bool has_tags;
 };
 
-/// The protocol has no version number, so the symbol and its size stand in for one.
-Result<std::optional<Client>> find_client(Device& device, Module& module) {
-  if (const auto record = TENURE_TRY(module.find_global("__llvm_rpc_client"))) {
-    if (record->size != sizeof(ClientRecord))
-      return fail("its RPC client has {} bytes, where that of LLVM 19 to 22 has {}", record->size,
-                  sizeof(ClientRecord));
-    return Client{record->start, true};
-  }
+/// From 20 the device runtime defines the client itself, and it stays in images that never call.
+Result<std::optional<Client>> find_client(Device& device, Module& module, const Image& image) {
+  constexpr const char* kRecord = "__llvm_rpc_client";
+  constexpr size_t kRecordBytesIn19 = 552;
+  if (const auto record = TENURE_TRY(module.find_global(kRecord));
+      record && may_use(image, kRecord))
+    return Client{*record, true};
   if (const auto pointer = TENURE_TRY(module.find_global("__llvm_libc_rpc_client"))) {
-    Client client{};
-    TENURE_TRY(device.download_and_wait(writable_bytes_of(client.record), pointer->start));
+    Client client{.record = {.size = kRecordBytesIn19}};
+    TENURE_TRY(device.download_and_wait(writable_bytes_of(client.record.start), pointer->start));
     return client;
   }
   return std::nullopt;
@@ -57,31 +49,6 @@ Result<std::optional<Client>> find_client(Device& device, Module& module) {
 /// With a port for each resident warp, no warp waits for one that a stalled warp holds.
 uint32_t port_count(const DeviceProperties& device) {
   return std::min(device.compute_units * device.max_warps_per_compute_unit, kMostPorts);
-}
-
-/// The device's FILE* is the host's own for a file that it opened, which is not served here. Its
-/// standard streams are numbered in the two lowest bits.
-FILE* stream_of(uint64_t handle) {
-  switch (handle & 3) {
-    case 2: return stdout;
-    case 3: return stderr;
-    default: return nullptr;
-  }
-}
-
-void serve_write(Port& port, uint32_t lanes) {
-  const uint16_t opcode = port.header().opcode;
-  std::vector<FILE*> streams(lanes, opcode == kWriteToStderr ? stderr : stdout);
-  if (opcode == kWriteToStream)
-    port.receive(
-        [&](const Packet& packet, uint32_t lane) { streams[lane] = stream_of(packet[0]); });
-  std::vector<std::string> texts = port.receive_strings();
-  port.send([&](Packet& packet, uint32_t lane) {
-    std::string& text = texts[lane];
-    if (opcode == kWriteLine)
-      text += '\n';
-    packet[0] = streams[lane] ? std::fwrite(text.data(), 1, text.size(), streams[lane]) : 0;
-  });
 }
 
 /// Teardown would wait for the kernel for ever.
@@ -114,8 +81,8 @@ class Server::ProcessEnder : public backend::Object {
 };
 
 Result<std::unique_ptr<Server>> Server::start_if_needed(Device& device, Module& module,
-                                                        OnEnding on_ending) {
-  const std::optional<Client> client = TENURE_TRY(find_client(device, module));
+                                                        const Image& image, OnEnding on_ending) {
+  const std::optional<Client> client = TENURE_TRY(find_client(device, module, image));
   if (!client)
     return nullptr;
 
@@ -130,7 +97,9 @@ Result<std::unique_ptr<Server>> Server::start_if_needed(Device& device, Module& 
   std::unique_ptr<Server> server(new Server(device, module, on_ending, client->has_tags,
                                             std::move(port_memory), std::move(*heap_memory),
                                             heap_bytes));
-  TENURE_TRY(device.upload_and_wait(client->record, bytes_of(ClientRecord{server->ports_})));
+  const std::vector<uint64_t> record =
+      TENURE_TRY(client_record(server->ports_, client->record.size));
+  TENURE_TRY(device.upload_and_wait(client->record.start, std::as_bytes(std::span(record))));
   TENURE_TRY(server->start_thread());
   TENURE_TRACE(kImage, "serving {} RPC ports on {}", server->ports_.count, device.label());
   return server;
@@ -212,25 +181,27 @@ bool Server::serve_waiting_calls() {
 void Server::serve(Port& port) {
   const auto [lanes, opcode, tag] = port.header();
   TENURE_TRACE(kLaunch, "RPC call {} from lanes {:#x} on {}", opcode, lanes, device_.label());
-  if (!has_tags_ || tag == kLibcTag) {
-    switch (opcode) {
-      case kNothing: return;
-      case kWriteToStdout:
-      case kWriteToStderr:
-      case kWriteToStream:
-      case kWriteLine: return serve_write(port, device_.properties().warp_size);
-      case kMalloc: return serve_malloc(port);
-      case kFree: return serve_free(port);
-      case kExit: return serve_ending(port, false);
-      case kAbort: return serve_ending(port, true);
-      default: break;
+  const auto call = static_cast<Call>(opcode);
+  const bool is_libc = !has_tags_ || tag == kLibcTag;
+  if (is_libc) {
+    switch (call) {
+      case Call::kMalloc: return serve_malloc(port);
+      case Call::kFree: return serve_free(port);
+      case Call::kExit: return serve_ending(port, false);
+      case Call::kAbort: return serve_ending(port, true);
+      default:
+        if (serve_without_device(call, port))
+          return;
     }
+  } else if (tag == kOffloadTag && opcode == 0) {
+    serve_without_device(Call::kHostFunction, port);
+    return;
   }
-  leave_kernel_running(
-      fmt::format("a kernel on {} waits for the unsupported RPC call {:#x} (only writing, malloc, "
-                  "free, exit and abort are served)",
-                  device_.label(), (has_tags_ ? uint32_t{tag} << 16 : 0) | opcode),
-      {.status = EXIT_FAILURE});
+  const std::string_view function = is_libc ? function_behind(call) : "";
+  leave_kernel_running(fmt::format("a kernel on {} waits for the unsupported RPC call {:#x}{}",
+                                   device_.label(), (has_tags_ ? uint32_t{tag} << 16 : 0) | opcode,
+                                   function.empty() ? "" : fmt::format(" ({})", function)),
+                       {.status = EXIT_FAILURE});
 }
 
 void Server::serve_malloc(Port& port) {

@@ -30,9 +30,9 @@ class Server {
     kEndProcess,  ///< The thread that sees the kernel finish calls exit or abort.
   };
 
-  /// Null, with nothing taken, if the module has no client.
+  /// Null, with nothing taken, if the image has no client or no code that uses it.
   static Result<std::unique_ptr<Server>> start_if_needed(Device& device, Module& module,
-                                                         OnEnding on_ending);
+                                                         const Image& image, OnEnding on_ending);
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
   /// Waits for the module's queued kernels, which may still call.

@@ -51,7 +51,7 @@ class Run {
       TENURE_TRY(
           device_.upload_and_wait(clock->start, bytes_of(device_.properties().clock_frequency)));
     server_ = TENURE_TRY(
-        rpc::Server::start_if_needed(device_, module_, rpc::Server::OnEnding::kCallerAsks));
+        rpc::Server::start_if_needed(device_, module_, image, rpc::Server::OnEnding::kCallerAsks));
     return {};
   }
 

@@ -22,7 +22,7 @@
 // SPIN: called exit but has not finished
 // SPIN: status 7
 // RUN: not %load %t open 2>&1 | FileCheck %s --check-prefixes=EXIT,OPEN
-// OPEN: waits for the unsupported RPC call 0x8
+// OPEN: waits for the unsupported RPC call 0x8 (fopen)
 
 #include "../Inputs/start.h"
 

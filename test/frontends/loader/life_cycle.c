@@ -1,9 +1,12 @@
-// Constructors, arguments, the environment, destructors and the status, in both protocols.
-// RUN: %gpu-cc %s -o %t.image && %gpu-cc -DPROTOCOL_22 -DOLD_END %s -o %t.22.image
+// Constructors, arguments, the environment, destructors and the status, in each protocol.
+// RUN: %gpu-cc %s -o %t.image && %gpu-cc -DRPC_PROTOCOL=22 -DOLD_END %s -o %t.22.image
 // RUN: env GREETING=hi %run --status 4 %load %t.image "two words" --threads -- 2>%t.err \
 // RUN:   | FileCheck %s --match-full-lines
 // RUN: FileCheck %s --check-prefix=STDERR --match-full-lines <%t.err
 // RUN: env GREETING=hi %run --status 104 %load -- %t.22.image "two words" --threads -- \
+// RUN:   | FileCheck %s --match-full-lines
+// RUN: %gpu-cc -DRPC_PROTOCOL=23 %s -o %t.23.image
+// RUN: env GREETING=hi %run --status 4 %load %t.23.image "two words" --threads -- \
 // RUN:   | FileCheck %s --match-full-lines
 // CHECK: first constructor
 // CHECK-NEXT: second constructor
@@ -13,6 +16,7 @@
 // CHECK-NEXT: --
 // CHECK-NEXT: GREETING=hi
 // CHECK-NEXT: one line in pieces
+// CHECK-NEXT: 1 2.5 three, 4 (null) %n
 // CHECK-NEXT: first destructor
 // CHECK-NEXT: second destructor
 // STDERR: to stderr
@@ -35,5 +39,13 @@ static int run(int argc, char** argv, char** envp) {
                         rpc_write_to(TO_STREAM, 2, "in pieces\n") == 10 &&
                         rpc_write_to(TO_STDERR, 0, "to stderr\n") == 10;
   const int wrote_to_no_file = rpc_write_to(TO_STREAM, 0x1000, "lost") == 0;
-  return wrote_all && wrote_to_no_file ? argc : 99;
+  const struct {
+    int one;
+    double two;
+    const char* three;
+    int four;
+    const char* none;
+  } padded = {1, 2.5, "three", 4, 0};
+  const int printed = rpc_print_to(PRINT_TO_STREAM, 2, "%d %Lg %s, %hhu %s %n\n", &padded) == 25;
+  return wrote_all && wrote_to_no_file && printed ? argc : 99;
 }

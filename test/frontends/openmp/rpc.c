@@ -4,6 +4,10 @@
 // RUN: env TENURE_LEAKS=1 %run %t 2>%t.ledger | FileCheck %s --check-prefixes=CHECK,RETURN
 // RUN: grep -E 'thread +1 +1' %t.ledger
 // RUN: env TENURE_LEAKS=1 %run %t.unannounced silent 2>&1 | not grep thread
+// From 20 the client's symbol stays in an image that has no call.
+// RUN: %cc -DRPC_PROTOCOL=22 -DNO_CALL %s -o %t.no_call && grep -q __llvm_rpc_client %t.no_call
+// RUN: env TENURE_LEAKS=1 %run %t.no_call 2>&1 | not grep thread
+// RUN: %cc -DRPC_PROTOCOL=22 %s -o %t.22 && %run %t.22 | FileCheck %s
 // The region's stream is still in use at the exit.
 // RUN: %run --leftovers --status 9 %t exit | FileCheck %s --implicit-check-not="after the region"
 // RUN: not --crash %launch %t abort | FileCheck %s --implicit-check-not="after the region"
@@ -14,8 +18,13 @@
 #include <stdio.h>
 
 #pragma omp begin declare target
-#include "../Inputs/rpc_client.h"
+#include "tools/cc/rpc_client.h"
 #pragma omp end declare target
+
+#ifdef NO_CALL
+#define rpc_puts(text)
+#define rpc_end(call, status)
+#endif
 
 int main(int argc, char** argv) {
   const char way = argc > 1 ? argv[1][0] : 'r';

@@ -6,6 +6,7 @@
 // RUN: %run %t | FileCheck %s --match-full-lines
 // CHECK-COUNT-3: {{((0123456789){13})}}
 // CHECK-NEXT: through a stream
+// CHECK-NEXT: 7 printed
 // RUN: sh -c 'TENURE_EXIT_TIMEOUT=0 %launch %t exit; test $? = 9'
 
 #include <omp.h>
@@ -18,7 +19,7 @@
 #include "expect.h"
 
 #pragma omp begin declare target
-#include "../Inputs/rpc_client.h"
+#include "tools/cc/rpc_client.h"
 #pragma omp end declare target
 
 #if !defined(__AMDGPU__) && !defined(__NVPTX__) && __has_include(<llvmlibc_rpc_server.h>)
@@ -72,6 +73,10 @@ int main(int argc, char** argv) {
 #pragma omp target parallel num_threads(1)
   {
     rpc_write_to(TO_STREAM, stream, "through a stream\n");
+    u64 arguments[2];
+    arguments[0] = 7;
+    arguments[1] = (u64) "printed";
+    rpc_print_to(PRINT_TO_STDOUT, 0, "%d %s\n", arguments);
     if (argc > 1)
       rpc_end(RPC_CALL_EXIT, 9);
   }

@@ -25,6 +25,13 @@ TEST(Heap, FreesOnlyTheStartOfALiveBlock) {
   EXPECT_FALSE(heap.free(block));
 }
 
+TEST(Heap, AlignsSlabsAndKeepsThePadding) {
+  Heap heap({kRange.start, 3 * Heap::kSlabBytes});
+  EXPECT_EQ(heap.allocate(2 * Heap::kSlabBytes), DeviceAddress(Heap::kSlabBytes));
+  EXPECT_FALSE(heap.allocate(Heap::kSlabBytes));
+  EXPECT_EQ(heap.allocate(Heap::kSlabBytes - kRange.start.value()), kRange.start);
+}
+
 TEST(Heap, BlocksNeverOverlapAndAllComesBack) {
   EXPECT_TRUE(rc::check([](const std::vector<uint8_t>& steps) {
     Heap heap(kRange);

@@ -1,16 +1,22 @@
 // A client for the RPC protocol of LLVM's libc, whose own GPU build no distribution ships.
-// It has the form of LLVM 19, or with -DPROTOCOL_22 that of 22. With -DUNANNOUNCED it has neither
-// symbol, and the program must fill `client` itself.
+// It has the form of LLVM 19, or of the version that RPC_PROTOCOL names. With -DUNANNOUNCED it has
+// no symbol that a server looks for, and the program must fill `client` itself.
 #pragma once
 
 #include "gpu.h"
 
+#ifndef RPC_PROTOCOL
+#define RPC_PROTOCOL 19
+#endif
+
 enum { RPC_CALL_EXIT = 1, TO_STDOUT, TO_STDERR, TO_STREAM, LINE };
 enum { RPC_CALL_OPEN = 8, RPC_CALL_MALLOC = 10, RPC_CALL_FREE, RPC_CALL_ABORT = 13 };
+// The packed ones take arguments that are aligned to 4 bytes whatever their size.
+enum { PRINT_TO_STDOUT = 21, PRINT_TO_STDERR, PRINT_TO_STREAM, PACKED = 3 };
 
 struct header {
   u64 lanes;
-#ifdef PROTOCOL_22
+#if RPC_PROTOCOL >= 20
   u32 opcode;
 #else
   u16 opcode;
@@ -19,22 +25,25 @@ struct header {
 
 struct record {
   u32 port_count;
+#if RPC_PROTOCOL >= 23
+  struct doorbell* doorbell;
+#endif
   volatile u32* inbox;
   volatile u32* outbox;
   volatile struct header* headers;
   volatile u64* packets;
-  u32 locks[128];
+  u32 locks[RPC_PROTOCOL >= 23 ? 512 : 128];
 };
 
-#define EXPORTED __attribute__((used, visibility("protected")))
-#ifdef PROTOCOL_22
+#define EXPORTED __attribute__((used, retain, weak, visibility("protected")))
+#if RPC_PROTOCOL >= 20
 #define client __llvm_rpc_client
 #define TAG 0x63000000
 #else
 #define TAG 0
 #endif
 EXPORTED struct record client;
-#if !defined(PROTOCOL_22) && !defined(UNANNOUNCED)
+#if RPC_PROTOCOL < 20 && !defined(UNANNOUNCED)
 EXPORTED struct record* __llvm_libc_rpc_client = &client;
 #endif
 
@@ -106,17 +115,21 @@ static inline u64 receive_word(struct port port) {
   return port.packet[0];
 }
 
-static inline void send_text(struct port port, const char* text) {
-  u64 left = 0;
-  while (text[left])
-    ++left;
+static inline u64 length_of(const char* text) {
+  u64 length = 0;
+  while (text[length])
+    ++length;
+  return length;
+}
+
+static inline void send_bytes(struct port port, const char* bytes, u64 left) {
   u32 used = 8;
   do {
     take_over(port);
     if (used != 0)
       port.packet[0] = left;
     for (; used < 64 && left != 0; --left)
-      ((volatile char*)port.packet)[used++] = *text++;
+      ((volatile char*)port.packet)[used++] = *bytes++;
     hand_over(port);
     used = 0;
   } while (in_any_lane(port.lanes, left != 0));
@@ -127,13 +140,31 @@ static inline u64 rpc_write_to(u32 opcode, u64 stream, const char* text) {
   const struct port port = open_port(opcode);
   if (opcode == TO_STREAM)
     send_word(port, stream);
-  send_text(port, text);
+  send_bytes(port, text, length_of(text));
   const u64 written = receive_word(port);
   close_port(port);
   return written;
 }
 
 static inline u64 rpc_puts(const char* text) { return rpc_write_to(LINE, 0, text); }
+
+// The server reads the format to learn how long the arguments are, and then asks for each string.
+static inline int rpc_print_to(u32 opcode, u64 stream, const char* format, const void* arguments) {
+  const struct port port = open_port(opcode);
+  if (opcode == PRINT_TO_STREAM || opcode == PRINT_TO_STREAM + PACKED)
+    send_word(port, stream);
+  send_bytes(port, format, length_of(format) + 1);
+  send_bytes(port, (const char*)arguments, receive_word(port));
+  for (;;) {
+    const int written = (int)receive_word(port);
+    const char* const text = (const char*)port.packet[1];
+    if (!in_any_lane(port.lanes, text != 0)) {
+      close_port(port);
+      return written;
+    }
+    send_bytes(port, text, text ? length_of(text) + 1 : 0);
+  }
+}
 
 static inline void* rpc_malloc(u64 bytes) {
   const struct port port = open_port(RPC_CALL_MALLOC);

@@ -1,0 +1,49 @@
+#include "common/image/references.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "common/image/amdgpu_references.h"
+
+namespace tenure {
+namespace {
+
+/// The driver places a cubin's variables, so code learns their addresses only through relocations.
+bool cubin_may_use(const ElfFile& cubin, std::string_view name) {
+  const ElfFile::Symbol* variable = cubin.find_symbol(name);
+  if (variable == nullptr)
+    return false;
+  const auto stands_for_it = [&](size_t index) {
+    if (index >= cubin.symbols().size())
+      return false;
+    const ElfFile::Symbol& symbol = cubin.symbols()[index];
+    return symbol.name == name || (ELF64_ST_TYPE(symbol.entry.st_info) == STT_SECTION &&
+                                   symbol.entry.st_shndx == variable->entry.st_shndx);
+  };
+  return std::ranges::any_of(cubin.sections(), [&](const ElfFile::Section& section) {
+    const uint32_t type = section.header.sh_type;
+    if ((type != SHT_REL && type != SHT_RELA) || section.name.find("debug_") != std::string::npos)
+      return false;
+    const size_t stride = type == SHT_REL ? sizeof(Elf64_Rel) : sizeof(Elf64_Rela);
+    for (size_t offset = 0; offset + stride <= section.contents.size(); offset += stride) {
+      Elf64_Rel relocation;
+      std::memcpy(&relocation, &section.contents[offset], sizeof relocation);
+      if (stands_for_it(ELF64_R_SYM(relocation.r_info)))
+        return true;
+    }
+    return false;
+  });
+}
+
+}  // namespace
+
+bool may_use(const Image& image, std::string_view variable) {
+  if (const ElfFile* elf = image.elf())
+    return image.target() == Target::kAmd ? amdgpu_may_use(*elf, variable)
+                                          : cubin_may_use(*elf, variable);
+  // PTX names it once to define it.
+  const std::string_view text = as_text(image.bytes());
+  return text.find(variable) != text.rfind(variable);
+}
+
+}  // namespace tenure
