@@ -54,7 +54,11 @@ Result<std::string> output_path(const std::string& given) {
     return fail("cannot write {}: it is a folder", given);
   if (access((fs::exists(path) ? path : path.parent_path()).c_str(), W_OK) != 0)
     return fail("cannot write {}: {}", given, std::strerror(errno));
-  return path.string();
+  // Only what the user typed may ask for the process id.
+  std::string folder = fs::path(given).is_absolute() ? "" : (fs::current_path() / "").string();
+  for (size_t at = 0; (at = folder.find("%p", at)) != std::string::npos; at += 3)
+    folder.insert(at, "%");
+  return folder + given;
 }
 
 std::string shell_quoted(std::string_view text) {
@@ -111,6 +115,8 @@ Result<EnvironmentChanges> launch_environment(const Options& options,
     changes["TENURE_LEAKS"] = "1";
   if (options.check)
     changes["TENURE_CHECK"] = "1";
+  if (options.transfers)
+    changes["TENURE_TRANSFERS"] = "1";
   if (options.profile)
     changes["TENURE_PROFILE"] = TENURE_TRY(output_path(*options.profile));
   if (options.report)

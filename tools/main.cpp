@@ -58,6 +58,9 @@ void add_launch_options(CLI::App& command, TypedOptions& typed) {
   command.add_flag("--check", options.check,
                    "Catch overruns, use after free and wrong copies on the host device; the "
                    "software GPUs always check [TENURE_CHECK]");
+  command.add_flag("--transfers", options.transfers,
+                   "At exit, list what each variable moved, and how much of it was wasted "
+                   "[TENURE_TRANSFERS]");
   add_report_options(command, options);
 }
 
@@ -103,6 +106,9 @@ Result<Options> resolve(const TypedOptions& typed) {
     options.runtime = name == "stock" ? Runtime::kStock : Runtime::kTenure;
   }
   options.stock = options.stock || (!typed.runtime && env::flag("TENURE_STOCK").value_or(false));
+  options.transfers = options.transfers || env::flag("TENURE_TRANSFERS").value_or(false);
+  if (options.transfers && (options.stock || options.runtime == Runtime::kStock))
+    return fail("--transfers needs Tenure's runtime, so it cannot go with LLVM's");
   if (options.stock && options.runtime == Runtime::kTenure)
     return fail("--stock keeps LLVM's runtime, so it cannot go with --runtime tenure");
   return options;

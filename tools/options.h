@@ -18,6 +18,7 @@ struct Options {
   std::optional<Runtime> runtime;
   bool leaks = false;
   bool check = false;
+  bool transfers = false;
   std::optional<std::string> profile;
   std::optional<std::string> report;
   std::optional<std::string> sim_report;

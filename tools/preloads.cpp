@@ -44,7 +44,9 @@ Result<std::vector<fs::path>> choose_preloads(const Options& options,
   const std::optional<int> needed = program ? needed_libomptarget(*program) : std::nullopt;
   const fs::path runtime = library_folder() / "runtime";
   const bool loads_plugins = needed && *needed <= kLastVersionWithPlugins;
-  const Runtime by_default = loads_plugins ? Runtime::kStock : Runtime::kTenure;
+  // Only our runtime knows the variables behind transfers.
+  const Runtime by_default =
+      loads_plugins && !options.transfers ? Runtime::kStock : Runtime::kTenure;
 
   if (options.runtime.value_or(by_default) == Runtime::kStock) {
     if (needed && !loads_plugins)
