@@ -20,7 +20,8 @@ output = Path(arguments.pop(arguments.index("-o") + 1))
 
 key = hashlib.sha256(repr(arguments).encode())
 key.update(str((CACHE / f"llvm-{arguments[0]}/ready").stat().st_mtime).encode())
-for path in [COMPILER, *map(Path, arguments), *sorted(ROOT.glob("test/*/Inputs/*.h"))]:
+for path in [COMPILER, CACHE / f"llvm-{arguments[0]}/stand-ins-ready", *map(Path, arguments),
+             *sorted(ROOT.glob("tools/cc/*")), *sorted(ROOT.glob("test/*/Inputs/*.h"))]:
     if os.path.isfile(path):
         key.update(path.read_bytes())
 cached = CACHE / "programs" / key.hexdigest()

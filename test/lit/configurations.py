@@ -79,7 +79,7 @@ CONFIGURATIONS = [
     *(Configuration("host", n, "runtime", ("programs", "runtime")) for n in range(14, 18)),
     *(Configuration("host", n, "runtime", ("programs", "runtime", "host")) for n in (18, 19, 22)),
     *(Configuration(gpu, n, "runtime", ("programs", "runtime"))
-      for gpu in ("nvidia", "amd") for n in (16, 19)),
+      for gpu in ("nvidia", "amd") for n in (16, 19, 22)),
     *(Configuration(gpu, 19, "runtime", ("frontends/openmp",), variant="frontends")
       for gpu in ("nvidia", "amd")),
     *(Configuration(device, 16, folders=("promise/direct", "promise/sweeps"), variant="promise")
@@ -91,7 +91,8 @@ CONFIGURATIONS = [
 
 # ctest leaves these out, for the time that they take. Prepare them with scripts/toolchains.
 ON_REQUEST = [Configuration("host", n, "runtime", ("programs", "runtime", "host"))
-              for n in (20, 21)]
+              for n in (20, 21, 23)] + [
+    Configuration(gpu, n, "runtime") for gpu in ("nvidia", "amd") for n in (20, 21, 23)]
 
 BY_NAME = {configuration.name: configuration for configuration in CONFIGURATIONS + ON_REQUEST}
 assert len(BY_NAME) == len(CONFIGURATIONS + ON_REQUEST), "two configurations have one name"
