@@ -13,7 +13,14 @@ using CUmodule = struct CUmod_st*;
 using CUfunction = struct CUfunc_st*;
 using CUstream = struct CUstream_st*;
 using CUevent = struct CUevent_st*;
+using CUlinkState = struct CUlinkState_st*;
 using CUhostFn = void (*)(void* user_data);
+using CUoccupancyB2DSize = size_t (*)(int threads);
+
+struct CUuuid_st {
+  char bytes[16];
+};
+using CUuuid = CUuuid_st;
 
 enum cudaError_enum : unsigned {
   CUDA_SUCCESS = 0,
@@ -33,7 +40,9 @@ enum cudaError_enum : unsigned {
   CUDA_ERROR_INVALID_PTX = 218,
   CUDA_ERROR_UNSUPPORTED_PTX_VERSION = 222,
   CUDA_ERROR_INVALID_SOURCE = 300,
+  CUDA_ERROR_FILE_NOT_FOUND = 301,
   CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND = 302,
+  CUDA_ERROR_OPERATING_SYSTEM = 304,
   CUDA_ERROR_INVALID_HANDLE = 400,
   CUDA_ERROR_NOT_FOUND = 500,
   CUDA_ERROR_NOT_READY = 600,
@@ -59,6 +68,7 @@ enum cudaError_enum : unsigned {
   CUDA_ERROR_UNKNOWN = 999,
 };
 using CUresult = cudaError_enum;
+using CUstreamCallback = void (*)(CUstream stream, CUresult status, void* user_data);
 
 enum CUdevice_attribute_enum : unsigned {
   CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK = 1,
@@ -95,6 +105,7 @@ enum CUdevice_attribute_enum : unsigned {
   CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR = 75,
   CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR = 76,
   CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR = 81,
+  CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR = 82,
   CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY = 83,
   CU_DEVICE_ATTRIBUTE_MULTI_GPU_BOARD = 84,
   CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS = 88,
@@ -103,6 +114,8 @@ enum CUdevice_attribute_enum : unsigned {
   CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM = 91,
   CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH = 95,
   CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN = 97,
+  CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR = 106,
+  CU_DEVICE_ATTRIBUTE_READ_ONLY_HOST_REGISTER_SUPPORTED = 113,
 };
 using CUdevice_attribute = CUdevice_attribute_enum;
 
@@ -132,6 +145,11 @@ enum CUjit_option_enum : unsigned {
   CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES = 6,
 };
 using CUjit_option = CUjit_option_enum;
+
+enum CUjitInputType_enum : unsigned {
+  CU_JIT_INPUT_PTX = 1,
+};
+using CUjitInputType = CUjitInputType_enum;
 
 enum CUpointer_attribute_enum : unsigned {
   CU_POINTER_ATTRIBUTE_CONTEXT = 1,
@@ -185,6 +203,7 @@ inline constexpr int CU_MEMHOSTALLOC_PORTABLE = 0x01;
 inline constexpr int CU_MEMHOSTALLOC_DEVICEMAP = 0x02;
 inline constexpr int CU_MEMHOSTREGISTER_PORTABLE = 0x01;
 inline constexpr int CU_MEMHOSTREGISTER_DEVICEMAP = 0x02;
+inline constexpr int CU_MEMHOSTREGISTER_READ_ONLY = 0x08;
 
 /// The keys of cuLaunchKernel's `extra` list, which holds them as pointers.
 inline constexpr int CU_LAUNCH_PARAM_END_AS_INT = 0x00;

@@ -1,4 +1,4 @@
-// Primary contexts, each thread's stack of contexts, limits and peers.
+// Contexts, each thread's stack of contexts, limits and peers.
 
 #include "sim/cuda/call.h"
 #include "sim/ptx/addresses.h"
@@ -68,6 +68,32 @@ CUresult cuDevicePrimaryCtxSetFlags_v2(CUdevice device, unsigned flags) {
   });
 }
 
+CUresult cuCtxCreate_v2(CUcontext* handle, unsigned flags, CUdevice device) {
+  return Call::run(__func__, [&](Call& call) {
+    require(handle != nullptr && flags <= UINT8_MAX);
+    const std::lock_guard lock(call.library.lifetime_mutex);
+    Context& context = call.library.create_context(call.device(device).device);
+    ++call.library.live_contexts;
+    context.flags = flags;
+    *handle = handle_of(&context);
+    push(context);
+  });
+}
+
+CUresult cuCtxDestroy_v2(CUcontext handle) {
+  return Call::run(__func__, [&](Call& call) {
+    const std::lock_guard lock(call.library.lifetime_mutex);
+    Context& context = call.context(handle);
+    if (&context == &call.device(context.device))
+      call.violate(CUDA_ERROR_INVALID_CONTEXT, "a primary context is released, not destroyed");
+    if (ContextStack& stack = ContextStack::of_this_thread(); stack.top() == &context)
+      --stack.depth;
+    --call.library.live_contexts;
+    context.references = 0;
+    call.library.destroy(context);
+  });
+}
+
 CUresult cuCtxGetCurrent(CUcontext* handle) {
   return Call::run(__func__,
                    [&](Call&) { give(handle, handle_of(ContextStack::of_this_thread().top())); });
@@ -108,8 +134,9 @@ CUresult cuCtxGetDevice(CUdevice* device) {
 
 CUresult cuCtxSynchronize() {
   return Call::run(__func__, [&](Call& call) {
-    call.current_context().synchronize();
-    call.healthy_context();
+    Context& context = call.current_context();
+    context.await(context.outstanding());
+    healthy(context);
   });
 }
 
@@ -122,6 +149,7 @@ CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
   return Call::run(__func__, [&](Call& call) {
     Context& context = call.healthy_context();
     require(limit != CU_LIMIT_STACK_SIZE || value <= ptx::kMostLocalBytes);
+    require(limit != CU_LIMIT_MALLOC_HEAP_SIZE || !context.is_heap_fixed);
     require(value <= call.library.driver.settings().memory_bytes, CUDA_ERROR_OUT_OF_MEMORY);
     limit_of(context, limit) = value;
   });

@@ -24,8 +24,10 @@ Range find_range(Call& call, Address address, size_t bytes, Side side, Access ac
         {fmt::format("a device address, {:#x}, stands for the host's side of a copy", address), "",
          "check the order of the arguments, and the device numbers"});
   AllocationPtr allocation = call.memory.find(address);
-  if (allocation && allocation->holds(address, bytes))
+  if (allocation && allocation->holds(address, bytes)) {
+    require(access == Access::kRead || allocation->writable || allocation->is_on_device());
     return {allocation, allocation->at(address)};
+  }
   if (allocation || !is_on_host || address == 0 ||
       (side == Side::kDevice && !call.memory.is_unified()))
     call.diagnose(call.memory.explain_copy(address, bytes, access));
@@ -40,8 +42,8 @@ struct Copy {
   size_t bytes;
 };
 
-/// Pageable memory is read before this returns, since the driver stages it. It is written only in
-/// the stream's own time: the documents say that such a copy might wait, not that it will.
+/// The caller is done with pageable memory when this returns: the driver stages a source, and waits
+/// for a copy to such a destination.
 void queue(Call& call, Stream& stream, Copy copy) {
   Context& context = healthy(stream.context);
   if (copy.bytes == 0)
@@ -51,16 +53,17 @@ void queue(Call& call, Stream& stream, Copy copy) {
 
   std::shared_ptr<std::byte[]> staging;
   if (!from.allocation) {
-    if (context.pageable_writes != 0)  // One of them may produce what is to be staged.
-      context.synchronize(stream);
     staging = std::make_unique_for_overwrite<std::byte[]>(copy.bytes);
     from.data = static_cast<std::byte*>(std::memcpy(staging.get(), from.data, copy.bytes));
   }
-  context.pageable_writes += !to.allocation;
-  context.submit(stream, [&context, to, from, staging, bytes = copy.bytes] {
-    std::memmove(to.data, from.data, bytes);
-    context.pageable_writes -= !to.allocation;
+  context.submit(stream, [&driver = call.library.driver, copy, to, from, staging](Past& past) {
+    note_transfer(driver, {copy.to, copy.from, copy.bytes}, past);
+    std::memmove(to.data, from.data, copy.bytes);
   });
+  if (!to.allocation) {
+    context.await(context.outstanding(stream));
+    healthy(context);
+  }
 }
 
 CUresult copy_async(const char* name, CUstream stream, Copy copy) {
@@ -74,22 +77,36 @@ CUresult copy_and_wait(const char* name, Copy copy) {
   return Call::run(name, [&](Call& call) {
     Context& context = call.current_context();
     queue(call, *context.default_stream(), copy);
-    context.synchronize(*context.default_stream());
+    context.await(context.outstanding(*context.default_stream()));
     healthy(context);
   });
 }
 
+/// `height` rows of `width` elements, which start `pitch` bytes apart.
+struct Rows {
+  size_t width;
+  size_t height = 1;
+  size_t pitch = 0;
+};
+
 template <class T>
-CUresult fill(const char* name, Address address, T value, size_t count, CUstream handle) {
+CUresult fill(const char* name, Address address, T value, Rows rows, CUstream handle) {
   return Call::run(name, [&](Call& call) {
     call.current_context();
     const std::shared_ptr<Stream> stream = call.stream(handle);
-    require(address % sizeof(T) == 0 && count <= SIZE_MAX / sizeof(T));
-    if (count == 0)
+    require(address % sizeof(T) == 0 && rows.width <= kAddressSpaceBytes);
+    if (rows.width == 0 || rows.height == 0)
       return;
-    const Range to = find_range(call, address, count * sizeof(T), Side::kDevice, Access::kWrite);
-    healthy(stream->context).submit(*stream, [=] {
-      std::fill_n(reinterpret_cast<T*>(to.data), count, value);
+    const size_t row_bytes = rows.width * sizeof(T);
+    require(rows.height == 1 || (rows.pitch % sizeof(T) == 0 && rows.pitch >= row_bytes &&
+                                 rows.height <= kAddressSpaceBytes / rows.pitch));
+    const size_t bytes = (rows.height - 1) * rows.pitch + row_bytes;
+    const Range to = find_range(call, address, bytes, Side::kDevice, Access::kWrite);
+    healthy(stream->context).submit(*stream, [=, &driver = call.library.driver](Past& past) {
+      for (size_t row = 0; row < rows.height; ++row) {
+        note_transfer(driver, {.to = address + row * rows.pitch, .bytes = row_bytes}, past);
+        std::fill_n(reinterpret_cast<T*>(to.data + row * rows.pitch), rows.width, value);
+      }
     });
   });
 }
@@ -98,6 +115,10 @@ CUresult fill(const char* name, Address address, T value, size_t count, CUstream
 
 CUresult cuMemcpy(CUdeviceptr to, CUdeviceptr from, size_t bytes) {
   return copy_and_wait(__func__, {to, Side::kEither, from, Side::kEither, bytes});
+}
+
+CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream) {
+  return copy_async(__func__, stream, {to, Side::kEither, from, Side::kEither, bytes});
 }
 
 CUresult cuMemcpyHtoD_v2(CUdeviceptr to, const void* from, size_t bytes) {
@@ -131,13 +152,28 @@ CUresult cuMemcpyPeerAsync(CUdeviceptr to, CUcontext to_context, CUdeviceptr fro
 }
 
 CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t count, CUstream stream) {
-  return fill(__func__, to, value, count, stream);
+  return fill(__func__, to, value, {count}, stream);
 }
 
 CUresult cuMemsetD16Async(CUdeviceptr to, unsigned short value, size_t count, CUstream stream) {
-  return fill(__func__, to, value, count, stream);
+  return fill(__func__, to, value, {count}, stream);
 }
 
 CUresult cuMemsetD32Async(CUdeviceptr to, unsigned value, size_t count, CUstream stream) {
-  return fill(__func__, to, value, count, stream);
+  return fill(__func__, to, value, {count}, stream);
+}
+
+CUresult cuMemsetD2D8Async(CUdeviceptr to, size_t pitch, unsigned char value, size_t width,
+                           size_t height, CUstream stream) {
+  return fill(__func__, to, value, {width, height, pitch}, stream);
+}
+
+CUresult cuMemsetD2D16Async(CUdeviceptr to, size_t pitch, unsigned short value, size_t width,
+                            size_t height, CUstream stream) {
+  return fill(__func__, to, value, {width, height, pitch}, stream);
+}
+
+CUresult cuMemsetD2D32Async(CUdeviceptr to, size_t pitch, unsigned value, size_t width,
+                            size_t height, CUstream stream) {
+  return fill(__func__, to, value, {width, height, pitch}, stream);
 }

@@ -25,6 +25,8 @@ constexpr Description kDescriptions[] = {
     TENURE_DESCRIBE(ERROR_UNSUPPORTED_LIMIT, "limit is not supported on this architecture"),
     TENURE_DESCRIBE(ERROR_INVALID_PTX, "a PTX JIT compilation failed"),
     TENURE_DESCRIBE(ERROR_UNSUPPORTED_PTX_VERSION, "the PTX version is not supported"),
+    TENURE_DESCRIBE(ERROR_FILE_NOT_FOUND, "file not found"),
+    TENURE_DESCRIBE(ERROR_OPERATING_SYSTEM, "a call of the operating system failed"),
     TENURE_DESCRIBE(ERROR_INVALID_HANDLE, "invalid resource handle"),
     TENURE_DESCRIBE(ERROR_NOT_FOUND, "named symbol not found"),
     TENURE_DESCRIBE(ERROR_NOT_READY, "device not ready"),
@@ -41,6 +43,7 @@ constexpr Description kDescriptions[] = {
     TENURE_DESCRIBE(ERROR_MISALIGNED_ADDRESS, "misaligned address"),
     TENURE_DESCRIBE(ERROR_INVALID_PC, "invalid program counter"),
     TENURE_DESCRIBE(ERROR_LAUNCH_FAILED, "unspecified launch failure"),
+    TENURE_DESCRIBE(ERROR_NOT_PERMITTED, "operation not permitted"),
     TENURE_DESCRIBE(ERROR_NOT_SUPPORTED, "operation not supported"),
     TENURE_DESCRIBE(ERROR_UNKNOWN, "unknown error"),
 };

@@ -10,20 +10,24 @@ using namespace tenure::sim::cuda;
 
 namespace {
 
-int most_threads(const ptx::Kernel& kernel) {
+int declared_threads(const ptx::Kernel& kernel) {
   return kernel.most_threads == 0 ? kMostThreadsPerBlock
                                   : std::min<uint64_t>(kernel.most_threads, kMostThreadsPerBlock);
 }
 
+int most_threads(const Function& function) {
+  return std::min(declared_threads(function.kernel), most_threads_with(function.registers));
+}
+
 int attribute_of(const Function& function, CUfunction_attribute attribute) {
   switch (attribute) {
-    case CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK: return most_threads(function.kernel);
+    case CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK: return most_threads(function);
     case CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: return function.kernel.shared_bytes;
     case CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES: return function.kernel.stack_bytes;
-    case CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES:
-    case CU_FUNC_ATTRIBUTE_NUM_REGS: return 0;  // Only machine code has these.
+    case CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES: return 0;
+    case CU_FUNC_ATTRIBUTE_NUM_REGS: return function.registers;
     case CU_FUNC_ATTRIBUTE_PTX_VERSION: return function.ptx_architecture;
-    case CU_FUNC_ATTRIBUTE_BINARY_VERSION: return function.context.architecture;
+    case CU_FUNC_ATTRIBUTE_BINARY_VERSION: return function.context.model.architecture;
     case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: return function.most_dynamic_shared_bytes;
     default: throw Refusal{CUDA_ERROR_INVALID_VALUE};
   }
@@ -93,7 +97,8 @@ CUresult cuFuncSetAttribute(CUfunction handle, CUfunction_attribute attribute, i
   return Call::run(__func__, [&](Call& call) {
     const std::shared_ptr<Function> function = call.find(call.library.functions, handle);
     require(attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES && value >= 0 &&
-            value + function->kernel.shared_bytes <= kMostSharedBytesPerBlock);
+            std::cmp_less_equal(value + function->kernel.shared_bytes,
+                                function->context.model.most_shared_bytes_per_block));
     function->most_dynamic_shared_bytes = value;
   });
 }
@@ -106,6 +111,30 @@ CUresult cuFuncGetParamInfo(CUfunction handle, size_t index, size_t* offset, siz
     give(offset, parameters[index].offset);
     if (bytes != nullptr)
       *bytes = parameters[index].bytes;
+  });
+}
+
+CUresult cuOccupancyMaxPotentialBlockSize(int* blocks, int* threads, CUfunction handle,
+                                          CUoccupancyB2DSize shared_bytes_for,
+                                          size_t dynamic_shared_bytes, int limit) {
+  return Call::run(__func__, [&](Call& call) {
+    const std::shared_ptr<Function> function = call.find(call.library.functions, handle);
+    const Model& model = function->context.model;
+    require(blocks != nullptr && threads != nullptr && limit >= 0);
+    // The largest block that keeps the most threads resident.
+    *blocks = *threads = 0;
+    for (int size = std::min(most_threads(*function), limit != 0 ? limit : INT32_MAX); size > 0;
+         size = (size - 1) / ptx::kWarpSize * ptx::kWarpSize) {
+      const size_t dynamic =
+          shared_bytes_for != nullptr ? shared_bytes_for(size) : dynamic_shared_bytes;
+      const int resident =
+          model.multiprocessors *
+          model.resident_blocks(size, function->registers, function->kernel.shared_bytes + dynamic);
+      if (resident * size > *blocks * *threads) {
+        *blocks = resident;
+        *threads = size;
+      }
+    }
   });
 }
 
@@ -130,15 +159,21 @@ CUresult cuLaunchKernel(CUfunction handle, unsigned blocks_x, unsigned blocks_y,
                        .dynamic_shared_bytes = dynamic_shared_bytes,
                        .extra_stack_bytes = context.stack_bytes,
                        .arguments = copy_arguments(function->kernel, parameters, extra),
-                       .heap = context.heap};
+                       .heap = context.heap,
+                       .multiprocessors = static_cast<uint32_t>(context.model.multiprocessors)};
     require(fits(launch.grid, kLargestGrid) && fits(launch.block, kLargestBlock) &&
-            std::cmp_less_equal(launch.block.volume(), most_threads(launch.kernel)) &&
+            std::cmp_less_equal(launch.block.volume(), declared_threads(launch.kernel)) &&
             std::cmp_less_equal(dynamic_shared_bytes, function->most_dynamic_shared_bytes.load()));
+    require(std::cmp_less_equal(launch.block.volume(), most_threads(*function)),
+            CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES);
+    if (function->uses_heap)
+      context.is_heap_fixed = true;
 
     // `function` keeps the program alive, should its module be unloaded first.
-    context.submit(*stream, [&driver = call.library.driver, function, launch = std::move(launch)] {
-      if (const std::optional<ptx::FaultKind> fault = ptx::run(driver, launch))
-        function->context.fault = status_of(*fault);
-    });
+    context.submit(*stream,
+                   [&driver = call.library.driver, function, launch = std::move(launch)](Past&) {
+                     if (const std::optional<ptx::FaultKind> fault = ptx::run(driver, launch))
+                       function->context.fault = status_of(*fault);
+                   });
   });
 }

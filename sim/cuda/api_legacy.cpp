@@ -1,5 +1,5 @@
-// What LLVM's plugins look up beyond the functions that dynamic_cuda declares. They give up if one
-// name is missing, even one that they never call.
+// What the runtimes of LLVM and GCC look up beyond the functions that dynamic_cuda declares. They
+// give up if one name is missing, even one that they never call.
 
 #include "common/process/messages.h"
 #include "sim/cuda/call.h"
@@ -21,6 +21,7 @@ CUresult refuse(const char* name) {
 extern "C" {
 
 // The first versions of these differ only where the second are more lenient.
+CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice device) { return cuDeviceGetUuid_v2(uuid, device); }
 CUresult cuEventDestroy(CUevent event) { return cuEventDestroy_v2(event); }
 CUresult cuStreamDestroy(CUstream stream) { return cuStreamDestroy_v2(stream); }
 CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
@@ -33,6 +34,10 @@ CUresult cuMemAllocHost(void** address, unsigned bytes) {
 }
 CUresult cuDeviceTotalMem() { return refuse(__func__); }
 CUresult cuMemGetInfo() { return refuse(__func__); }
+
+// GCC calls these only where the second versions are missing.
+CUresult cuLinkCreate() { return refuse(__func__); }
+CUresult cuLinkAddData() { return refuse(__func__); }
 
 // Virtual memory management, which LLVM uses only to record and replay kernels.
 CUresult cuMemAddressFree() { return refuse(__func__); }

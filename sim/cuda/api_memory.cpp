@@ -1,6 +1,7 @@
 // Device, managed, pinned and registered memory.
 
-#include <cstring>
+#include <cstdlib>
+#include <fstream>
 
 #include "sim/cuda/call.h"
 #include "tenure/memory_checker.h"
@@ -34,7 +35,9 @@ AllocationPtr find_to_free(Call& call, Address address, MemoryKind kind, MemoryK
 
 /// The real driver waits for the device here too.
 void wait_and_free(Call& call, Allocation& allocation) {
-  call.device(allocation.device).synchronize();
+  for (const Context* context : call.library.all_contexts())
+    if (context->device == allocation.device)
+      context->drain();
   if (!call.memory.free(allocation))
     call.diagnose(call.memory.explain_free(allocation.base));
   call.healthy_context();
@@ -46,15 +49,55 @@ void free_at(Call& call, Address address, MemoryKind kind, MemoryKind other_kind
     wait_and_free(call, *find_to_free(call, address, kind, other_kind));
 }
 
-template <class T>
-void give_untyped(void* output, T value) {
-  std::memcpy(output, &value, sizeof value);
+/// Memory that the driver does not know has zero for every attribute.
+void give_attribute(Call& call, void* output, CUpointer_attribute attribute,
+                    const Allocation* allocation, Address address) {
+  static const Allocation kUnknown{};
+  const Allocation& known = allocation != nullptr ? *allocation : kUnknown;
+  const auto give_as = [&]<class T>(T value) {
+    give(static_cast<T*>(output), allocation != nullptr ? value : T{});
+  };
+  const bool is_managed = known.kind == MemoryKind::kManaged;
+  switch (attribute) {
+    case CU_POINTER_ATTRIBUTE_CONTEXT: return give_as(handle_of(&call.device(known.device)));
+    case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
+      return give_as(known.is_on_device() || is_managed ? CU_MEMORYTYPE_DEVICE
+                                                        : CU_MEMORYTYPE_HOST);
+    case CU_POINTER_ATTRIBUTE_HOST_POINTER: return give_as(known.is_on_device() ? 0 : address);
+    case CU_POINTER_ATTRIBUTE_DEVICE_POINTER: return give_as(address);
+    case CU_POINTER_ATTRIBUTE_IS_MANAGED: return give_as(static_cast<unsigned>(is_managed));
+    case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL: return give_as(known.device);
+    case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR: return give_as(known.base);
+    case CU_POINTER_ATTRIBUTE_RANGE_SIZE: return give_as(known.bytes);
+    default: throw Refusal{CUDA_ERROR_INVALID_VALUE};
+  }
+}
+
+/// Whether the process has mapped all of the range, and with the right to write if that is asked.
+bool is_mapped(Address start, uint64_t bytes, Access access) {
+  const Address end = start + bytes;
+  std::ifstream maps("/proc/self/maps");
+  for (std::string line; start < end && std::getline(maps, line);) {
+    char* rest = nullptr;
+    const Address first = std::strtoull(line.c_str(), &rest, 16);
+    const Address last = std::strtoull(rest + 1, &rest, 16);
+    const bool allows = access == Access::kRead ? rest[1] == 'r' : rest[2] == 'w';
+    if (first <= start && start < last && allows)
+      start = last;
+  }
+  return start >= end;
 }
 
 }  // namespace
 
 void tenure_mark_usable(uint64_t base, uint64_t bytes) {
   Library::instance().driver.mark_usable(base, bytes);
+}
+
+int tenure_is_checking() { return Library::instance().driver.observer() != nullptr; }
+
+void tenure_note_data(const tenure_data_event* event) {
+  Library::instance().driver.note_data(*event);
 }
 
 CUresult cuMemGetInfo_v2(size_t* free_bytes, size_t* total_bytes) {
@@ -94,7 +137,7 @@ CUresult cuMemFreeAsync(CUdeviceptr address, CUstream handle) {
     const std::shared_ptr<Stream> stream = call.stream(handle);
     const AllocationPtr allocation =
         find_to_free(call, address, MemoryKind::kDevice, MemoryKind::kDevice);
-    healthy(stream->context).submit(*stream, [&driver = call.library.driver, allocation] {
+    healthy(stream->context).submit(*stream, [&driver = call.library.driver, allocation](Past&) {
       if (!driver.memory().free(*allocation))
         driver.report_mistake(driver.memory().explain_free(allocation->base), "cuMemFreeAsync");
     });
@@ -124,9 +167,13 @@ CUresult cuMemHostRegister_v2(void* address, size_t bytes, unsigned flags) {
   return Call::run(__func__, [&](Call& call) {
     const int device = call.healthy_context().device;
     require(address != nullptr && bytes != 0 && flags < 16 && bits_of(address) < kHostAddressEnd);
-    require(call.memory.register_host(address, bytes, kAllDevices, Memory::HostAddress::kSame,
-                                      device) != nullptr,
-            CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED);
+    const bool is_read_only = (flags & CU_MEMHOSTREGISTER_READ_ONLY) != 0;
+    require(bytes < kHostAddressEnd &&
+            is_mapped(bits_of(address), bytes, is_read_only ? Access::kRead : Access::kWrite));
+    const AllocationPtr range =
+        call.memory.register_host(address, bytes, kAllDevices, Memory::HostAddress::kSame, device);
+    require(range != nullptr, CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED);
+    range->writable = !is_read_only;
   });
 }
 
@@ -149,24 +196,37 @@ CUresult cuMemHostGetDevicePointer_v2(CUdeviceptr* device_address, void* address
   });
 }
 
+CUresult cuMemGetAddressRange_v2(CUdeviceptr* base, size_t* bytes, CUdeviceptr address) {
+  return Call::run(__func__, [&](Call& call) {
+    call.current_context();
+    const AllocationPtr allocation = call.memory.find(address);
+    // GCC's runtime asks before each copy and free, and so never makes the call that is wrong.
+    if (!allocation && address >= kHostAddressEnd)
+      call.library.driver.report_mistake(call.memory.explain_copy(address, 1, Access::kRead),
+                                         "cuMemGetAddressRange");
+    require(allocation != nullptr, CUDA_ERROR_NOT_FOUND);
+    if (base != nullptr)
+      *base = allocation->base;
+    if (bytes != nullptr)
+      *bytes = allocation->bytes;
+  });
+}
+
 CUresult cuPointerGetAttribute(void* value, CUpointer_attribute attribute, CUdeviceptr address) {
   return Call::run(__func__, [&](Call& call) {
     const AllocationPtr allocation = call.memory.find(address);
-    require(value != nullptr && allocation);
-    const bool is_managed = allocation->kind == MemoryKind::kManaged;
-    switch (attribute) {
-      case CU_POINTER_ATTRIBUTE_CONTEXT:
-        return give_untyped(value, bits_of(&call.device(allocation->device)));
-      case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
-        return give_untyped(value, allocation->is_on_device() || is_managed ? CU_MEMORYTYPE_DEVICE
-                                                                            : CU_MEMORYTYPE_HOST);
-      case CU_POINTER_ATTRIBUTE_HOST_POINTER: require(!allocation->is_on_device()); [[fallthrough]];
-      case CU_POINTER_ATTRIBUTE_DEVICE_POINTER: return give_untyped(value, address);
-      case CU_POINTER_ATTRIBUTE_IS_MANAGED: return give_untyped<unsigned>(value, is_managed);
-      case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL: return give_untyped(value, allocation->device);
-      case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR: return give_untyped(value, allocation->base);
-      case CU_POINTER_ATTRIBUTE_RANGE_SIZE: return give_untyped(value, allocation->bytes);
-      default: throw Refusal{CUDA_ERROR_INVALID_VALUE};
-    }
+    require(allocation &&
+            (attribute != CU_POINTER_ATTRIBUTE_HOST_POINTER || !allocation->is_on_device()));
+    give_attribute(call, value, attribute, allocation.get(), address);
+  });
+}
+
+CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* attributes, void** values,
+                                CUdeviceptr address) {
+  return Call::run(__func__, [&](Call& call) {
+    require(attributes != nullptr && values != nullptr);
+    const AllocationPtr allocation = call.memory.find(address);
+    for (unsigned i = 0; i < count; ++i)
+      give_attribute(call, values[i], attributes[i], allocation.get(), address);
   });
 }

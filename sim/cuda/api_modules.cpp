@@ -1,10 +1,8 @@
 // Modules, and the names in them.
 
-#include <cstdio>
-#include <cstring>
+#include <fstream>
+#include <iterator>
 
-#include "common/process/messages.h"
-#include "sim/core/elf.h"
 #include "sim/cuda/call.h"
 #include "sim/ptx/linker.h"
 
@@ -14,68 +12,44 @@ using namespace tenure::sim::cuda;
 
 namespace {
 
-/// Where the reason for a refused image goes: the caller's log, or else standard error.
-class ErrorLog {
- public:
-  ErrorLog(std::span<const CUjit_option> options, void** values) {
-    for (size_t i = 0; i < options.size(); ++i) {
-      if (options[i] == CU_JIT_ERROR_LOG_BUFFER)
-        buffer_ = static_cast<char*>(values[i]);
-      else if (options[i] == CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES)
-        size_ = &values[i];
-    }
-  }
-
-  template <class T>
-  T unwrap(Result<T> result, CUresult status) const {
-    if (result)
-      return std::move(*result);
-    const Error& error = result.error();
-    const std::string text = "the software GPU refuses the image: " + error.message;
-    if (buffer_ != nullptr && size_ != nullptr && *size_ != nullptr) {
-      std::snprintf(buffer_, static_cast<unsigned>(bits_of(*size_)), "%s", text.c_str());
-      *size_ = reinterpret_cast<void*>(std::strlen(buffer_));
-    } else {
-      print_error(text);
-    }
-    throw Refusal{error.kind == Error::Kind::kOutOfMemory ? CUDA_ERROR_OUT_OF_MEMORY : status};
-  }
-
- private:
-  char* buffer_ = nullptr;
-  void** size_ = nullptr;
-};
-
-ptx::Image read_image(const void* data, int architecture, const ErrorLog& log) {
-  if (ElfImage::has_magic(data)) {
-    ptx::Image image =
-        log.unwrap(ElfImage::measure(data).and_then(ptx::read_cubin), CUDA_ERROR_INVALID_IMAGE);
-    // Machine code suits its own generation only.
-    require(image.architecture / 10 == architecture / 10 && image.architecture <= architecture,
-            CUDA_ERROR_NO_BINARY_FOR_GPU);
-    return image;
-  }
-  const std::string_view text = static_cast<const char*>(data);
-  if (text.starts_with("\x50\xED\x55\xBA"))
-    log.unwrap<int>(fail("fat binaries are not supported: pass the cubin or the PTX"),
-                    CUDA_ERROR_INVALID_IMAGE);
-  ptx::Image image = log.unwrap(ptx::read_text(text), CUDA_ERROR_INVALID_PTX);
-  if (image.architecture > architecture)
-    log.unwrap<int>(
-        fail("the PTX is for sm_{}, and the device is sm_{}", image.architecture, architecture),
-        CUDA_ERROR_INVALID_PTX);
-  return image;
-}
-
-void load(Call& call, CUmodule* handle, const void* data, const ErrorLog& log) {
+void load(Call& call, CUmodule* handle, const void* data, const ErrorLog& log = {}) {
   Context& context = call.healthy_context();
   require(handle != nullptr && data != nullptr);
-  const ptx::Image image = read_image(data, context.architecture, log);
+  const ptx::Image image = read_image(data, context.model.architecture, call.library.version, log);
+  std::shared_ptr<const ptx::Program> program =
+      log.unwrap(ptx::link(image, call.memory, context.device), CUDA_ERROR_INVALID_PTX);
+  // Of a cubin, ptxas has checked this.
+  for (const auto& [name, kernel] : program->kernels)
+    if (image.toolkit == 0 && kernel.shared_bytes > kSharedBytesPerBlock)
+      log.refuse({fmt::format("{} declares {} bytes of shared memory, and the limit is {}", name,
+                              kernel.shared_bytes, kSharedBytesPerBlock)},
+                 CUDA_ERROR_INVALID_PTX);
   give_handle(handle, call.library.modules,
-              std::make_shared<Module>(
-                  context,
-                  log.unwrap(ptx::link(image, call.memory, context.device), CUDA_ERROR_INVALID_PTX),
-                  image.architecture));
+              std::make_shared<Module>(context, std::move(program), image.architecture,
+                                       read_register_counts(data)));
+}
+
+/// PTX does not tell, so its kernels get as many as leave room for the largest block.
+int registers_of(const Module& module, const ptx::Kernel& kernel) {
+  const auto counted = module.registers.find(kernel.function->name);
+  if (counted != module.registers.end())
+    return counted->second;
+  constexpr uint32_t kAssumed = kRegistersPerMultiprocessor / kMostThreadsPerBlock;
+  return kernel.most_registers != 0 ? std::min(kernel.most_registers, kAssumed) : kAssumed;
+}
+
+bool uses_heap(const ptx::Kernel& kernel) {
+  std::set<const ptx::Function*> seen;
+  for (std::vector pending = {kernel.function}; !pending.empty();) {
+    const ptx::Function& function = *pending.back();
+    pending.pop_back();
+    if (function.system_call != nullptr && (function.name == "malloc" || function.name == "free"))
+      return true;
+    for (const ptx::Function* callee : function.callees)
+      if (seen.insert(callee).second)
+        pending.push_back(callee);
+  }
+  return false;
 }
 
 template <class Map>
@@ -89,14 +63,22 @@ const typename Map::mapped_type& find_named(const Map& map, const char* name) {
 }  // namespace
 
 CUresult cuModuleLoadData(CUmodule* handle, const void* image) {
-  return Call::run(__func__, [&](Call& call) { load(call, handle, image, ErrorLog({}, nullptr)); });
+  return Call::run(__func__, [&](Call& call) { load(call, handle, image); });
+}
+
+CUresult cuModuleLoad(CUmodule* handle, const char* path) {
+  return Call::run(__func__, [&](Call& call) {
+    require(path != nullptr);
+    std::ifstream file(path, std::ios::binary);
+    require(file.is_open(), CUDA_ERROR_FILE_NOT_FOUND);
+    load(call, handle, std::string(std::istreambuf_iterator<char>(file), {}).c_str());
+  });
 }
 
 CUresult cuModuleLoadDataEx(CUmodule* handle, const void* image, unsigned option_count,
                             CUjit_option* options, void** option_values) {
   return Call::run(__func__, [&](Call& call) {
-    require(option_count == 0 || (options != nullptr && option_values != nullptr));
-    load(call, handle, image, ErrorLog({options, option_count}, option_values));
+    load(call, handle, image, ErrorLog(option_count, options, option_values));
   });
 }
 
@@ -120,6 +102,7 @@ CUresult cuModuleGetFunction(CUfunction* handle, CUmodule module_handle, const c
     if (function == 0)
       function = call.library.functions.add(std::make_shared<Function>(
           module->context, module->program, kernel, module->ptx_architecture,
+          registers_of(*module, kernel), uses_heap(kernel),
           std::max<int64_t>(kSharedBytesPerBlock - static_cast<int64_t>(kernel.shared_bytes), 0)));
     give(handle, reinterpret_cast<CUfunction>(function));
   });

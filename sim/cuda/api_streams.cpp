@@ -1,9 +1,22 @@
 // Streams and events. A call that is given a handle needs no current context.
 
+#include <algorithm>
+
 #include "sim/cuda/call.h"
 
 using namespace tenure::sim;
 using namespace tenure::sim::cuda;
+
+namespace {
+
+CUresult query(Context& context, const std::vector<WorkQueue::Mark>& marks) {
+  if (!std::ranges::all_of(marks, &WorkQueue::Mark::is_reached))
+    return CUDA_ERROR_NOT_READY;
+  context.await(marks);
+  return context.fault;
+}
+
+}  // namespace
 
 CUresult cuStreamCreate(CUstream* handle, unsigned flags) {
   return Call::run(__func__, [&](Call& call) {
@@ -22,19 +35,16 @@ CUresult cuStreamDestroy_v2(CUstream handle) {
 }
 
 CUresult cuStreamQuery(CUstream handle) {
-  return Call::run(__func__, [&](Call& call) -> CUresult {
+  return Call::run(__func__, [&](Call& call) {
     const std::shared_ptr<Stream> stream = call.stream(handle);
-    for (const WorkQueue::Mark& mark : stream->context.outstanding(*stream))
-      if (!mark.is_reached())
-        return CUDA_ERROR_NOT_READY;
-    return stream->context.fault;
+    return query(stream->context, stream->context.outstanding(*stream));
   });
 }
 
 CUresult cuStreamSynchronize(CUstream handle) {
   return Call::run(__func__, [&](Call& call) {
     const std::shared_ptr<Stream> stream = call.stream(handle);
-    stream->context.synchronize(*stream);
+    stream->context.await(stream->context.outstanding(*stream));
     healthy(stream->context);
   });
 }
@@ -44,7 +54,7 @@ CUresult cuStreamWaitEvent(CUstream stream_handle, CUevent event, unsigned flags
     require(flags == 0);
     const std::shared_ptr<Stream> stream = call.stream(stream_handle);
     const WorkQueue::Mark mark = call.find(call.library.events, event)->latest().mark;
-    healthy(stream->context).submit(*stream, [mark] { mark.wait(); });
+    healthy(stream->context).submit(*stream, [mark](Past& past) { past.join(mark.wait()); });
   });
 }
 
@@ -52,7 +62,24 @@ CUresult cuLaunchHostFunc(CUstream handle, CUhostFn function, void* user_data) {
   return Call::run(__func__, [&](Call& call) {
     require(function != nullptr);
     const std::shared_ptr<Stream> stream = call.stream(handle);
-    healthy(stream->context).submit(*stream, [=] { function(user_data); });
+    healthy(stream->context).submit(*stream, [=](Past& past) {
+      call_back(past, [&] { function(user_data); });
+    });
+  });
+}
+
+CUresult cuStreamAddCallback(CUstream handle, CUstreamCallback callback, void* user_data,
+                             unsigned flags) {
+  return Call::run(__func__, [&](Call& call) {
+    require(callback != nullptr && flags == 0);
+    const std::shared_ptr<Stream> stream = call.stream(handle);
+    Context& context = healthy(stream->context);
+    context.submit(
+        *stream,
+        [=, &context](Past& past) {
+          call_back(past, [&] { callback(handle, context.fault, user_data); });
+        },
+        Context::AfterFault::kRun);
   });
 }
 
@@ -77,23 +104,23 @@ CUresult cuEventRecord(CUevent event_handle, CUstream stream_handle) {
     if (&event->context != &stream->context)
       call.violate(CUDA_ERROR_INVALID_HANDLE, "the event and the stream are of different contexts");
     const auto time = std::make_shared<uint64_t>();
-    event->set_latest(
-        {healthy(stream->context).submit(*stream, [time] { *time = ptx::nanoseconds_now(); }),
-         time});
+    event->set_latest({healthy(stream->context)
+                           .submit(*stream, [time](Past&) { *time = ptx::nanoseconds_now(); }),
+                       time});
   });
 }
 
 CUresult cuEventQuery(CUevent handle) {
   return Call::run(__func__, [&](Call& call) {
     const std::shared_ptr<Event> event = call.find(call.library.events, handle);
-    return event->latest().mark.is_reached() ? event->context.fault.load() : CUDA_ERROR_NOT_READY;
+    return query(event->context, {event->latest().mark});
   });
 }
 
 CUresult cuEventSynchronize(CUevent handle) {
   return Call::run(__func__, [&](Call& call) {
     const std::shared_ptr<Event> event = call.find(call.library.events, handle);
-    event->latest().mark.wait();
+    event->context.await({event->latest().mark});
     healthy(event->context);
   });
 }

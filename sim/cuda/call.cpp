@@ -1,6 +1,18 @@
 #include "sim/cuda/call.h"
 
 namespace tenure::sim::cuda {
+namespace {
+
+thread_local constinit bool is_in_callback = false;
+
+}  // namespace
+
+void call_back(const Past& past, const std::function<void()>& callback) {
+  host_saw(Library::instance().driver, past);
+  is_in_callback = true;
+  callback();
+  is_in_callback = false;
+}
 
 Call::Call(const char* name, Needs needs) : name_(name) {
   switch (library.driver.admit(name)) {
@@ -12,6 +24,8 @@ Call::Call(const char* name, Needs needs) : name_(name) {
                         ? CUDA_ERROR_OUT_OF_MEMORY
                         : CUDA_ERROR_UNKNOWN};
   }
+  // It is no violation: GCC's runtime tries a call to learn where it is.
+  require(!is_in_callback, CUDA_ERROR_NOT_PERMITTED);
   if (needs == Needs::kInit && !library.is_initialised)
     violate(CUDA_ERROR_NOT_INITIALIZED, "cuInit has not succeeded");
 }
@@ -35,6 +49,9 @@ Context& Call::known_context(CUcontext handle) const {
   for (Context& context : library.contexts)
     if (handle_of(&context) == handle)
       return context;
+  for (Context* const context : library.all_contexts())
+    if (handle_of(context) == handle)
+      return *context;
   violate(CUDA_ERROR_INVALID_CONTEXT, fmt::format("unknown context {:#x}", bits_of(handle)));
 }
 

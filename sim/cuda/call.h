@@ -1,22 +1,14 @@
 #pragma once
 
 #include <string_view>
+#include <system_error>
 #include <type_traits>
 
 #include "dynamic_cuda/api/functions.h"
 #include "sim/cuda/library.h"
+#include "sim/cuda/refusal.h"
 
 namespace tenure::sim::cuda {
-
-/// Ends a call early, with this status. Call::run() catches it.
-struct Refusal {
-  CUresult status;
-};
-
-inline void require(bool condition, CUresult status = CUDA_ERROR_INVALID_VALUE) {
-  if (!condition)
-    throw Refusal{status};
-}
 
 /// Sets an output parameter, which must not be null.
 template <class T>
@@ -52,7 +44,9 @@ class Call {
         return body(call);
     } catch (const Refusal& refusal) {
       return refusal.status;
-    } catch (const std::exception&) {  // No memory, or no thread.
+    } catch (const std::system_error&) {  // From start_thread.
+      return CUDA_ERROR_OPERATING_SYSTEM;
+    } catch (const std::exception&) {
       return CUDA_ERROR_OUT_OF_MEMORY;
     }
   }
@@ -113,6 +107,9 @@ struct ContextStack {
   std::array<Context*, 256> entries;
   size_t depth;
 };
+
+/// Runs a stream's callback. As in the real driver, every call that it makes is refused.
+void call_back(const Past& past, const std::function<void()>& callback);
 
 inline CUcontext handle_of(Context* context) { return reinterpret_cast<CUcontext>(context); }
 

@@ -2,9 +2,9 @@
 
 namespace tenure::sim::cuda {
 
-Context::Context(Driver& driver, int device, int architecture)
+Context::Context(Driver& driver, int device, const Model& model)
     : device(device),
-      architecture(architecture),
+      model(model),
       driver_(driver),
       default_stream_(std::make_shared<Stream>(*this, true)) {
   reset();
@@ -18,7 +18,12 @@ std::shared_ptr<Stream> Context::create_stream(bool is_blocking) {
 void Context::retire_stream(const Stream& stream) {
   const std::lock_guard lock(mutex_);
   retired_.push_back({stream.queue.mark(), stream.is_blocking});
-  std::erase_if(retired_, [](const Retired& retired) { return retired.end.is_reached(); });
+  std::erase_if(retired_, [&](const Retired& retired) {
+    if (!retired.end.is_reached())
+      return false;
+    await({retired.end});  // A later wait for the context no longer could.
+    return true;
+  });
   std::erase_if(streams_, [&](const auto& known) { return known.get() == &stream; });
 }
 
@@ -42,15 +47,16 @@ std::vector<WorkQueue::Mark> Context::implicit_dependencies(const Stream& stream
   return {};
 }
 
-WorkQueue::Mark Context::submit(Stream& stream, std::function<void()> work) {
-  return stream.queue.submit(
-      [this, earlier = implicit_dependencies(stream), work = std::move(work)] {
-        for (const WorkQueue::Mark& mark : earlier)
-          mark.wait();
-        driver_.delay_completion();
-        if (fault == CUDA_SUCCESS)
-          work();
-      });
+WorkQueue::Mark Context::submit(Stream& stream, WorkQueue::Work work, AfterFault after_fault) {
+  return stream.queue.submit([this, after_fault, earlier = implicit_dependencies(stream),
+                              seen = host_past(driver_), work = std::move(work)](Past& past) {
+    past.join(seen);
+    for (const WorkQueue::Mark& mark : earlier)
+      past.join(mark.wait());
+    driver_.delay_completion();
+    if (fault == CUDA_SUCCESS || after_fault == AfterFault::kRun)
+      work(past);
+  });
 }
 
 std::vector<WorkQueue::Mark> Context::outstanding(const Stream& stream) const {
@@ -59,14 +65,19 @@ std::vector<WorkQueue::Mark> Context::outstanding(const Stream& stream) const {
   return all;
 }
 
-void Context::synchronize(const Stream& stream) const {
-  for (const WorkQueue::Mark& mark : outstanding(stream))
-    mark.wait();
+std::vector<WorkQueue::Mark> Context::outstanding() const {
+  std::vector<WorkQueue::Mark> all = marks(/*only_blocking=*/false);
+  all.push_back(default_stream_->queue.mark());
+  return all;
 }
 
-void Context::synchronize() const {
-  default_stream_->queue.mark().wait();
-  for (const WorkQueue::Mark& mark : marks(/*only_blocking=*/false))
+void Context::await(const std::vector<WorkQueue::Mark>& marks) const {
+  for (const WorkQueue::Mark& mark : marks)
+    host_saw(driver_, mark.wait());
+}
+
+void Context::drain() const {
+  for (const WorkQueue::Mark& mark : outstanding())
     mark.wait();
 }
 
@@ -76,7 +87,7 @@ void Context::reset() {
   printf_bytes = 1 << 20;
   heap.limit = 8 << 20;
   heap.used = 0;
-  pageable_writes = 0;
+  is_heap_fixed = false;
   const std::lock_guard lock(mutex_);
   streams_.clear();
 }

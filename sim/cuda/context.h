@@ -7,7 +7,9 @@
 
 #include "dynamic_cuda/api/types.h"
 #include "sim/core/driver.h"
+#include "sim/cuda/model.h"
 #include "sim/cuda/work_queue.h"
+#include "sim/face/ordering.h"
 #include "sim/ptx/launch.h"
 
 namespace tenure::sim::cuda {
@@ -22,29 +24,34 @@ struct Stream {
   WorkQueue queue;
 };
 
-/// A device's primary context. As in the real driver, its handle outlives its releases.
-/// Thread-safe.
+/// As in the real driver, a context's handle outlives its last release. Thread-safe.
 class Context {
  public:
-  Context(Driver& driver, int device, int architecture);
+  Context(Driver& driver, int device, const Model& model);
 
   std::shared_ptr<Stream> create_stream(bool is_blocking);
-  /// The stream's work goes on, and synchronize() still waits for it.
+  /// The stream's work goes on, and is still outstanding.
   void retire_stream(const Stream& stream);
   const std::shared_ptr<Stream>& default_stream() const { return default_stream_; }
 
-  /// Queues `work` behind all that it is promised to follow. After a fault it is dropped.
-  WorkQueue::Mark submit(Stream& stream, std::function<void()> work);
+  enum class AfterFault { kDrop, kRun };
+  /// Queues `work` behind all that it is promised to follow.
+  WorkQueue::Mark submit(Stream& stream, WorkQueue::Work work,
+                         AfterFault after_fault = AfterFault::kDrop);
   /// All that the next work on `stream` will follow.
   std::vector<WorkQueue::Mark> outstanding(const Stream& stream) const;
-  void synchronize(const Stream& stream) const;
-  void synchronize() const;
+  /// The marks of all streams.
+  std::vector<WorkQueue::Mark> outstanding() const;
+  /// A wait that the program can count on.
+  void await(const std::vector<WorkQueue::Mark>& marks) const;
+  /// A wait that the driver happens to make, and that therefore hides no race.
+  void drain() const;
 
   /// Back to the state of a new context.
   void reset();
 
   const int device;
-  const int architecture;  ///< 80 for sm_80.
+  const Model model;
 
   /// Changed only under Library::lifetime_mutex.
   std::atomic<int> references = 0;
@@ -54,8 +61,8 @@ class Context {
   std::atomic<size_t> stack_bytes = 0;
   std::atomic<size_t> printf_bytes = 0;
   ptx::Heap heap;
-  /// Copies to pageable memory that are still queued.
-  std::atomic<int> pageable_writes = 0;
+  /// A kernel that can call malloc has been launched, so the heap has its size for good.
+  std::atomic<bool> is_heap_fixed = false;
 
  private:
   struct Retired {

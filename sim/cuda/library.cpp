@@ -5,6 +5,7 @@
 #include "common/base/immortal.h"
 #include "common/base/text.h"
 #include "common/process/environment.h"
+#include "sim/face/devices.h"
 
 namespace tenure::sim::cuda {
 namespace {
@@ -27,33 +28,32 @@ std::vector<int> listed_architectures() {
   return architectures.empty() ? std::vector{kDefault} : architectures;
 }
 
-/// As in the real driver, the list ends at the first entry that is not a device's number.
-std::vector<size_t> visible_devices(size_t count) {
-  std::vector<size_t> devices;
-  const char* const list = std::getenv("CUDA_VISIBLE_DEVICES");
-  if (list == nullptr) {
-    while (devices.size() < count)
-      devices.push_back(devices.size());
-    return devices;
-  }
-  for (const std::string_view word : split(list, ",")) {
-    const auto device = static_cast<size_t>(parse_integer(word).value_or(-1));
-    if (device >= count || std::ranges::count(devices, device) != 0)
-      break;
-    devices.push_back(device);
-  }
-  return devices;
+int claimed_version() {
+  constexpr const char* kName = "TENURE_SIM_CUDA_VERSION";
+  constexpr int kDefault = 13000;
+  const std::string text = env::text(kName).value_or("");
+  const std::vector<std::string_view> parts = split(trim(text), ".");
+  if (parts.empty())
+    return kDefault;
+  const int64_t major = parse_integer(parts[0]).value_or(0);
+  const int64_t minor = parts.size() == 1 ? 0 : parse_integer(parts[1]).value_or(-1);
+  if (parts.size() <= 2 && major >= 11 && major < 100 && minor >= 0 && minor < 10)
+    return static_cast<int>(major * 1000 + minor * 10);
+  env::reject(kName, "a version from 11.0 on, such as 12.4");
+  return kDefault;
 }
 
 }  // namespace
 
-Library::Library() {
+Library::Library() : version(claimed_version()) {
   const std::vector<int> architectures = listed_architectures();
   const size_t count =
       env::text("TENURE_SIM_DEVICES") ? driver.settings().devices : architectures.size();
-  for (const size_t device : visible_devices(count))
-    contexts.emplace_back(driver, contexts.size(),
-                          architectures[std::min(device, architectures.size() - 1)]);
+  for (const size_t device : visible_devices("CUDA_VISIBLE_DEVICES", count)) {
+    Model model = Model::of(architectures[std::min(device, architectures.size() - 1)]);
+    model.multiprocessors = compute_units_or(model.multiprocessors);
+    contexts.emplace_back(driver, contexts.size(), model);
+  }
 }
 
 Library& Library::instance() {
@@ -61,19 +61,47 @@ Library& Library::instance() {
   return *library;
 }
 
+Context& Library::create_context(int device) {
+  const std::lock_guard lock(created_mutex_);
+  const auto unused = std::ranges::find_if(created_contexts_, [&](const Context& context) {
+    return context.device == device && context.references == 0;
+  });
+  Context& context = unused != created_contexts_.end()
+                         ? *unused
+                         : created_contexts_.emplace_back(driver, device, contexts[device].model);
+  context.references = 1;
+  return context;
+}
+
+std::vector<Context*> Library::all_contexts() {
+  std::vector<Context*> all;
+  const std::lock_guard lock(created_mutex_);
+  for (std::deque<Context>* group : {&contexts, &created_contexts_})
+    for (Context& context : *group)
+      all.push_back(&context);
+  return all;
+}
+
 void Library::destroy(Context& context) {
-  context.synchronize();
+  context.await(context.outstanding());
   const auto is_its = [&](const auto& object) { return &object.context == &context; };
   streams.abandon_if(is_its);
   events.abandon_if(is_its);
   functions.abandon_if(is_its);
   modules.abandon_if(is_its);
+  links.abandon_if(is_its);
+  context.reset();
+
+  // Memory is kept by device, so it goes with the device's last context.
+  if (std::ranges::any_of(all_contexts(), [&](const Context* other) {
+        return other->device == context.device && other->references != 0;
+      }))
+    return;
   driver.memory().abandon(context.device);
   for (const Context& other : contexts) {
     driver.memory().set_peer_access(context.device, other.device, false);
     driver.memory().set_peer_access(other.device, context.device, false);
   }
-  context.reset();
 }
 
 }  // namespace tenure::sim::cuda

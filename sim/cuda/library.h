@@ -7,6 +7,7 @@
 #include "sim/core/driver.h"
 #include "sim/core/handles.h"
 #include "sim/cuda/context.h"
+#include "sim/cuda/images.h"
 
 namespace tenure::sim::cuda {
 
@@ -40,6 +41,7 @@ struct Module {
   Context& context;
   const std::shared_ptr<const ptx::Program> program;
   const int ptx_architecture;
+  const RegisterCounts registers;
   std::mutex mutex;
   std::map<const ptx::Kernel*, uint64_t> function_handles;
 };
@@ -49,7 +51,16 @@ struct Function {
   const std::shared_ptr<const ptx::Program> program;
   const ptx::Kernel& kernel;
   const int ptx_architecture;
+  const int registers;  ///< Of each thread.
+  const bool uses_heap;
   std::atomic<int> most_dynamic_shared_bytes;
+};
+
+/// What cuLinkAddData was given. The caller serialises its use.
+struct Link {
+  Context& context;
+  const ErrorLog log;
+  std::string text;
 };
 
 /// Everything that libcuda.so.1 knows. It is never destroyed.
@@ -57,25 +68,28 @@ struct Library {
   Library();
   static Library& instance();
 
+  /// A context beside the device's primary one, with one reference.
+  Context& create_context(int device);
+  /// All that there have been, the primary ones first.
+  std::vector<Context*> all_contexts();
   /// What happens when the last reference to a context goes.
   void destroy(Context& context);
 
   Driver driver{Vendor::kNvidia};
   std::atomic<bool> is_initialised = false;
-  std::deque<Context> contexts;  ///< By device.
+  const int version;             ///< 12040 for CUDA 12.4.
+  std::deque<Context> contexts;  ///< The primary ones, by device.
   std::mutex lifetime_mutex;
   Audit::Counter& live_contexts = driver.audit().live("context");
   HandleTable<Stream> streams{driver.audit(), "stream"};
   HandleTable<Event> events{driver.audit(), "event"};
   HandleTable<Module> modules{driver.audit(), "module"};
   HandleTable<Function> functions{driver.audit(), "function"};
-};
+  HandleTable<Link> links{driver.audit(), "link"};
 
-// The limits of every device, which are those of an A100.
-inline constexpr int kMostThreadsPerBlock = 1024;
-inline constexpr Dim3 kLargestBlock{1024, 1024, 64};
-inline constexpr Dim3 kLargestGrid{INT32_MAX, 65535, 65535};
-inline constexpr int kSharedBytesPerBlock = 48 << 10;
-inline constexpr int kMostSharedBytesPerBlock = 163 << 10;
+ private:
+  std::mutex created_mutex_;
+  std::deque<Context> created_contexts_;
+};
 
 }  // namespace tenure::sim::cuda

@@ -1,6 +1,6 @@
 #include "sim/cuda/work_queue.h"
 
-#include <thread>
+#include "sim/face/threads.h"
 
 namespace tenure::sim::cuda {
 
@@ -11,11 +11,12 @@ bool WorkQueue::Mark::is_reached() const {
   return state_->completed >= count_;
 }
 
-void WorkQueue::Mark::wait() const {
+Past WorkQueue::Mark::wait() const {
   if (!state_)
-    return;
+    return {};
   std::unique_lock lock(state_->mutex);
   state_->completed_more.wait(lock, [&] { return state_->completed >= count_; });
+  return *past_;
 }
 
 WorkQueue::~WorkQueue() {
@@ -24,12 +25,14 @@ WorkQueue::~WorkQueue() {
   state_->submitted_more.notify_one();
 }
 
-WorkQueue::Mark WorkQueue::submit(std::function<void()> work) {
+WorkQueue::Mark WorkQueue::submit(Work work) {
   std::unique_lock lock(state_->mutex);
   if (state_->submitted == 0)
-    std::thread([state = state_] { serve(*state); }).detach();
-  state_->pending.push_back(std::move(work));
-  Mark mark(state_, ++state_->submitted);
+    start_thread("a stream", [state = state_] { serve(*state); }).detach();
+  state_->latest_past =
+      state_->pending.emplace_back(std::move(work), std::make_shared<Past>()).past;
+  ++state_->submitted;
+  Mark mark(state_);
   lock.unlock();
   state_->submitted_more.notify_one();
   return mark;
@@ -37,20 +40,22 @@ WorkQueue::Mark WorkQueue::submit(std::function<void()> work) {
 
 WorkQueue::Mark WorkQueue::mark() const {
   const std::lock_guard lock(state_->mutex);
-  return {state_, state_->submitted};
+  return Mark(state_);
 }
 
 void WorkQueue::serve(State& state) {
+  Past past;
   std::unique_lock lock(state.mutex);
   while (true) {
     state.submitted_more.wait(lock, [&] { return state.is_closed || !state.pending.empty(); });
     if (state.pending.empty())
       return;
-    std::function<void()> work = std::move(state.pending.front());
+    Piece piece = std::move(state.pending.front());
     state.pending.pop_front();
     lock.unlock();
-    work();
-    work = nullptr;  // What it kept alive goes before anyone sees it complete.
+    piece.work(past);
+    *piece.past = past;
+    piece.work = nullptr;  // What it kept alive goes before anyone sees it complete.
     lock.lock();
     ++state.completed;
     state.completed_more.notify_all();

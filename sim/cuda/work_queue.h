@@ -6,16 +6,29 @@
 #include <memory>
 #include <mutex>
 
+#include "sim/core/past.h"
+
 namespace tenure::sim::cuda {
 
 /// Work that runs in order on a thread of its own. The thread starts with the first piece and ends
 /// after the last, once this object is gone. Thread-safe.
 class WorkQueue {
+ public:
+  /// It is given all that it follows, and adds itself.
+  using Work = std::function<void(Past&)>;
+
+ private:
+  struct Piece {
+    Work work;
+    std::shared_ptr<Past> past;
+  };
+
   struct State {
     std::mutex mutex;
     std::condition_variable submitted_more;
     std::condition_variable completed_more;
-    std::deque<std::function<void()>> pending;
+    std::deque<Piece> pending;
+    std::shared_ptr<const Past> latest_past = std::make_shared<Past>();
     uint64_t submitted = 0;
     uint64_t completed = 0;
     bool is_closed = false;
@@ -29,14 +42,17 @@ class WorkQueue {
     Mark() = default;
 
     bool is_reached() const;
-    void wait() const;
+    /// The result is all that has then been done.
+    Past wait() const;
 
    private:
     friend WorkQueue;
-    Mark(std::shared_ptr<State> state, uint64_t count) : state_(std::move(state)), count_(count) {}
+    explicit Mark(const std::shared_ptr<State>& state)
+        : state_(state), count_(state->submitted), past_(state->latest_past) {}
 
     std::shared_ptr<State> state_;
     uint64_t count_ = 0;
+    std::shared_ptr<const Past> past_;  ///< Written before the mark is reached.
   };
 
   WorkQueue() = default;
@@ -44,7 +60,7 @@ class WorkQueue {
   WorkQueue& operator=(const WorkQueue&) = delete;
   ~WorkQueue();
 
-  Mark submit(std::function<void()> work);
+  Mark submit(Work work);
   Mark mark() const;
 
  private:

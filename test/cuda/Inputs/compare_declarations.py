@@ -13,6 +13,8 @@ from pathlib import Path
 
 # What an older toolkit cannot vouch for.
 INTRODUCED = {"cuFuncGetParamInfo": 12040, "cuEventElapsedTime_v2": 12080}
+# What a newer one no longer declares, though drivers still export it.
+HIDDEN = {"cuCtxCreate_v2": 13000}
 # Bound by their first names, which every driver has, though cuda.h now renames them.
 FIRST_VERSIONS = {"cuEventElapsedTime"}
 
@@ -50,7 +52,7 @@ def main(root, toolkit, scratch):
     version = int(re.search(r"#define CUDA_VERSION (\d+)", vendor_header)[1])
 
     def known(name):
-        return INTRODUCED.get(name, 0) <= version
+        return INTRODUCED.get(name, 0) <= version < HIDDEN.get(name, version + 1)
 
     api = "".join(code_of(path) for path in sorted(root.glob("dynamic_cuda/api/*.h")))
     types = re.findall(r"\busing (\w+) =", api)
@@ -66,7 +68,7 @@ def main(root, toolkit, scratch):
     lines = [f"TYPE({name})" for name in types]
     lines += [f"CONSTANT({name})" for name in constants]
     lines += [f"FUNCTION({name})" for name in functions]
-    lines += [f"FUNCTION({s}::{f}) CONSTANT(offsetof({s}, {f}))" for s, f in fields]
+    lines += [f"TYPE(decltype({s}::{f})) CONSTANT(offsetof({s}, {f}))" for s, f in fields]
     lines += [f"EXPORTED_AS({n}, {symbol})" for _, n, symbol in symbols if n not in FIRST_VERSIONS]
     scratch.mkdir(parents=True, exist_ok=True)
     source = scratch / "describe.cpp"

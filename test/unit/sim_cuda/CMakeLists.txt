@@ -1,1 +1,1 @@
-tenure_unit_test(sim_cuda SOURCES sim_cuda_test.cpp USES tenure_sim_cuda tenure_cuda_api)
+tenure_unit_test(sim_cuda SOURCES sim_cuda_test.cpp strictness_test.cpp USES tenure_sim_cuda tenure_cuda_api)

@@ -1,109 +1,14 @@
-// The shipped libcuda.so.1, through its exports. The driver reads its settings once and reports at
-// exit, so each test is a process of its own, and is judged by the report.
+// The shipped libcuda.so.1, through its exports.
 
-#include <gmock/gmock.h>
-#include <gtest/gtest.h>
 #include <sys/wait.h>
 
-#include <atomic>
-#include <functional>
-
-#include "dynamic_cuda/api/functions.h"
+#include "fixture.h"
 
 namespace {
 
 using testing::AllOf;
 using testing::ContainsRegex;
-using testing::HasSubstr;
 using testing::Not;
-
-#define OK(call) EXPECT_EQ(call, CUDA_SUCCESS)
-
-using Settings = std::initializer_list<std::pair<const char*, const char*>>;
-
-void expect_process(Settings settings, const std::function<void()>& body,
-                    const testing::Matcher<const std::string&>& errors, int status = 0) {
-  const auto process = [&] {
-    setenv("TENURE_SIM_REPORT", "/dev/stderr", 1);
-    for (const auto& [name, value] : settings)
-      setenv(name, value, 1);
-    dup2(STDERR_FILENO, STDOUT_FILENO);
-    body();
-    std::exit(testing::Test::HasFailure() ? 2 : 0);
-  };
-  EXPECT_EXIT(process(), testing::ExitedWithCode(status), errors);
-}
-
-CUcontext start(int device = 0) {
-  CUcontext context = nullptr;
-  OK(cuInit(0));
-  OK(cuDevicePrimaryCtxRetain(&context, device));
-  OK(cuCtxSetCurrent(context));
-  return context;
-}
-
-void expect_clean(const std::function<void()>& body, Settings settings = {}) {
-  expect_process(settings, [&] { start(), body(); }, HasSubstr(R"("violations":[])"));
-}
-
-void expect_violation(const std::string& text, const std::function<void()>& body) {
-  expect_process({{"TENURE_SIM_DEVICES", "2"}}, body, HasSubstr(R"("violations":[")" + text));
-}
-
-CUstream new_stream(unsigned flags = CU_STREAM_NON_BLOCKING) {
-  CUstream stream = nullptr;
-  OK(cuStreamCreate(&stream, flags));
-  return stream;
-}
-
-CUevent new_event(unsigned flags = 0) {
-  CUevent event = nullptr;
-  OK(cuEventCreate(&event, flags));
-  return event;
-}
-
-CUdeviceptr new_memory(size_t bytes) {
-  CUdeviceptr address = 0;
-  OK(cuMemAlloc_v2(&address, bytes));
-  return address;
-}
-
-/// A kernel that waits for a word to be other than zero, and then adds `amount` to it.
-struct Adder {
-  Adder() {
-    OK(cuModuleLoadData(&module, R"(.version 7.0 .target sm_70 .address_size 64
-      .visible .entry add(.param .u64 where, .param .u32 amount) {
-        .reg .b64 %a; .reg .b32 %r; .reg .pred %p;
-        ld.param.u64 %a, [where];
-      WAIT: ld.volatile.u32 %r, [%a]; setp.eq.u32 %p, %r, 0; @%p bra WAIT;
-        ld.param.u32 %r, [amount]; red.add.u32 [%a], %r;
-      })"));
-    OK(cuModuleGetFunction(&function, module, "add"));
-  }
-
-  CUresult launch(CUdeviceptr where, CUstream stream, unsigned threads = 1) const {
-    unsigned amount = 10;
-    void* parameters[] = {&where, &amount};
-    return cuLaunchKernel(function, 1, 1, 1, threads, 1, 1, 0, stream, parameters, nullptr);
-  }
-
-  CUmodule module = nullptr;
-  CUfunction function = nullptr;
-};
-
-/// Holds up a stream until it is opened.
-struct Gate {
-  explicit Gate(CUstream stream) {
-    OK(cuLaunchHostFunc(
-        stream, [](void* self) { static_cast<Gate*>(self)->is_open.wait(0); }, this));
-  }
-  void open() {
-    is_open = 1;
-    is_open.notify_one();
-  }
-
-  std::atomic<int> is_open = 0;
-};
 
 TEST(Violations, ACallBeforeInit) {
   expect_violation("cuCtxSynchronize: cuInit has not succeeded", [] {
@@ -201,7 +106,7 @@ TEST(Report, CountsWhatAContextTookWithIt) {
         start(), new_stream(), new_memory(8), Adder();
         OK(cuDevicePrimaryCtxRelease_v2(0));
       },
-      HasSubstr(R"("live":{"allocation":1,"context":0,"event":0,"function":1,"module":1,)"
+      HasSubstr(R"("live":{"allocation":1,"context":0,"event":0,"function":1,"link":0,"module":1,)"
                 R"("pinned":0,"stream":1})"));
 }
 
@@ -265,6 +170,7 @@ TEST(Streams, AreOrderedByEventsAndNoMore) {
         OK(cuStreamSynchronize(nullptr));
 
         OK(cuStreamWaitEvent(second, event, 0));
+        OK(cuMemHostRegister_v2(&value, 4, 0));
         OK(cuMemcpyDtoHAsync_v2(&value, cell, 4, second));
         EXPECT_EQ(cuStreamQuery(second), CUDA_ERROR_NOT_READY);
         EXPECT_EQ(cuEventQuery(event), CUDA_ERROR_NOT_READY);
