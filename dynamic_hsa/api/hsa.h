@@ -77,6 +77,7 @@ enum hsa_agent_info_t : uint32_t {
   HSA_AGENT_INFO_NAME = 0,
   HSA_AGENT_INFO_VENDOR_NAME = 1,
   HSA_AGENT_INFO_FEATURE = 2,
+  HSA_AGENT_INFO_MACHINE_MODEL = 3,
   HSA_AGENT_INFO_PROFILE = 4,
   HSA_AGENT_INFO_WAVEFRONT_SIZE = 6,
   HSA_AGENT_INFO_WORKGROUP_MAX_DIM = 7,
@@ -87,6 +88,7 @@ enum hsa_agent_info_t : uint32_t {
   HSA_AGENT_INFO_QUEUES_MAX = 12,
   HSA_AGENT_INFO_QUEUE_MIN_SIZE = 13,
   HSA_AGENT_INFO_QUEUE_MAX_SIZE = 14,
+  HSA_AGENT_INFO_QUEUE_TYPE = 15,
   HSA_AGENT_INFO_NODE = 16,
   HSA_AGENT_INFO_DEVICE = 17,
   HSA_AGENT_INFO_CACHE_SIZE = 18,
@@ -95,16 +97,20 @@ enum hsa_agent_info_t : uint32_t {
   HSA_AMD_AGENT_INFO_CACHELINE_SIZE = 0xA001,
   HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT = 0xA002,
   HSA_AMD_AGENT_INFO_MAX_CLOCK_FREQUENCY = 0xA003,
+  HSA_AMD_AGENT_INFO_MEMORY_MAX_FREQUENCY = 0xA008,
   HSA_AMD_AGENT_INFO_PRODUCT_NAME = 0xA009,
   HSA_AMD_AGENT_INFO_MAX_WAVES_PER_CU = 0xA00A,
   HSA_AMD_AGENT_INFO_NUM_SIMDS_PER_CU = 0xA00B,
   HSA_AMD_AGENT_INFO_COOPERATIVE_QUEUES = 0xA010,
+  HSA_AMD_AGENT_INFO_UUID = 0xA011,
   HSA_AMD_AGENT_INFO_TIMESTAMP_FREQUENCY = 0xA016,  // After ROCm 5.2.
   HSA_AMD_AGENT_INFO_NEAREST_CPU = 0xA113,          // After ROCm 5.2.
+  HSA_AMD_AGENT_INFO_MEMORY_PROPERTIES = 0xA114,    // After ROCm 5.2.
 };
 
 enum hsa_agent_feature_t : uint32_t { HSA_AGENT_FEATURE_KERNEL_DISPATCH = 1 };
 enum hsa_device_type_t : uint32_t { HSA_DEVICE_TYPE_CPU = 0, HSA_DEVICE_TYPE_GPU = 1 };
+enum hsa_machine_model_t : uint32_t { HSA_MACHINE_MODEL_LARGE = 1 };
 enum hsa_profile_t : uint32_t { HSA_PROFILE_BASE = 0, HSA_PROFILE_FULL = 1 };
 enum hsa_isa_info_t : uint32_t { HSA_ISA_INFO_NAME_LENGTH = 0, HSA_ISA_INFO_NAME = 1 };
 
@@ -130,7 +136,11 @@ enum hsa_wait_state_t : uint32_t { HSA_WAIT_STATE_BLOCKED = 0, HSA_WAIT_STATE_AC
 // Queues and their packets.
 
 using hsa_queue_type32_t = uint32_t;
-enum hsa_queue_type_t : uint32_t { HSA_QUEUE_TYPE_MULTI = 0, HSA_QUEUE_TYPE_SINGLE = 1 };
+enum hsa_queue_type_t : uint32_t {
+  HSA_QUEUE_TYPE_MULTI = 0,
+  HSA_QUEUE_TYPE_SINGLE = 1,
+  HSA_QUEUE_TYPE_COOPERATIVE = 2,
+};
 enum hsa_queue_feature_t : uint32_t { HSA_QUEUE_FEATURE_KERNEL_DISPATCH = 1 };
 
 using hsa_queue_t = struct hsa_queue_s {
@@ -241,6 +251,7 @@ hsa_status_t hsa_memory_copy(void* to, const void* from, size_t bytes);
 hsa_status_t hsa_signal_create(hsa_signal_value_t initial, uint32_t consumer_count,
                                const hsa_agent_t* consumers, hsa_signal_t* signal);
 hsa_status_t hsa_signal_destroy(hsa_signal_t signal);
+hsa_signal_value_t hsa_signal_load_relaxed(hsa_signal_t signal);
 hsa_signal_value_t hsa_signal_load_scacquire(hsa_signal_t signal);
 void hsa_signal_store_relaxed(hsa_signal_t signal, hsa_signal_value_t value);
 void hsa_signal_store_screlease(hsa_signal_t signal, hsa_signal_value_t value);

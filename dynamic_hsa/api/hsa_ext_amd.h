@@ -4,6 +4,16 @@
 
 #include "dynamic_hsa/api/hsa.h"
 
+/// The numbers of the bits of HSA_AMD_AGENT_INFO_MEMORY_PROPERTIES.
+enum hsa_amd_agent_memory_properties_t : uint32_t {
+  HSA_AMD_MEMORY_PROPERTY_AGENT_IS_APU = 1,  // After ROCm 5.2.
+};
+
+enum hsa_amd_signal_attribute_t : uint32_t {
+  HSA_AMD_SIGNAL_AMD_GPU_ONLY = 1,
+  HSA_AMD_SIGNAL_IPC = 2
+};
+
 // Memory pools.
 
 using hsa_amd_memory_pool_t = struct hsa_amd_memory_pool_s {
@@ -53,6 +63,21 @@ using hsa_amd_pointer_info_t = struct hsa_amd_pointer_info_s {
   void* userData;
   hsa_agent_t agentOwner;
   uint32_t global_flags;
+};
+
+// Shared virtual memory: host pages that GPUs reach at the host's own address.
+
+enum hsa_amd_svm_attribute_t : uint32_t {
+  HSA_AMD_SVM_ATTRIB_AGENT_ACCESSIBLE = 0x200,
+  HSA_AMD_SVM_ATTRIB_AGENT_ACCESSIBLE_IN_PLACE = 0x201,
+  HSA_AMD_SVM_ATTRIB_AGENT_NO_ACCESS = 0x202,
+  HSA_AMD_SVM_ATTRIB_ACCESS_QUERY = 0x203,  ///< The answer takes its place.
+};
+
+/// With the attributes above, the value is an agent's handle.
+using hsa_amd_svm_attribute_pair_t = struct hsa_amd_svm_attribute_pair_s {
+  uint64_t attribute;
+  uint64_t value;
 };
 
 /// One bit for each copy engine.
@@ -125,6 +150,10 @@ hsa_status_t hsa_amd_memory_unlock(void* host);
 hsa_status_t hsa_amd_pointer_info(const void* pointer, hsa_amd_pointer_info_t* info,
                                   void* (*allocate)(size_t), uint32_t* agent_count,
                                   hsa_agent_t** agents);
+hsa_status_t hsa_amd_svm_attributes_get(void* host, size_t bytes,
+                                        hsa_amd_svm_attribute_pair_t* attributes, size_t count);
+hsa_status_t hsa_amd_svm_attributes_set(void* host, size_t bytes,
+                                        hsa_amd_svm_attribute_pair_t* attributes, size_t count);
 
 hsa_status_t hsa_amd_memory_fill(void* memory, uint32_t value, size_t count);
 hsa_status_t hsa_amd_memory_async_copy(void* to, hsa_agent_t to_agent, const void* from,

@@ -1,5 +1,6 @@
 // Copies and fills.
 
+#include <algorithm>
 #include <bit>
 
 #include "sim/hsa/call.h"
@@ -12,28 +13,75 @@ namespace {
 /// One side of a copy, or nothing after a diagnosis. Plain host memory passes unchecked.
 std::optional<CopyEnd> locate(const Call& call, const void* pointer, size_t bytes, Access access) {
   CopyEnd end{address_of(pointer), call.memory.find(address_of(pointer))};
+  if (call.runtime.locks_in_place && end.allocation &&
+      end.allocation->kind == MemoryKind::kRegistered)
+    end.allocation = nullptr;
   if (end.allocation ? end.allocation->holds(end.address, bytes) : end.address < kHostAddressEnd)
     return end;
   call.diagnose(HSA_STATUS_ERROR, call.memory.explain_copy(end.address, bytes, access));
   return std::nullopt;
 }
 
-std::optional<Copy> locate_both(const Call& call, void* to, const void* from, size_t bytes) {
+bool locate_ends(const Call& call, Copy& copy, void* to, const void* from, size_t bytes) {
   const std::optional<CopyEnd> source = locate(call, from, bytes, Access::kRead);
   const std::optional<CopyEnd> target = source ? locate(call, to, bytes, Access::kWrite) : source;
-  return target ? std::optional(Copy{*target, *source, bytes}) : std::nullopt;
+  if (!source || !target)
+    return false;
+  copy.to = *target;
+  copy.from = *source;
+  copy.bytes = bytes;
+  return true;
 }
 
-bool can_reach(const Call& call, const Agent& agent, const CopyEnd& end) {
+bool can_reach(const Call& call, const Agent& agent, const CopyEnd& end, size_t bytes) {
   if (!agent.is_gpu())
     return !end.allocation || !end.allocation->is_on_device();
-  return end.allocation ? call.memory.can_access(agent.device, *end.allocation)
-                        : call.memory.is_unified();
+  if (end.allocation)
+    return call.memory.can_access(agent.device, *end.allocation);
+  const SharedPages::Counts pages =
+      call.runtime.shared_pages.count(end.address, bytes, agent.device);
+  return pages.open == pages.all || call.memory.is_unified();
+}
+
+using Engine = Runtime::Engine;
+
+/// The agents that a copy names.
+struct Route {
+  const Agent& to;
+  const Agent& from;
+
+  const Agent& copier() const { return from.is_gpu() ? from : to; }
+  bool is_within_one() const { return &to == &from; }
+
+  Engine usual_engine(size_t bytes) const {
+    constexpr size_t kLeastBytesForKernels = 1 << 20;
+    if (is_within_one() && bytes >= kLeastBytesForKernels)
+      return Engine::kKernels;
+    return from.is_gpu() ? Engine::kSecondDma : Engine::kFirstDma;
+  }
+
+  /// One bit for each. On gfx90a, the first takes nothing from the GPU to another agent.
+  uint32_t dma_engines() const {
+    return from.is_gpu() && !is_within_one() && from.target.processor == "gfx90a" ? 0b10 : 0b11;
+  }
+};
+
+struct EngineChoice {
+  uint32_t bit;
+  bool forces_dma;
+};
+
+/// For a transfer that is done when its call returns.
+void note_at_once(const Call& call, const Transfer& transfer) {
+  Past past = host_past(call.runtime.driver);
+  note_transfer(call.runtime.driver, transfer, past);
+  host_saw(call.runtime.driver, past);
 }
 
 hsa_status_t queue_copy(const Call& call, void* to, hsa_agent_t to_handle, const void* from,
                         hsa_agent_t from_handle, size_t bytes, uint32_t dependency_count,
-                        const hsa_signal_t* dependencies, hsa_signal_t completion) {
+                        const hsa_signal_t* dependencies, hsa_signal_t completion,
+                        std::optional<EngineChoice> choice = std::nullopt) {
   if (to == nullptr || from == nullptr)
     return call.reject_null();
   if ((dependency_count == 0) != (dependencies == nullptr))
@@ -42,102 +90,116 @@ hsa_status_t queue_copy(const Call& call, void* to, hsa_agent_t to_handle, const
   const Agent* from_agent = call.find(from_handle);
   if (to_agent == nullptr || from_agent == nullptr)
     return HSA_STATUS_ERROR_INVALID_AGENT;
+  const Route route{*to_agent, *from_agent};
+
+  Copy copy{.completion = call.find(completion),
+            .is_profiled = call.runtime.profiles_copies,
+            .past = host_past(call.runtime.driver)};
+  for (const hsa_signal_t dependency : std::span(dependencies, dependency_count))
+    copy.dependencies.push_back(call.find(dependency));
+  if (!copy.completion || std::ranges::count(copy.dependencies, nullptr) != 0)
+    return HSA_STATUS_ERROR_INVALID_SIGNAL;
   // Like the vendor's runtime, this leaves the completion signal as it is.
   if (bytes == 0)
     return HSA_STATUS_SUCCESS;
 
-  std::optional<Copy> copy = locate_both(call, to, from, bytes);
-  if (!copy)
+  if (!locate_ends(call, copy, to, from, bytes))
     return HSA_STATUS_ERROR_INVALID_ARGUMENT;
-  const Agent& copier = from_agent->is_gpu() ? *from_agent : *to_agent;
-  for (const CopyEnd* end : {&copy->from, &copy->to})
-    if (!can_reach(call, copier, *end))
+  for (const CopyEnd* end : {&copy.from, &copy.to})
+    if (!can_reach(call, route.copier(), *end, bytes))
       return call.reject(HSA_STATUS_ERROR_INVALID_ARGUMENT,
                          "the agent that copies has no access to {:#x}", end->address);
 
-  for (const hsa_signal_t dependency : std::span(dependencies, dependency_count))
-    if (!copy->dependencies.emplace_back(call.find(dependency)))
-      return HSA_STATUS_ERROR_INVALID_SIGNAL;
-  copy->completion = call.find(completion);
-  if (!copy->completion)
-    return HSA_STATUS_ERROR_INVALID_SIGNAL;
-  copy->is_profiled = call.runtime.profiles_copies;
-  call.runtime.copy_engine(*to_agent, *from_agent).submit(std::move(*copy));
+  Engine engine = route.usual_engine(bytes);
+  if (choice) {
+    if (!std::has_single_bit(choice->bit) || (choice->bit & route.dma_engines()) == 0)
+      return call.reject_argument("it must name one engine that can make this copy");
+    engine = route.is_within_one() && !choice->forces_dma ? Engine::kKernels
+                                                          : Engine{std::countr_zero(choice->bit)};
+  }
+  call.runtime.copy_engine(route.copier(), engine).submit(std::move(copy));
   return HSA_STATUS_SUCCESS;
 }
 
 }  // namespace
 
 hsa_status_t hsa_memory_copy(void* to, const void* from, size_t bytes) {
-  const Call call(__func__);
-  if (call.is_refused())
-    return call.refusal();
-  if (to == nullptr || from == nullptr)
-    return call.reject_null();
-  const std::optional<Copy> copy = locate_both(call, to, from, bytes);
-  if (!copy)
-    return HSA_STATUS_ERROR_INVALID_ARGUMENT;
-  std::memmove(copy->to.data(), copy->from.data(), bytes);
-  return HSA_STATUS_SUCCESS;
+  return Call::run(__func__, [&](const Call& call) {
+    if (to == nullptr || from == nullptr)
+      return call.reject_null();
+    if (bytes == 0)
+      return HSA_STATUS_SUCCESS;
+    Copy copy;
+    if (!locate_ends(call, copy, to, from, bytes))
+      return HSA_STATUS_ERROR_INVALID_ARGUMENT;
+    note_at_once(call, {copy.to.address, copy.from.address, bytes});
+    std::memmove(copy.to.data(), copy.from.data(), bytes);
+    return HSA_STATUS_SUCCESS;
+  });
 }
 
 hsa_status_t hsa_amd_memory_fill(void* pointer, uint32_t value, size_t count) {
-  const Call call(__func__);
-  if (call.is_refused())
-    return call.refusal();
-  if (pointer == nullptr || address_of(pointer) % sizeof value != 0 ||
-      count > SIZE_MAX / sizeof value)
-    return call.reject_argument("the address is null or misaligned, or the count is too large");
-  const std::optional<CopyEnd> end = locate(call, pointer, count * sizeof value, Access::kWrite);
-  if (!end)
-    return HSA_STATUS_ERROR_INVALID_ALLOCATION;
-  if (!end->allocation)
-    return call.reject(HSA_STATUS_ERROR_INVALID_ALLOCATION, "{} is not the runtime's memory",
-                       pointer);
-  std::fill_n(reinterpret_cast<uint32_t*>(end->data()), count, value);
-  return HSA_STATUS_SUCCESS;
+  return Call::run(__func__, [&](const Call& call) {
+    if (pointer == nullptr || address_of(pointer) % sizeof value != 0 ||
+        count > SIZE_MAX / sizeof value)
+      return call.reject_argument("the address is null or misaligned, or the count is too large");
+    if (count == 0)
+      return HSA_STATUS_SUCCESS;
+    const std::optional<CopyEnd> end = locate(call, pointer, count * sizeof value, Access::kWrite);
+    if (!end)
+      return HSA_STATUS_ERROR_INVALID_ALLOCATION;
+    if (!end->allocation)
+      return call.reject(HSA_STATUS_ERROR_INVALID_ALLOCATION, "{} is not the runtime's memory",
+                         pointer);
+    note_at_once(call, {.to = end->address, .bytes = count * sizeof value});
+    std::fill_n(reinterpret_cast<uint32_t*>(end->data()), count, value);
+    return HSA_STATUS_SUCCESS;
+  });
 }
 
 hsa_status_t hsa_amd_memory_async_copy(void* to, hsa_agent_t to_agent, const void* from,
                                        hsa_agent_t from_agent, size_t bytes,
                                        uint32_t dependency_count, const hsa_signal_t* dependencies,
                                        hsa_signal_t completion) {
-  const Call call(__func__);
-  if (call.is_refused())
-    return call.refusal();
-  return queue_copy(call, to, to_agent, from, from_agent, bytes, dependency_count, dependencies,
-                    completion);
+  return Call::run(__func__, [&](const Call& call) {
+    return queue_copy(call, to, to_agent, from, from_agent, bytes, dependency_count, dependencies,
+                      completion);
+  });
 }
-
-// Between any two agents, one engine is on offer.
 
 hsa_status_t hsa_amd_memory_copy_engine_status(hsa_agent_t to_agent, hsa_agent_t from_agent,
                                                uint32_t* idle_engines) {
-  const Call call(__func__);
-  if (call.is_refused())
-    return call.refusal();
-  if (call.find(to_agent) == nullptr || call.find(from_agent) == nullptr)
-    return HSA_STATUS_ERROR_INVALID_AGENT;
-  return idle_engines != nullptr ? answer<uint32_t>(idle_engines, 1) : call.reject_null();
+  return Call::run(__func__, [&](const Call& call) {
+    const Agent* to = call.find(to_agent);
+    const Agent* from = call.find(from_agent);
+    if (to == nullptr || from == nullptr || to == from)
+      return HSA_STATUS_ERROR_INVALID_AGENT;
+    if (idle_engines == nullptr)
+      return call.reject_null();
+    const Route route{*to, *from};
+    *idle_engines = route.dma_engines();
+    for (const Engine engine : {Engine::kFirstDma, Engine::kSecondDma})
+      if (!call.runtime.copy_engine(route.copier(), engine).is_idle())
+        *idle_engines &= ~(1U << static_cast<int>(engine));
+    return *idle_engines != 0 ? HSA_STATUS_SUCCESS : HSA_STATUS_ERROR_OUT_OF_RESOURCES;
+  });
 }
 
-hsa_status_t hsa_amd_memory_async_copy_on_engine(
-    void* to, hsa_agent_t to_agent, const void* from, hsa_agent_t from_agent, size_t bytes,
-    uint32_t dependency_count, const hsa_signal_t* dependencies, hsa_signal_t completion,
-    hsa_amd_sdma_engine_id_t engine, bool /*force_sdma*/) {
-  const Call call(__func__);
-  if (call.is_refused())
-    return call.refusal();
-  if (!std::has_single_bit(static_cast<uint32_t>(engine)))
-    return call.reject_argument("it must name one engine");
-  return queue_copy(call, to, to_agent, from, from_agent, bytes, dependency_count, dependencies,
-                    completion);
+hsa_status_t hsa_amd_memory_async_copy_on_engine(void* to, hsa_agent_t to_agent, const void* from,
+                                                 hsa_agent_t from_agent, size_t bytes,
+                                                 uint32_t dependency_count,
+                                                 const hsa_signal_t* dependencies,
+                                                 hsa_signal_t completion,
+                                                 hsa_amd_sdma_engine_id_t engine, bool force_sdma) {
+  return Call::run(__func__, [&](const Call& call) {
+    return queue_copy(call, to, to_agent, from, from_agent, bytes, dependency_count, dependencies,
+                      completion, EngineChoice{engine, force_sdma});
+  });
 }
 
 hsa_status_t hsa_amd_profiling_async_copy_enable(bool enable) {
-  const Call call(__func__);
-  if (call.is_refused())
-    return call.refusal();
-  call.runtime.profiles_copies = enable;
-  return HSA_STATUS_SUCCESS;
+  return Call::run(__func__, [&](const Call& call) {
+    call.runtime.profiles_copies = enable;
+    return HSA_STATUS_SUCCESS;
+  });
 }

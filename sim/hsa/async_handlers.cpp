@@ -2,14 +2,17 @@
 
 #include <algorithm>
 
+#include "sim/face/ordering.h"
+
 namespace tenure::sim::hsa {
 namespace {
 
-std::vector<Signal*> call_those_due(std::vector<AsyncHandler>& handlers) {
-  std::erase_if(handlers, [](const AsyncHandler& handler) {
+std::vector<Signal*> call_those_due(const Driver& driver, std::vector<AsyncHandler>& handlers) {
+  std::erase_if(handlers, [&](const AsyncHandler& handler) {
     const hsa_signal_value_t value = handler.signal->load();
     if (!satisfies(value, handler.condition, handler.operand))
       return handler.signal->is_destroyed.load();
+    host_saw(driver, handler.signal->past());
     const bool wants_more = handler.function(value, handler.data);
     return !wants_more;
   });
@@ -27,6 +30,8 @@ bool any_is_due(const std::vector<AsyncHandler>& handlers) {
 
 }  // namespace
 
-AsyncHandlers::AsyncHandlers() : ServiceThread(call_those_due, any_is_due) {}
+AsyncHandlers::AsyncHandlers(const Driver& driver)
+    : ServiceThread("signal handlers", std::bind_front(call_those_due, std::cref(driver)),
+                    any_is_due) {}
 
 }  // namespace tenure::sim::hsa

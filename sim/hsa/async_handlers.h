@@ -1,6 +1,7 @@
 #pragma once
 
 #include "dynamic_hsa/api/hsa_ext_amd.h"
+#include "sim/core/driver.h"
 #include "sim/hsa/service_thread.h"
 
 namespace tenure::sim::hsa {
@@ -16,7 +17,7 @@ struct AsyncHandler {
 /// Calls handlers one at a time, each when its signal meets its condition.
 class AsyncHandlers : public ServiceThread<AsyncHandler> {
  public:
-  AsyncHandlers();
+  explicit AsyncHandlers(const Driver& driver);
 };
 
 }  // namespace tenure::sim::hsa

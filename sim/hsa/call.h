@@ -6,11 +6,7 @@
 
 namespace tenure::sim::hsa {
 
-/// One call of the vendor's interface. Every exported function begins with
-///
-///   const Call call(__func__);
-///   if (call.is_refused())
-///     return call.refusal();
+/// One call of the vendor's interface.
 class Call {
  public:
   enum class Kind {
@@ -19,10 +15,18 @@ class Call {
     kNoStatus,    ///< It has no way to fail, so an injected failure passes it by.
   };
 
-  explicit Call(const char* function, Kind kind = Kind::kOrdinary);
+  /// The frame of every exported function that has a status. `body` takes a Call.
+  template <class Body>
+  static hsa_status_t run(const char* function, Body body, Kind kind = Kind::kOrdinary) noexcept {
+    try {
+      const Call call(function, kind);
+      return call.is_refused() ? call.refusal_ : body(call);
+    } catch (const std::exception&) {  // No memory, or no thread.
+      return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
+    }
+  }
 
-  bool is_refused() const { return refusal_ != HSA_STATUS_SUCCESS; }
-  hsa_status_t refusal() const { return refusal_; }
+  Call(const char* function, Kind kind);
 
   /// Records a violation by this call, and returns `status`.
   template <class... Args>
@@ -58,6 +62,8 @@ class Call {
   const std::string_view name;
 
  private:
+  bool is_refused() const { return refusal_ != HSA_STATUS_SUCCESS; }
+
   hsa_status_t refusal_ = HSA_STATUS_SUCCESS;
 };
 

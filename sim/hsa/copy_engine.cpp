@@ -21,37 +21,54 @@ bool still_exists(Runtime& runtime, const CopyEnd& end, uint64_t bytes, Access a
   return false;
 }
 
-void perform(Runtime& runtime, const Copy& copy) {
-  runtime.driver.delay_completion();
-  const uint64_t start = timestamp();
-  if (still_exists(runtime, copy.from, copy.bytes, Access::kRead) &&
-      still_exists(runtime, copy.to, copy.bytes, Access::kWrite))
-    std::memmove(copy.to.data(), copy.from.data(), copy.bytes);
-  runtime.complete(*copy.completion, copy.is_profiled ? std::optional(start) : std::nullopt, kCall);
+}  // namespace
+
+CopyEngine::CopyEngine(Runtime& runtime)
+    : runtime_(runtime),
+      thread_("a copy engine", std::bind_front(&CopyEngine::perform_those_ready, this),
+              [](const std::vector<Copy>& copies) {
+                return !copies.empty() && is_met(copies.front().dependencies.front());
+              }) {}
+
+void CopyEngine::submit(Copy copy) {
+  thread_.submit(std::move(copy));
+  ++unfinished_;
 }
 
-std::vector<Signal*> perform_those_ready(Runtime& runtime, std::vector<Copy>& copies) {
-  // Like an engine's ring of commands, it polls the dependencies in order.
-  const auto waiting = std::ranges::find_if(copies, [](Copy& copy) {
-    auto& dependencies = copy.dependencies;
-    dependencies.erase(dependencies.begin(), std::ranges::find_if_not(dependencies, is_met));
-    return !dependencies.empty();
-  });
-  std::for_each(std::make_reverse_iterator(waiting), copies.rend(),
-                [&](const Copy& copy) { perform(runtime, copy); });
-  copies.erase(copies.begin(), waiting);
+void CopyEngine::stop() {
+  thread_.stop();
+  unfinished_ = 0;
+}
+
+std::vector<Signal*> CopyEngine::perform_those_ready(std::vector<Copy>& copies) {
+  auto copy = copies.begin();
+  for (; copy != copies.end(); ++copy) {
+    // It polls the dependencies one after another.
+    std::vector<SignalPtr>& awaited = copy->dependencies;
+    for (; !awaited.empty() && is_met(awaited.front()); awaited.erase(awaited.begin()))
+      copy->past.join(awaited.front()->past());
+    if (!awaited.empty())
+      break;
+    perform(*copy);
+  }
+  copies.erase(copies.begin(), copy);
   if (copies.empty())
     return {};
   return {copies.front().dependencies.front().get()};
 }
 
-}  // namespace
-
-CopyEngine::CopyEngine(Runtime& runtime)
-    : ServiceThread(
-          [&runtime](std::vector<Copy>& copies) { return perform_those_ready(runtime, copies); },
-          [](const std::vector<Copy>& copies) {
-            return !copies.empty() && is_met(copies.front().dependencies.front());
-          }) {}
+void CopyEngine::perform(const Copy& copy) {
+  runtime_.driver.delay_completion();
+  const uint64_t start = timestamp();
+  Past past = copy.past;
+  if (still_exists(runtime_, copy.from, copy.bytes, Access::kRead) &&
+      still_exists(runtime_, copy.to, copy.bytes, Access::kWrite)) {
+    note_transfer(runtime_.driver, {copy.to.address, copy.from.address, copy.bytes}, past);
+    std::memmove(copy.to.data(), copy.from.data(), copy.bytes);
+  }
+  --unfinished_;
+  runtime_.complete(*copy.completion, past, copy.is_profiled ? std::optional(start) : std::nullopt,
+                    kCall);
+}
 
 }  // namespace tenure::sim::hsa

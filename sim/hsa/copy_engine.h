@@ -24,13 +24,26 @@ struct Copy {
   std::vector<SignalPtr> dependencies;
   SignalPtr completion;
   bool is_profiled = false;
+  Past past;
 };
 
-/// Promises as little as the documentation does. As on hardware, a copy whose dependencies are not
-/// met holds up those behind it; and copies that are ready together run in reverse order.
-class CopyEngine : public ServiceThread<Copy> {
+/// A ring of commands, which run in order: a copy that waits for a signal holds up those behind it.
+class CopyEngine {
  public:
   explicit CopyEngine(Runtime& runtime);
+
+  void submit(Copy copy);
+  bool is_idle() const { return unfinished_ == 0; }
+  /// Drops the copies that have not begun.
+  void stop();
+
+ private:
+  std::vector<Signal*> perform_those_ready(std::vector<Copy>& copies);
+  void perform(const Copy& copy);
+
+  Runtime& runtime_;
+  std::atomic<int64_t> unfinished_ = 0;
+  ServiceThread<Copy> thread_;
 };
 
 }  // namespace tenure::sim::hsa

@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "sim/core/past.h"
 #include "sim/core/types.h"
 #include "sim/hsa/topology.h"
 
@@ -15,6 +16,7 @@ struct Dispatch {
   uint64_t index;
   Address queue;
   const std::atomic<bool>& cancelled;
+  Past& past;  ///< What the kernel follows, and then includes it.
 };
 
 struct DispatchOutcome {

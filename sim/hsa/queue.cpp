@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <system_error>
 
+#include "sim/face/threads.h"
 #include "sim/hsa/dispatch.h"
 #include "sim/hsa/runtime.h"
 
@@ -16,6 +18,8 @@ bool is_barrier(uint16_t header) {
   return type_of(header) == HSA_PACKET_TYPE_BARRIER_AND ||
          type_of(header) == HSA_PACKET_TYPE_BARRIER_OR;
 }
+
+bool waits_for_earlier(uint16_t header) { return (header >> HSA_PACKET_HEADER_BARRIER & 1) != 0; }
 
 bool has_valid_fields(uint16_t header) {
   const auto scope = [&](unsigned first) { return header >> first & 3U; };
@@ -59,7 +63,11 @@ std::shared_ptr<Queue> Queue::create(Runtime& runtime, const Agent& agent, uint3
                                      .id = next_id++},
                             .shared_aperture = gfx9::kSharedAperture,
                             .private_aperture = gfx9::kPrivateAperture};
-  return std::make_shared<Queue>(runtime, agent, std::move(memory), on_error);
+  auto queue = std::make_shared<Queue>(runtime, agent, memory, on_error);
+  if (const std::lock_guard lock(queue->mutex_); queue->add_runner())
+    return queue;
+  runtime.driver.memory().free(*memory);
+  return nullptr;
 }
 
 Queue::Queue(Runtime& runtime, const Agent& agent, AllocationPtr memory, ErrorCallback on_error)
@@ -88,6 +96,8 @@ void Queue::ring(uint64_t index) {
   else if (index >= read_index_ && type_of(header_at(index)) == HSA_PACKET_TYPE_INVALID)
     runtime_.violation("doorbell: the header of packet {} has not been written", index);
   rung_end_ = std::max(rung_end_, index + 1);
+  rung_after_.resize(std::min<uint64_t>(rung_end_ - read_index_, face().size),
+                     host_past(runtime_.driver));
   summon_runner();
 }
 
@@ -95,8 +105,19 @@ bool Queue::can_start_packet() const {
   if (is_halted_ || is_at_barrier_ || read_index_ >= rung_end_)
     return false;
   const uint16_t header = header_at(read_index_);
-  const bool waits_for_earlier = (header >> HSA_PACKET_HEADER_BARRIER & 1) != 0;
-  return type_of(header) != HSA_PACKET_TYPE_INVALID && (!waits_for_earlier || in_progress_ == 0);
+  return type_of(header) != HSA_PACKET_TYPE_INVALID &&
+         (!waits_for_earlier(header) || in_progress_ == 0);
+}
+
+bool Queue::add_runner() {
+  try {
+    runners_.push_back(start_thread(
+        "a queue", std::bind_front(&Queue::run_packets, shared_from_this(), runners_.size())));
+    return true;
+  } catch (const std::system_error&) {
+    most_runners_ = runners_.size();
+    return false;
+  }
 }
 
 void Queue::summon_runner() {
@@ -104,8 +125,8 @@ void Queue::summon_runner() {
     return;
   if (in_progress_ < runners_.size())
     changed_.notify_one();
-  else if (runners_.size() < kMostRunners)
-    runners_.emplace_back(&Queue::run_packets, shared_from_this(), runners_.size());
+  else if (runners_.size() < most_runners_)
+    add_runner();
 }
 
 void Queue::run_packets(size_t runner) {
@@ -121,19 +142,29 @@ void Queue::run_packets(size_t runner) {
     ++read_index_;
     ++in_progress_;
     is_at_barrier_ = is_barrier(packet.header);
+    if (waits_for_earlier(packet.header))
+      behind_barriers_.join(completed_);
+    Past past = behind_barriers_;
+    if (!rung_after_.empty()) {  // It is, after a doorbell for a full ring.
+      past.join(rung_after_.front());
+      rung_after_.pop_front();
+    }
     summon_runner();
 
     lock.unlock();
-    process(packet, index);
+    process(packet, index, past);
     lock.lock();
 
     --in_progress_;
-    if (is_barrier(packet.header))
+    completed_.join(past);
+    if (is_barrier(packet.header)) {
       is_at_barrier_ = false;
+      behind_barriers_.join(past);
+    }
   }
 }
 
-void Queue::process(const Packet& packet, uint64_t index) {
+void Queue::process(const Packet& packet, uint64_t index, Past& past) {
   constexpr std::string_view kUser = "a packet";
   SignalPtr completion;
   if (packet.completion_signal.handle != 0) {
@@ -152,19 +183,19 @@ void Queue::process(const Packet& packet, uint64_t index) {
   const uint64_t start = timestamp();
   const DispatchOutcome outcome =
       is_barrier(packet.header)
-          ? DispatchOutcome{wait_at_barrier(packet, type == HSA_PACKET_TYPE_BARRIER_AND)}
-          : dispatch(runtime_, {agent_, packet, index, memory_->base, is_halted_});
+          ? DispatchOutcome{wait_at_barrier(packet, type == HSA_PACKET_TYPE_BARRIER_AND, past)}
+          : dispatch(runtime_, {agent_, packet, index, memory_->base, is_halted_, past});
   if (outcome.status == HSA_STATUS_ERROR_MEMORY_FAULT) {
     halt();
     runtime_.raise_memory_fault(agent_, outcome.fault_address);
   } else if (outcome.status != HSA_STATUS_SUCCESS) {
     report_error(outcome.status);
   } else if (completion && !is_halted_) {
-    runtime_.complete(*completion, is_profiled_ ? std::optional(start) : std::nullopt, kUser);
+    runtime_.complete(*completion, past, is_profiled_ ? std::optional(start) : std::nullopt, kUser);
   }
 }
 
-hsa_status_t Queue::wait_at_barrier(const Packet& packet, bool needs_all) {
+hsa_status_t Queue::wait_at_barrier(const Packet& packet, bool needs_all, Past& past) {
   std::vector<SignalPtr> pending;
   std::vector<Signal*> awaited = {&halting_};
   for (const hsa_signal_t handle : std::bit_cast<hsa_barrier_and_packet_t>(packet).dep_signal) {
@@ -177,7 +208,12 @@ hsa_status_t Queue::wait_at_barrier(const Packet& packet, bool needs_all) {
   }
   const std::vector<SignalPtr> kept_alive = pending;
   Signal::wait(awaited, [&] {
-    std::erase_if(pending, [](const SignalPtr& signal) { return signal->load() == 0; });
+    std::erase_if(pending, [&](const SignalPtr& signal) {
+      if (signal->load() != 0)
+        return false;
+      past.join(signal->past());
+      return true;
+    });
     return is_halted_ || (needs_all ? pending.empty() : pending.size() < kept_alive.size());
   });
   return HSA_STATUS_SUCCESS;

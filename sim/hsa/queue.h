@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <condition_variable>
+#include <deque>
 #include <memory>
 #include <mutex>
 #include <thread>
@@ -28,7 +29,7 @@ class Queue : public std::enable_shared_from_this<Queue> {
     void* data;
   };
 
-  /// Null if memory has run out. The caller gives it a doorbell that calls ring().
+  /// Null if memory or threads have run out. The caller gives it a doorbell that calls ring().
   static std::shared_ptr<Queue> create(Runtime& runtime, const Agent& agent, uint32_t packets,
                                        hsa_queue_type32_t type, ErrorCallback on_error);
   Queue(Runtime& runtime, const Agent& agent, AllocationPtr memory, ErrorCallback on_error);
@@ -50,20 +51,23 @@ class Queue : public std::enable_shared_from_this<Queue> {
   struct Layout;
   using Packet = hsa_kernel_dispatch_packet_t;
 
-  /// How many packets may be in progress at once. Each has a thread, started on demand.
+  /// How many packets may be in progress at once. Each has a thread, started on demand
+  /// but for the first.
   static constexpr size_t kMostRunners = 4;
 
   Layout& layout() const;
   Packet& slot(uint64_t index) const;
   uint16_t header_at(uint64_t index) const;
 
-  // These two need the lock.
+  // These three need the lock.
   bool can_start_packet() const;
+  bool add_runner();
   void summon_runner();
 
   void run_packets(size_t runner);
-  void process(const Packet& packet, uint64_t index);
-  hsa_status_t wait_at_barrier(const Packet& packet, bool needs_all);
+  // In these two, `past` is what the packet follows, and then what follows from its completion.
+  void process(const Packet& packet, uint64_t index, Past& past);
+  hsa_status_t wait_at_barrier(const Packet& packet, bool needs_all, Past& past);
   void halt();
   void report_error(hsa_status_t status);
 
@@ -83,7 +87,12 @@ class Queue : public std::enable_shared_from_this<Queue> {
   uint64_t rung_end_ = 0;  ///< One past the highest index that the doorbell was given.
   size_t in_progress_ = 0;
   bool is_at_barrier_ = false;
+  /// What the host had seen when it rang for each packet that has not started.
+  std::deque<Past> rung_after_;
+  Past completed_;
+  Past behind_barriers_;  ///< What every later packet follows.
   std::vector<std::thread> runners_;
+  size_t most_runners_ = kMostRunners;
 };
 
 }  // namespace tenure::sim::hsa

@@ -64,20 +64,23 @@ void Runtime::end_all_handles() {
   // The host's memory is in the name of device zero, even when there is no GPU.
   for (size_t device = 0; device < topology.agents().size(); ++device)
     driver.memory().abandon(static_cast<int>(device));
+  shared_pages.clear();
   profiles_copies = false;
+  has_faulted_ = false;
 
   const std::lock_guard lock(handlers_mutex_);
   event_handlers_.clear();
 }
 
-void Runtime::complete(Signal& signal, std::optional<uint64_t> start_time, std::string_view user) {
+void Runtime::complete(Signal& signal, const Past& past, std::optional<uint64_t> start_time,
+                       std::string_view user) {
   if (signal.is_destroyed)
     violation("{}: its completion signal was destroyed before it completed", user);
   if (start_time) {
     signal.start_time = *start_time;
     signal.end_time = timestamp();
   }
-  signal.subtract(1);
+  signal.subtract(1, past);
 }
 
 void Runtime::add_event_handler(EventHandler handler) {
@@ -86,6 +89,8 @@ void Runtime::add_event_handler(EventHandler handler) {
 }
 
 void Runtime::raise_memory_fault(const Agent& agent, Address address) {
+  if (has_faulted_.exchange(true))
+    return;
   const hsa_amd_event_t event{HSA_AMD_GPU_MEMORY_FAULT_EVENT,
                               {agent.handle, address, HSA_AMD_MEMORY_FAULT_PAGE_NOT_PRESENT}};
   std::unique_lock lock(handlers_mutex_);
@@ -98,10 +103,8 @@ void Runtime::raise_memory_fault(const Agent& agent, Address address) {
     abort_unhandled("a memory fault");
 }
 
-CopyEngine& Runtime::copy_engine(const Agent& to, const Agent& from) {
-  const Agent& copier = from.is_gpu() ? from : to;
-  const size_t engine = &to == &from ? 2 : from.is_gpu() ? 1 : 0;
-  return copy_engines_[(copier.device + 1) * kEnginesPerAgent + engine];
+CopyEngine& Runtime::copy_engine(const Agent& agent, Engine engine) {
+  return copy_engines_[(agent.device + 1) * kEnginesPerAgent + static_cast<size_t>(engine)];
 }
 
 }  // namespace tenure::sim::hsa

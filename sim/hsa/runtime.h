@@ -4,13 +4,16 @@
 #include <mutex>
 #include <vector>
 
+#include "common/process/environment.h"
 #include "sim/core/driver.h"
 #include "sim/core/handles.h"
+#include "sim/face/ordering.h"
 #include "sim/hsa/async_handlers.h"
 #include "sim/hsa/copy_engine.h"
 #include "sim/hsa/executable.h"
 #include "sim/hsa/locked_ranges.h"
 #include "sim/hsa/queue.h"
+#include "sim/hsa/shared_pages.h"
 #include "sim/hsa/topology.h"
 
 namespace tenure::sim::hsa {
@@ -40,14 +43,16 @@ class Runtime {
   }
 
   /// Ends a packet or a copy, which began at `start_time` if it is profiled.
-  void complete(Signal& signal, std::optional<uint64_t> start_time, std::string_view user);
+  void complete(Signal& signal, const Past& past, std::optional<uint64_t> start_time,
+                std::string_view user);
 
   void add_event_handler(EventHandler handler);
+  /// Only the first of a process is reported.
   void raise_memory_fault(const Agent& agent, Address address);
 
-  /// Each agent has an engine for copies from the host, one for copies to other agents, and one
-  /// for those that name it twice.
-  CopyEngine& copy_engine(const Agent& to, const Agent& from);
+  /// A GPU has two DMA engines, and a queue of kernels that copy within its own memory.
+  enum class Engine { kFirstDma, kSecondDma, kKernels };
+  CopyEngine& copy_engine(const Agent& agent, Engine engine);
 
   Driver driver{Vendor::kAmd};
   const Topology topology{driver.settings()};
@@ -61,7 +66,10 @@ class Runtime {
 
   CodeMap code;
   LockedRanges locked;
-  AsyncHandlers async_handlers;
+  /// Where the kernel's driver has shared virtual memory, the vendor's runtime locks through that.
+  const bool locks_in_place = env::flag("HSA_USE_SVM").value_or(false);
+  SharedPages shared_pages;
+  AsyncHandlers async_handlers{driver};
   std::atomic<bool> profiles_copies = false;
 
  private:
@@ -70,6 +78,7 @@ class Runtime {
   Audit::Counter& openings_ = driver.audit().live("runtime");
   std::deque<CopyEngine> copy_engines_;
 
+  std::atomic<bool> has_faulted_ = false;
   std::mutex opening_mutex_;
   std::mutex handlers_mutex_;
   std::vector<EventHandler> event_handlers_;

@@ -6,6 +6,7 @@
 #include <thread>
 #include <vector>
 
+#include "sim/face/threads.h"
 #include "sim/hsa/signal.h"
 
 namespace tenure::sim::hsa {
@@ -27,14 +28,15 @@ class ServiceThread {
   /// Whether Step would now run something.
   using IsReady = std::function<bool(const std::vector<Job>&)>;
 
-  ServiceThread(Step step, IsReady is_ready)
-      : step_(std::move(step)), is_ready_(std::move(is_ready)) {}
+  /// `purpose` is a literal.
+  ServiceThread(std::string_view purpose, Step step, IsReady is_ready)
+      : purpose_(purpose), step_(std::move(step)), is_ready_(std::move(is_ready)) {}
 
   void submit(Job job) {
     const std::lock_guard lock(mutex_);
-    inbox_.push_back(std::move(job));
     if (!thread_.joinable())
-      thread_ = std::thread([this, run = run_] { serve(run); });
+      thread_ = start_thread(purpose_, [this, run = run_] { serve(run); });
+    inbox_.push_back(std::move(job));
     changes_.subtract(1);
   }
 
@@ -67,6 +69,7 @@ class ServiceThread {
     }
   }
 
+  const std::string_view purpose_;
   const Step step_;
   const IsReady is_ready_;
   Signal changes_;

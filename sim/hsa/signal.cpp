@@ -1,5 +1,6 @@
 #include "sim/hsa/signal.h"
 
+#include <algorithm>
 #include <condition_variable>
 #include <utility>
 
@@ -39,20 +40,29 @@ struct Signal::Waiter {
   bool is_woken = false;
 };
 
-void Signal::store(hsa_signal_value_t value) {
-  value_ = value;
-  wake_waiters();
-}
-
-void Signal::subtract(hsa_signal_value_t value) {
-  value_ -= value;
-  wake_waiters();
-}
-
-void Signal::wake_waiters() {
+Past Signal::past() const {
   const std::lock_guard lock(mutex_);
-  for (Waiter* waiter : waiters_)
-    waiter->wake();
+  return past_;
+}
+
+void Signal::store(hsa_signal_value_t value, const Past& past) {
+  const std::lock_guard lock(mutex_);
+  past_ = past;
+  value_ = value;
+  std::ranges::for_each(waiters_, &Waiter::wake);
+}
+
+void Signal::subtract(hsa_signal_value_t value, const Past& past) {
+  const std::lock_guard lock(mutex_);
+  past_.join(past);
+  value_ -= value;
+  std::ranges::for_each(waiters_, &Waiter::wake);
+}
+
+void Signal::store_silently(hsa_signal_value_t value) {
+  const std::lock_guard lock(mutex_);
+  past_ = {};
+  value_ = value;
 }
 
 void Signal::wait(std::span<Signal* const> signals, const std::function<bool()>& is_done,

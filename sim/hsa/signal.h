@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "dynamic_hsa/api/hsa.h"
+#include "sim/core/past.h"
 
 namespace tenure::sim::hsa {
 
@@ -28,10 +29,13 @@ class Signal {
   explicit Signal(hsa_signal_value_t value = 0) : value_(value) {}
 
   hsa_signal_value_t load() const { return value_; }
-  void store(hsa_signal_value_t value);
-  void subtract(hsa_signal_value_t value);
+  /// The work that whoever sees the present value is ordered after.
+  Past past() const;
+
+  void store(hsa_signal_value_t value, const Past& past = {});
+  void subtract(hsa_signal_value_t value, const Past& past = {});
   /// Wakes nobody.
-  void store_silently(hsa_signal_value_t value) { value_ = value; }
+  void store_silently(hsa_signal_value_t value);
 
   /// Blocks until `is_done`, which is tried whenever one of `signals` changes, or until `deadline`.
   static void wait(std::span<Signal* const> signals, const std::function<bool()>& is_done,
@@ -40,6 +44,9 @@ class Signal {
   /// When the work that last completed this signal ran, if profiling was on.
   std::atomic<uint64_t> start_time = 0;
   std::atomic<uint64_t> end_time = 0;
+
+  /// It raises no interrupt, so it can have no handler. Set before anyone else sees it.
+  bool is_only_polled = false;
 
   /// Its handle is gone, though queued work may still hold it.
   std::atomic<bool> is_destroyed = false;
@@ -50,10 +57,9 @@ class Signal {
  private:
   struct Waiter;
 
-  void wake_waiters();
-
   std::atomic<hsa_signal_value_t> value_;
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
+  Past past_;
   std::vector<Waiter*> waiters_;
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// The agents and memory pools that the software GPU claims: one CPU, and discrete GPUs whose memory
-// the CPU cannot address.
+// The agents and memory pools that the software GPU claims: one CPU, and GPUs whose memory the CPU
+// cannot address.
 
 #include <optional>
 #include <string>
@@ -17,6 +17,7 @@ struct TargetId {
   std::string processor;
   bool sramecc = true;
   bool xnack = false;
+  bool is_apu = false;  ///< It is spelt "mi300a", and its processor is gfx942.
 
   /// A feature that `text` leaves out is as in `defaults`.
   static std::optional<TargetId> parse(std::string_view text, TargetId defaults);
@@ -31,6 +32,8 @@ struct Agent {
   hsa_agent_t handle;
   int device;  ///< From zero for GPUs.
   TargetId target;
+  uint32_t chip_id = 0;
+  uint32_t compute_units = 0;
 
   bool is_gpu() const { return device != kCpu; }
 };

@@ -226,6 +226,12 @@ TEST_F(QueueTest, AMemoryFaultIsDiagnosedAndRaisesAnEvent) {
               AllOf(HasSubstr("another device's memory"), HasSubstr("kernels.cl:11")));
   EXPECT_EQ(seen.memory_fault.virtual_address, reinterpret_cast<uint64_t>(foreign));
   EXPECT_EQ(seen.memory_fault.agent.handle, gpu.handle);
+
+  // The vendor's runtime stops listening after a process's first fault.
+  use_gpu(0);
+  hsa_signal_store_screlease(raised, 1);
+  submit(packet_for("increment", foreign));
+  EXPECT_TRUE(stays_pending(raised));
 }
 
 TEST_F(QueueTest, ASpinningWaveIsPreemptedAndAStuckOneReported) {
