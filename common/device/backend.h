@@ -10,6 +10,8 @@
 // needs there. None waits while holding a lock. An error names the driver call and gives the
 // driver's text; the device layer adds the operation and the device.
 
+#include <tenure/memory_checker.h>
+
 #include <chrono>
 #include <memory>
 #include <optional>
@@ -141,6 +143,10 @@ class Context : public Object {
   virtual Result<std::unique_ptr<Stream>> create_stream() = 0;
   virtual Result<std::unique_ptr<Event>> create_event() = 0;
 
+  /// Whether `address` is device memory of another library's, which the host cannot touch. It must
+  /// be quick to say no.
+  virtual bool is_foreign_device_memory(const void* /*address*/) { return false; }
+
   /// The vendor's handles, for interop.
   struct NativeHandles {
     void* context;
@@ -163,6 +169,9 @@ class Driver : public Object {
   /// The library's tenure_mark_usable (tenure/memory_checker.h), if it has one.
   using MarkUsable = void (*)(uint64_t base, uint64_t bytes);
   virtual MarkUsable memory_checker() const { return nullptr; }
+  /// Its tenure_note_data, if it says that it is checking.
+  using NoteData = void (*)(const tenure_data_event* event);
+  virtual NoteData data_checker() const { return nullptr; }
 };
 
 /// For open_driver, when the vendor's library has started and then cannot describe its devices.

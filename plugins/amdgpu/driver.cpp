@@ -1,5 +1,6 @@
 #include "plugins/amdgpu/driver.h"
 
+#include "common/device/vendor_driver.h"
 #include "common/image/amdgpu_target.h"
 #include "common/process/settings.h"
 #include "plugins/amdgpu/context.h"
@@ -8,11 +9,10 @@
 namespace tenure::amdgpu {
 namespace {
 
-class Driver final : public backend::Driver {
+class Driver final : public backend::VendorDriver {
  public:
   Driver(std::unique_ptr<hsa::Library> hsa, const Options& options, Topology topology)
-      : mark_usable_(hsa->find<std::remove_pointer_t<MarkUsable>>("tenure_mark_usable")),
-        runtime_(std::move(hsa), options, std::move(topology)) {}
+      : VendorDriver(*hsa), runtime_(std::move(hsa), options, std::move(topology)) {}
 
   std::span<const DeviceProperties> devices() const override {
     return runtime_.topology.properties;
@@ -42,8 +42,6 @@ class Driver final : public backend::Driver {
     return std::make_unique<Context>(runtime_, agent(ordinal));
   }
 
-  MarkUsable memory_checker() const override { return mark_usable_; }
-
  private:
   const Agent& agent(int ordinal) const { return runtime_.topology.agents[ordinal]; }
 
@@ -55,7 +53,6 @@ class Driver final : public backend::Driver {
     return status == HSA_STATUS_SUCCESS && access != HSA_AMD_MEMORY_POOL_ACCESS_NEVER_ALLOWED;
   }
 
-  const MarkUsable mark_usable_;
   Runtime runtime_;
 };
 

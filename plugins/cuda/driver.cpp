@@ -1,7 +1,6 @@
 #include "plugins/cuda/driver.h"
 
-#include <tenure/memory_checker.h>
-
+#include "common/device/vendor_driver.h"
 #include "dynamic_cuda/library.h"
 #include "plugins/cuda/compatibility.h"
 #include "plugins/cuda/context.h"
@@ -16,12 +15,10 @@ struct Gpus {
   std::vector<DeviceProperties> properties;
 };
 
-class Driver final : public backend::Driver {
+class Driver final : public backend::VendorDriver {
  public:
   Driver(Library library, Gpus gpus)
-      : library_(std::move(library)),
-        mark_usable_(library_.find<decltype(tenure_mark_usable)>("tenure_mark_usable")),
-        gpus_(std::move(gpus)) {}
+      : VendorDriver(library), library_(std::move(library)), gpus_(std::move(gpus)) {}
 
   std::span<const DeviceProperties> devices() const override { return gpus_.properties; }
 
@@ -37,11 +34,8 @@ class Driver final : public backend::Driver {
     return Context::open(library_, gpus_.handles[ordinal], gpus_.properties[ordinal]);
   }
 
-  MarkUsable memory_checker() const override { return mark_usable_; }
-
  private:
   Library library_;
-  MarkUsable mark_usable_;
   Gpus gpus_;
 };
 

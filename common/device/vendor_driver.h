@@ -1,0 +1,27 @@
+#pragma once
+
+#include "common/device/backend.h"
+
+namespace tenure::backend {
+
+/// A driver whose library may export the functions of tenure/memory_checker.h.
+class VendorDriver : public Driver {
+ public:
+  MarkUsable memory_checker() const final { return mark_usable_; }
+  NoteData data_checker() const final { return note_data_; }
+
+ protected:
+  template <class Library>
+  explicit VendorDriver(Library& library)
+      : mark_usable_(library.template find<decltype(tenure_mark_usable)>("tenure_mark_usable")) {
+    const auto is_checking = library.template find<int()>("tenure_is_checking");
+    if (is_checking != nullptr && is_checking() != 0)
+      note_data_ = library.template find<decltype(tenure_note_data)>("tenure_note_data");
+  }
+
+ private:
+  MarkUsable mark_usable_;
+  NoteData note_data_ = nullptr;
+};
+
+}  // namespace tenure::backend
