@@ -20,6 +20,7 @@ FIRST_VERSIONS = {"cuEventElapsedTime"}
 
 PROGRAM = """
 #include HEADER
+#include <cstddef>
 #include <cstdio>
 #include <typeinfo>
 #define TYPE(x) std::printf("%s %s %zu %zu\\n", #x, typeid(x).name(), sizeof(x), alignof(x));
