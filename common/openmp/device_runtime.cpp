@@ -1,6 +1,8 @@
 #include "common/openmp/device_runtime.h"
 
 #include <algorithm>
+#include <array>
+#include <cstring>
 
 #include "common/image/amdgpu_references.h"
 #include "common/openmp/device_numbering.h"
@@ -32,13 +34,16 @@ struct KernelEnvironment {
   int32_t min_teams;
   int32_t max_teams;
   int32_t reduction_item_bytes;
-  int32_t reduction_item_count;
+  int32_t reduction_item_count;  ///< Gone in 23.
 };
 static_assert(sizeof(KernelEnvironment) == 28);
 
 constexpr std::string_view kEnvironmentSuffix = "_kernel_environment";
-/// Up to 17 the mode alone is described, in one byte.
+/// Up to 17 the mode alone is described, in one byte. AMD's compiler still makes it.
 constexpr std::string_view kModeSuffix = "_exec_mode";
+/// AMD's compiler alone: the threads of a team, and whether the loop's bounds are arguments.
+constexpr std::string_view kTeamSizeSuffix = "_wg_size";
+constexpr std::string_view kMultiDeviceSuffix = "_multi_device";
 
 struct IndirectCall {
   DeviceAddress on_host;
@@ -57,11 +62,35 @@ constexpr uint64_t kDefaultHeapBytes = uint64_t{512} << 20;
 
 uint32_t limit_or(int32_t limit, uint32_t unset) { return limit > 0 ? limit : unset; }
 
+bool describes_a_kernel(std::string_view symbol) {
+  return std::ranges::any_of(
+      std::array{kEnvironmentSuffix, kModeSuffix, kTeamSizeSuffix, kMultiDeviceSuffix},
+      [&](std::string_view suffix) { return symbol.ends_with(suffix); });
+}
+
+Status check_mode(const std::string& kernel, ExecutionMode mode) {
+  // Its number of teams must match a buffer whose size each release of the compiler works out anew.
+  constexpr auto kCrossTeamReduction = static_cast<ExecutionMode>(8);
+  if (mode == kCrossTeamReduction)
+    return fail(
+        "the kernel {} is a cross-team reduction of AMD's compiler (execution mode 8), which is "
+        "not supported: compile with -fno-openmp-target-xteam-reduction",
+        kernel);
+  if (mode > ExecutionMode::kGenericSpmd && mode != ExecutionMode::kNoLoop &&
+      mode != ExecutionMode::kBigJumpLoop)
+    return fail("the kernel {} has the unknown execution mode {}", kernel, static_cast<int>(mode));
+  return {};
+}
+
 }  // namespace
 
 Result<DeviceRuntime> DeviceRuntime::prepare(Device& device, int device_count, Module& module,
                                              const Image& image,
                                              std::span<const tgt_entry> entries) {
+  if (image.elf() != nullptr && image.elf()->find_symbol("__needs_host_services") != nullptr)
+    return fail(
+        "the image prints or allocates through the host services of AMD's compiler, which are not "
+        "supported: run it with --stock");
   DeviceRuntime runtime(device, module);
   runtime.copy_kernel_descriptions(image);
   const uint64_t indirect_call_count = TENURE_TRY(runtime.build_indirect_calls(entries));
@@ -84,7 +113,7 @@ void DeviceRuntime::copy_kernel_descriptions(const Image& image) {
     return;
   for (const auto table : {elf->symbols(), elf->dynamic_symbols()})
     for (const ElfFile::Symbol& symbol : table)
-      if (symbol.name.ends_with(kEnvironmentSuffix) || symbol.name.ends_with(kModeSuffix))
+      if (describes_a_kernel(symbol.name))
         if (const std::optional<Bytes> value = elf->initial_value(symbol))
           constants_.try_emplace(
               std::string(symbol.name), value->begin(),
@@ -102,6 +131,16 @@ Result<bool> DeviceRuntime::read_constant(const std::string& name,
     TENURE_TRY(device_->download_and_wait(value.first(std::min(value.size(), variable->size)),
                                           variable->start));
   return variable.has_value();
+}
+
+template <class T>
+std::optional<T> DeviceRuntime::constant_in_image(const std::string& name) const {
+  const auto known = constants_.find(name);
+  if (known == constants_.end())
+    return std::nullopt;
+  T value{};
+  std::memcpy(&value, known->second.data(), std::min(known->second.size(), sizeof value));
+  return value;
 }
 
 Result<uint64_t> DeviceRuntime::build_indirect_calls(std::span<const tgt_entry> entries) {
@@ -165,16 +204,32 @@ Result<Region::Convention> DeviceRuntime::convention_of(const backend::Kernel& k
                                                         LlvmVersion compiler) const {
   const std::string& name = kernel.properties().name;
   const bool has_environment = compiler >= LlvmVersion::k18;
-  // An undescribed kernel is generic up to 17. Later it is a bare one, which has no main warp.
+  const std::string mode_name = name + std::string(kModeSuffix);
+  // An undescribed kernel is generic up to 17, and later a bare one.
   KernelEnvironment described{.mode =
-                                  has_environment ? ExecutionMode::kSpmd : ExecutionMode::kGeneric};
-  if (has_environment)
-    TENURE_TRY(read_constant(name + std::string(kEnvironmentSuffix), writable_bytes_of(described)));
-  else
-    TENURE_TRY(read_constant(name + std::string(kModeSuffix), writable_bytes_of(described.mode)));
-  if (described.mode < ExecutionMode::kGeneric || described.mode > ExecutionMode::kGenericSpmd)
-    return fail("the kernel {} has the unknown execution mode {}", name,
-                static_cast<int>(described.mode));
+                                  has_environment ? ExecutionMode::kBare : ExecutionMode::kGeneric};
+  if (!has_environment) {
+    TENURE_TRY(read_constant(mode_name, writable_bytes_of(described.mode)));
+  } else {
+    const bool is_described = TENURE_TRY(
+        read_constant(name + std::string(kEnvironmentSuffix), writable_bytes_of(described)));
+    // Between the ordinary modes the optimiser may have changed only the environment's.
+    if (const auto mode = constant_in_image<ExecutionMode>(mode_name);
+        mode && (!is_described || mode > ExecutionMode::kGenericSpmd))
+      described.mode = *mode;
+  }
+  TENURE_TRY(check_mode(name, described.mode));
+  if (constant_in_image<uint8_t>(name + std::string(kMultiDeviceSuffix)).value_or(0) != 0)
+    return fail(
+        "the kernel {} is split over devices by AMD's compiler, which is not supported: compile "
+        "without -fopenmp-target-multi-device",
+        name);
+  if (const auto threads = constant_in_image<uint16_t>(name + std::string(kTeamSizeSuffix))) {
+    described.max_threads = *threads;
+    // A converted kernel's size counts a main warp that it no longer has.
+    if (described.mode != ExecutionMode::kGenericSpmd)
+      described.min_threads = *threads;
+  }
 
   return Region::Convention{
       .limits = {.mode = described.mode,
@@ -184,8 +239,8 @@ Result<Region::Convention> DeviceRuntime::convention_of(const backend::Kernel& k
                                           device_->properties().max_threads_per_block}),
                  .can_narrow_teams = compiler >= LlvmVersion::k17},
       .takes_launch_environment = has_environment,
-      .reduction_bytes = uint64_t{limit_or(described.reduction_item_bytes, 0)} *
-                         limit_or(described.reduction_item_count, 0)};
+      .reduction_item_bytes = limit_or(described.reduction_item_bytes, 0),
+      .reduction_item_count = limit_or(described.reduction_item_count, 0)};
 }
 
 }  // namespace tenure::openmp

@@ -2,6 +2,7 @@
 
 #include <tenure/plugin_abi.h>
 
+#include <optional>
 #include <span>
 #include <string>
 #include <unordered_map>
@@ -31,6 +32,10 @@ class DeviceRuntime {
   Status write_if_present(const std::string& name, Bytes value);
   /// Fills as much of `value` as the variable has. Answers false if there is no such variable.
   Result<bool> read_constant(const std::string& name, std::span<std::byte> value) const;
+
+  /// For the variables that only AMD's compiler makes, whose images are all ELF files.
+  template <class T>
+  std::optional<T> constant_in_image(const std::string& name) const;
 
   void copy_kernel_descriptions(const Image& image);
   Result<uint64_t> build_indirect_calls(std::span<const tgt_entry> entries);

@@ -14,7 +14,7 @@ uint32_t choose_threads(const LaunchRequest& request, const KernelLimits& kernel
   uint64_t threads = request.thread_limit != 0
                          ? request.thread_limit + main_warp
                          : std::max(device.preferred_threads, kernel.min_threads);
-  if (settings.max_threads_per_team)
+  if (settings.max_threads_per_team && request.thread_limit == 0)
     threads = std::min(threads, *settings.max_threads_per_team + main_warp);
   return std::min<uint64_t>(threads, kernel.max_threads);
 }
@@ -29,39 +29,54 @@ uint32_t narrow_for_loop(uint32_t threads, uint64_t trip_count, uint32_t teams,
       threads, std::max<uint64_t>(std::bit_ceil(per_team), settings.min_threads_for_short_loops));
 }
 
+Dim3 extents(uint32_t x, std::array<uint32_t, 2> more) {
+  return {x, std::max(more[0], 1U), std::max(more[1], 1U)};
+}
+
 }  // namespace
 
 std::string_view name_of(ExecutionMode mode) {
   switch (mode) {
+    case ExecutionMode::kBare: return "BARE";
     case ExecutionMode::kGeneric: return "Generic";
     case ExecutionMode::kSpmd: return "SPMD";
     case ExecutionMode::kGenericSpmd: return "Generic-SPMD";
+    case ExecutionMode::kNoLoop: return "SPMD-No-Loop";
+    case ExecutionMode::kBigJumpLoop: return "SPMD-Big-Jump-Loop";
   }
   __builtin_unreachable();
 }
 
 LaunchShape choose_shape(const LaunchRequest& request, const KernelLimits& kernel,
                          const DeviceProperties& device, const Settings& settings) {
+  const uint32_t shared_bytes =
+      std::max(request.dynamic_shared_bytes, settings.dynamic_shared_bytes);
+  // These two are never cut to fit the device, which would drop work: the launch is refused.
+  if (kernel.mode == ExecutionMode::kBare && request.teams != 0 && request.thread_limit != 0)
+    return {extents(request.teams, request.more_teams),
+            extents(request.thread_limit, request.more_threads), shared_bytes};
   uint32_t threads = choose_threads(request, kernel, device, settings);
-  uint64_t teams = device.preferred_blocks;
-  if (request.teams != 0) {
-    teams = request.teams;
-  } else if (request.trip_count != 0) {
-    teams = request.trip_count;
-    if (kernel.mode == ExecutionMode::kSpmd) {
-      if (kernel.can_narrow_teams && request.thread_limit == 0)
-        threads = narrow_for_loop(threads, request.trip_count, device.preferred_blocks, settings);
-      teams = divide_up(request.trip_count, threads);
-    }
+  if (kernel.mode == ExecutionMode::kNoLoop) {
+    const uint64_t teams = divide_up(std::max<uint64_t>(request.trip_count, 1), threads);
+    return {
+        {static_cast<uint32_t>(std::min<uint64_t>(teams, UINT32_MAX))}, {threads}, shared_bytes};
+  }
+
+  uint64_t teams = request.teams != 0 ? request.teams : device.preferred_blocks;
+  if (request.teams == 0 && request.trip_count != 0) {
+    if (kernel.mode == ExecutionMode::kSpmd && kernel.can_narrow_teams && request.thread_limit == 0)
+      threads = narrow_for_loop(threads, request.trip_count, device.preferred_blocks, settings);
+    const bool has_team_per_iteration =
+        kernel.mode == ExecutionMode::kGeneric || kernel.mode == ExecutionMode::kGenericSpmd;
+    teams = has_team_per_iteration ? request.trip_count : divide_up(request.trip_count, threads);
     if (settings.reuse_teams_for_long_loops)
       teams = std::min<uint64_t>(teams, device.preferred_blocks);
   }
+  if (settings.max_teams && request.teams == 0)
+    teams = std::min<uint64_t>(teams, *settings.max_teams);
   // The device runtimes count a launch's threads in 32 bits.
-  teams = std::min<uint64_t>(
-      {teams, device.max_blocks, settings.max_teams.value_or(UINT32_MAX), UINT32_MAX / threads});
-  return {{static_cast<uint32_t>(teams)},
-          {threads},
-          std::max(request.dynamic_shared_bytes, settings.dynamic_shared_bytes)};
+  teams = std::min<uint64_t>({teams, device.max_blocks, UINT32_MAX / threads});
+  return {{static_cast<uint32_t>(teams)}, {threads}, shared_bytes};
 }
 
 }  // namespace tenure::openmp

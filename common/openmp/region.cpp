@@ -1,7 +1,7 @@
 #include "common/openmp/region.h"
 
-#include <array>
-#include <vector>
+#include <algorithm>
+#include <memory>
 
 #include "common/base/scratch.h"
 #include "common/process/info_mask.h"
@@ -13,60 +13,96 @@ namespace {
 /// What the device runtime takes for "no launch environment".
 constexpr DeviceAddress kNoEnvironment(~uint64_t{0});
 
-/// The start of a reduction's scratch. The runtime's counters begin at zero.
-struct LaunchEnvironment {
+/// Up to clang 22. The device runtime's counters begin at zero.
+struct LeadingEnvironment {
   uint32_t teams_done = 0;
   uint32_t rounds_done = 0;
   DeviceAddress items;
 };
-static_assert(sizeof(LaunchEnvironment) == 16);
-constexpr size_t kItemsOffset = 256;
+static_assert(sizeof(LeadingEnvironment) == 16);
 
-/// Must last until the kernel has run: the copy reads one member, and the kernel uses the other.
-struct ReductionScratch : backend::Object {
-  LaunchEnvironment initial;
+/// From clang 23. Dynamic shared memory is always the real thing here, never a fallback.
+struct TrailingEnvironment {
+  DeviceAddress items;
+  DeviceAddress fallback_memory;
+  uint32_t teams_done = 0;
+  uint32_t dynamic_shared_bytes = 0;
+  uint64_t fallback_kind = 0;
+};
+static_assert(sizeof(TrailingEnvironment) == 32);
+
+/// An environment and then a reduction's items. It must last until the kernel has run: the copy
+/// reads one of the values, and the kernel uses the memory.
+struct LaunchScratch : backend::Object {
+  static constexpr size_t kItemsOffset = 256;
+
+  LeadingEnvironment leading;
+  TrailingEnvironment trailing;
   Buffer memory;
 };
+
+/// A host kernel is one call, which forks its own teams.
+bool is_host(const DeviceProperties& device) { return device.max_threads_per_block == 1; }
 
 }  // namespace
 
 Status Region::launch(Stream& stream, const LaunchRequest& request, Arguments arguments) const {
   const DeviceProperties& device = stream.device().properties();
-  // A host kernel is one call, which forks its own teams.
-  const LaunchShape shape = device.max_threads_per_block == 1
+  const LaunchShape shape = is_host(device)
                                 ? LaunchShape()
                                 : choose_shape(request, convention_.limits, device, settings());
   if (wants(Info::kLaunches)) [[unlikely]]
     print_launch(shape);
-  if (convention_.reduction_bytes != 0) [[unlikely]]
-    return launch_reduction(stream, shape, arguments);
-  return launch_with(stream, shape, kNoEnvironment, arguments);
+  const bool is_last = request.has_environment_last && !arguments.empty();
+  if (is_last)
+    arguments = arguments.first(arguments.size() - 1);
+  if (convention_.reduction_item_bytes != 0 || (is_last && shape.dynamic_shared_bytes != 0))
+      [[unlikely]]
+    return launch_with_scratch(stream, shape, is_last, arguments);
+  return launch_with(stream, shape, kNoEnvironment, is_last, arguments);
 }
 
 Status Region::launch_with(Stream& stream, const LaunchShape& shape, DeviceAddress environment,
-                           Arguments arguments) const {
+                           bool is_environment_last, Arguments arguments) const {
   Scratch<Argument> storage(arguments.size() + 1);
   Argument* const list = storage.data();
   Argument* next = list;
-  if (convention_.takes_launch_environment)
+  if (convention_.takes_launch_environment && !is_environment_last)
     *next++ = Argument::of(environment);
   for (const uint64_t& word : arguments)
     *next++ = Argument::of(word);
-  return stream.launch({kernel_, shape, {list, next}});
+  if (!is_environment_last)
+    return stream.launch({kernel_, shape, {list, next}});
+
+  *next++ = Argument::of(environment);
+  if (!is_host(stream.device().properties()))
+    return stream.launch({kernel_, shape, {list, next}});
+  // Such a host kernel takes one array of pointers to its arguments. It has run when launch
+  // returns.
+  Scratch<const void*> pointers(arguments.size() + 1);
+  const void** const array = pointers.data();
+  std::transform(list, next, array, [](const Argument& argument) { return argument.value; });
+  const Argument only = Argument::of(array);
+  return stream.launch({kernel_, shape, {&only, 1}});
 }
 
-Status Region::launch_reduction(Stream& stream, const LaunchShape& shape,
-                                Arguments arguments) const {
+Status Region::launch_with_scratch(Stream& stream, const LaunchShape& shape,
+                                   bool is_environment_last, Arguments arguments) const {
   Device& device = stream.device();
   const PendingWork::Time made = device.pending_work().now();
-  auto scratch = std::make_unique<ReductionScratch>();
-  scratch->memory = TENURE_TRY(device.allocate_buffer(kItemsOffset + convention_.reduction_bytes));
+  const uint64_t item_count =
+      is_environment_last ? shape.blocks.volume() : convention_.reduction_item_count;
+  auto scratch = std::make_unique<LaunchScratch>();
+  scratch->memory = TENURE_TRY(device.allocate_buffer(
+      LaunchScratch::kItemsOffset + item_count * convention_.reduction_item_bytes));
   const DeviceAddress environment = scratch->memory.address();
-  scratch->initial.items = environment + kItemsOffset;
+  scratch->leading.items = scratch->trailing.items = environment + LaunchScratch::kItemsOffset;
+  scratch->trailing.dynamic_shared_bytes = shape.dynamic_shared_bytes;
 
-  Status status = stream.upload(environment, bytes_of(scratch->initial));
+  Status status = stream.upload(
+      environment, is_environment_last ? bytes_of(scratch->trailing) : bytes_of(scratch->leading));
   if (status)
-    status = launch_with(stream, shape, environment, arguments);
+    status = launch_with(stream, shape, environment, is_environment_last, arguments);
   device.pending_work().release_after_users(made, std::move(scratch));
   return status;
 }
@@ -74,7 +110,7 @@ Status Region::launch_reduction(Stream& stream, const LaunchShape& shape,
 void Region::print_launch(const LaunchShape& shape) const {
   print_verbatim(fmt::format(
       "Tenure device {} info: Launching kernel {} with {} blocks and {} threads in {} mode\n",
-      device_number_, kernel_.properties().name, shape.blocks.x, shape.threads.x,
+      device_number_, kernel_.properties().name, shape.blocks.volume(), shape.threads.volume(),
       name_of(convention_.limits.mode)));
 }
 

@@ -16,26 +16,30 @@ class Region {
  public:
   struct Convention {
     KernelLimits limits;
-    /// From clang 18 a kernel takes a pointer to a launch environment, in front.
+    /// From clang 18 a kernel takes a pointer to a launch environment: in front, and from 23 last.
     bool takes_launch_environment = false;
-    /// Scratch for a reduction across teams, which goes in that environment.
-    uint64_t reduction_bytes = 0;
+    /// Scratch for a reduction across teams, which goes in that environment. From 23 there is an
+    /// item for each team, and the count here means nothing.
+    uint32_t reduction_item_bytes = 0;
+    uint32_t reduction_item_count = 0;
   };
 
-  /// One word for each of the region's own parameters.
+  /// One word for each parameter that the compiler lists.
   using Arguments = std::span<const uint64_t>;
 
   Region(const backend::Kernel& kernel, Convention convention, int device_number)
       : kernel_(kernel), convention_(convention), device_number_(device_number) {}
 
+  const backend::Kernel& kernel() const { return kernel_; }
   const std::string& symbol() const { return kernel_.properties().name; }
 
   Status launch(Stream& stream, const LaunchRequest& request, Arguments arguments) const;
 
  private:
   Status launch_with(Stream& stream, const LaunchShape& shape, DeviceAddress environment,
-                     Arguments arguments) const;
-  Status launch_reduction(Stream& stream, const LaunchShape& shape, Arguments arguments) const;
+                     bool is_environment_last, Arguments arguments) const;
+  Status launch_with_scratch(Stream& stream, const LaunchShape& shape, bool is_environment_last,
+                             Arguments arguments) const;
   void print_launch(const LaunchShape& shape) const;
 
   const backend::Kernel& kernel_;

@@ -33,9 +33,10 @@ TEST(LaunchGeometry, MatchesLlvm) {
 }
 
 TEST(LaunchGeometry, FollowsTheSettings) {
-  EXPECT_EQ(
-      shape(kNvidia, kSpmd, {.teams = 99}, false, {.max_teams = 5, .max_threads_per_team = 8}),
-      Shape(5, 8));
+  const Settings limits{.max_teams = 5, .max_threads_per_team = 8};
+  EXPECT_EQ(shape(kNvidia, kSpmd, {.trip_count = 999}, false, limits), Shape(5, 8));
+  EXPECT_EQ(shape(kNvidia, kSpmd, {.teams = 99}, false, limits), Shape(99, 8));
+  EXPECT_EQ(shape(kNvidia, kSpmd, {.thread_limit = 64}, false, limits), Shape(5, 64));
   EXPECT_EQ(shape(kNvidia, kGeneric, {.teams = 1}, false, {.max_threads_per_team = 8}),
             Shape(1, 40));
   EXPECT_EQ(shape(kNvidia, kSpmd, {.trip_count = 1000}, true, {.min_threads_for_short_loops = 100}),
@@ -43,6 +44,15 @@ TEST(LaunchGeometry, FollowsTheSettings) {
   EXPECT_EQ(
       shape(kNvidia, kSpmd, {.trip_count = 1'280'000}, true, {.reuse_teams_for_long_loops = false}),
       Shape(10000, 128));
+}
+
+TEST(LaunchGeometry, NeverCutsAKernelThatHasNoLoop) {
+  const Settings limits{.max_teams = 5, .max_threads_per_team = 8};
+  EXPECT_EQ(shape(kAmd, kNoLoop, {.teams = 2, .trip_count = 1'000'001}), Shape(3907, 256));
+  EXPECT_EQ(shape(kAmd, kNoLoop, {.trip_count = 81}, true, limits), Shape(11, 8));
+  EXPECT_EQ(shape(kAmd, kNoLoop, {}), Shape(1, 256));
+  EXPECT_EQ(shape(kAmd, kBare, {.teams = 9, .thread_limit = 2000}, true, limits), Shape(9, 2000));
+  EXPECT_EQ(shape(kAmd, kBigJumpLoop, {.trip_count = 1'000'001}, true), Shape(416, 256));
 }
 
 TEST(LaunchGeometry, SurvivesTheLargestRequests) {
