@@ -3,6 +3,7 @@
 The key covers the arguments, each file that they name, and the headers in Inputs folders.
 """
 
+import fcntl
 import hashlib
 import os
 import shutil
@@ -27,10 +28,13 @@ for path in [COMPILER, CACHE / f"llvm-{arguments[0]}/stand-ins-ready", *map(Path
 cached = CACHE / "programs" / key.hexdigest()
 
 output.unlink(missing_ok=True)
-if cached.exists():
-    shutil.copy(cached, output)
-else:
-    if subprocess.run([COMPILER, *sys.argv[1:]]).returncode != 0:
+cached.parent.mkdir(exist_ok=True)
+# A configuration that wants a program which another is building waits for it.
+with open(f"{cached}.lock", "w") as lock:
+    fcntl.flock(lock, fcntl.LOCK_EX)
+    if cached.exists():
+        shutil.copy(cached, output)
+    elif subprocess.run([COMPILER, *sys.argv[1:]]).returncode == 0:
+        os.replace(shutil.copy(output, f"{cached}.{os.getpid()}"), cached)
+    else:
         sys.exit(1)
-    cached.parent.mkdir(exist_ok=True)
-    os.replace(shutil.copy(output, f"{cached}.{os.getpid()}"), cached)

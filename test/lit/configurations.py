@@ -1,6 +1,7 @@
 """The combinations of compiler, device and runtime that the lit tests run in."""
 
 import os
+import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -54,48 +55,69 @@ class Configuration:
 # What --check catches. Two of the software GPUs' tests hold for the host device as well.
 CHECKS = ("checks", "diagnoses/host_calls.c", "diagnoses/pooled_memory.c")
 
-CONFIGURATIONS = [
-    *(Configuration("host", n, folders=("programs", "host", "teardown")) for n in range(14, 19)),
-    Configuration("host", 16, folders=("tool",), variant="tool"),
-    *(Configuration("amd", n, folders=("programs", "amdgpu")) for n in range(14, 19)),
+GPUS = ("nvidia", "amd")
+# The tests of each device's own plugin.
+OWN = {"host": ("host", "teardown"), "nvidia": ("cuda",), "amd": ("amdgpu",)}
+EXITS = ("promise/exits",)
+
+
+def plugin(device, clang):
+    return Configuration(device, clang, folders=("programs", *OWN[device]))
+
+
+def runtime(device, clang):
+    reloads = ("host",) if device == "host" and clang >= 18 else ()
+    return Configuration(device, clang, "runtime", ("programs", "runtime", "compilers", *reloads))
+
+
+# Each proves something that no other does. Compiling is most of the cost, so they keep to few
+# pairs of device and clang, whose programs they share.
+DEFAULT = [
+    *(plugin("host", n) for n in (14, 15, 16)),
+    *(plugin(gpu, 16) for gpu in GPUS),
+    *(runtime("host", n) for n in (14, 22)),
+    *(runtime(gpu, 22) for gpu in GPUS),
+    *(Configuration(gpu, n, "stock") for gpu in GPUS for n in (16, 22)),
+    Configuration("amd", 16, "stock", ("gfx9",), "gfx9"),
     Configuration("host", 16, "plugin", ("programs", *CHECKS), "check", {"TENURE_CHECK": "1"}),
     Configuration("host", 22, "runtime", CHECKS, "check", {"TENURE_CHECK": "1"}),
-    *(Configuration("host", n, folders=("inspect",), variant="inspect") for n in (14, 18)),
-    Configuration("host", 17, folders=("profile",), variant="profile"),
-    *(Configuration(gpu, 16, folders=("profile", "mpi"), variant="profile")
-      for gpu in ("nvidia", "amd")),
-    *(Configuration(gpu, 16, "runtime", ("diagnoses",), "diagnoses") for gpu in ("nvidia", "amd")),
-    *(Configuration("nvidia", n, "stock") for n in (16, 19)),
-    *(Configuration(gpu, 16, folders=("diagnoses",), variant="diagnoses")
-      for gpu in ("nvidia", "amd")),
-    *(Configuration("nvidia", n, folders=("programs", "cuda")) for n in range(14, 19)),
-    Configuration("amd", 16, "stock", folders=("programs", "gfx9")),
-    Configuration("amd", 16, "stock", variant="legacy",
-                  environment={"LIBOMPTARGET_NEXTGEN_PLUGINS": "0"}),
-    Configuration("amd", 19, "stock", folders=("programs", "gfx9")),
-    *(Configuration(gpu, 16, folders=("frontends",), variant="frontends")
-      for gpu in ("nvidia", "amd")),
+    *(Configuration(gpu, 16, "runtime", ("diagnoses",), "diagnoses") for gpu in GPUS),
+    # What only Debian's 19 can build: Fortran for GPUs, and programs for its own device runtime.
+    Configuration("host", 19, "runtime", ("runtime/policy.c",), "only"),
+    *(Configuration(gpu, 19, "runtime", ("runtime/fortran.f90", "programs/printf.c", *more), "only")
+      for gpu, more in (("nvidia", ()), ("amd", ("amdgpu/heap.c",)))),
+    Configuration("host", 16, folders=("tool",), variant="tool"),
+    Configuration("host", 14, folders=("inspect",), variant="inspect"),
+    Configuration("host", 15, folders=("profile",), variant="profile"),
+    *(Configuration(gpu, 16, folders=("profile", "mpi"), variant="profile") for gpu in GPUS),
+    *(Configuration(gpu, 16, folders=("frontends",), variant="frontends") for gpu in GPUS),
     Configuration("host", 16, folders=("frontends/openmp",), variant="frontends"),
-    *(Configuration("host", n, "runtime", ("programs", "runtime")) for n in range(14, 18)),
-    *(Configuration("host", n, "runtime", ("programs", "runtime", "host")) for n in (18, 19, 22)),
-    *(Configuration(gpu, n, "runtime", ("programs", "runtime"))
-      for gpu in ("nvidia", "amd") for n in (16, 19, 22)),
-    *(Configuration(gpu, 19, "runtime", ("frontends/openmp",), variant="frontends")
-      for gpu in ("nvidia", "amd")),
     *(Configuration(device, 16, folders=("promise/direct", "promise/sweeps"), variant="promise")
       for device in DEVICES),
-    *(Configuration(device, n, folders=("promise/exits",), variant="exits")
-      for device in DEVICES for n in range(14, 19)),
-    *(Configuration(device, 19, "runtime", ("promise/exits",), "exits") for device in DEVICES),
+    *(Configuration(device, 16, folders=EXITS, variant="exits") for device in DEVICES),
+    *(Configuration(device, 22, "runtime", EXITS, "exits") for device in DEVICES),
 ]
 
-# ctest leaves these out, for the time that they take. Prepare them with scripts/toolchains.
-ON_REQUEST = [Configuration("host", n, "runtime", ("programs", "runtime", "host"))
-              for n in (20, 21, 23)] + [
-    Configuration(gpu, n, "runtime") for gpu in ("nvidia", "amd") for n in (20, 21, 23)]
+# The rest of the matrix, which has the ctest label "full".
+FULL = [
+    *(plugin("host", n) for n in (17, 18)),
+    *(plugin(gpu, n) for gpu in GPUS for n in (14, 15, 17, 18)),
+    *(runtime("host", n) for n in (15, 16, 17, 18, 19, 20, 21, 23)),
+    *(runtime(gpu, n) for gpu in GPUS for n in (16, 19, 20, 21, 23)),
+    Configuration("nvidia", 19, "stock"),
+    Configuration("amd", 19, "stock", ("programs", "gfx9")),
+    Configuration("amd", 16, "stock", variant="legacy",
+                  environment={"LIBOMPTARGET_NEXTGEN_PLUGINS": "0"}),
+    *(Configuration(gpu, 16, folders=("diagnoses",), variant="diagnoses") for gpu in GPUS),
+    Configuration("host", 18, folders=("inspect",), variant="inspect"),
+    *(Configuration(gpu, 19, "runtime", ("frontends/openmp",), "frontends") for gpu in GPUS),
+    *(Configuration(device, n, folders=EXITS, variant="exits")
+      for device in DEVICES for n in (14, 15, 17, 18)),
+    *(Configuration(device, 19, "runtime", EXITS, "exits") for device in DEVICES),
+]
 
-BY_NAME = {configuration.name: configuration for configuration in CONFIGURATIONS + ON_REQUEST}
-assert len(BY_NAME) == len(CONFIGURATIONS + ON_REQUEST), "two configurations have one name"
+BY_NAME = {configuration.name: configuration for configuration in DEFAULT + FULL}
+assert len(BY_NAME) == len(DEFAULT + FULL), "two configurations have one name"
 
 if __name__ == "__main__":
-    print(";".join(configuration.name for configuration in CONFIGURATIONS))
+    print(";".join(each.name for each in {"default": DEFAULT, "full": FULL}[sys.argv[1]]))
