@@ -19,7 +19,7 @@ architecture, plugin, _ = DEVICES[configuration.device]
 
 config.name = configuration.name
 config.test_format = lit.formats.ShTest(execute_external=True)
-config.suffixes = [".c", ".cpp", ".f90", ".mlir", ".cuf", ".test"]
+config.suffixes = [".c", ".cpp", ".f90", ".mlir", ".cu", ".cuf", ".test"]
 config.excludes = ["Inputs"]
 config.test_source_root = str(tests)
 config.test_exec_root = str(build / "test" / "output" / configuration.name)
@@ -35,9 +35,6 @@ config.environment.update({
     # Idle OpenMP threads would spin on the cores that the other tests need.
     "KMP_BLOCKTIME": "0",
     **configuration.environment})
-if configuration.mode == "stock":
-    # An unpacked libomptarget 16 finds its plugins in no other way.
-    config.environment["LD_LIBRARY_PATH"] = str(configuration.toolchain / "lib")
 # Set by scripts/sanitize. A program that was not built with the runtime needs it preloaded.
 sanitizer_runtime = os.environ.get("TENURE_SANITIZER_RUNTIME")
 if sanitizer_runtime is not None:

@@ -1,6 +1,6 @@
 tenure_layer(tenure_tool
   SOURCES embedded_images.cpp info.cpp inspect.cpp inspection.cpp launch_environment.cpp
-    load.cpp preloads.cpp run.cpp
+    load.cpp preloads.cpp reference.cpp run.cpp
   USES tenure_loader tenure_openmp nlohmann_json::nlohmann_json)
 
 add_executable(tenure main.cpp)
@@ -12,3 +12,19 @@ set_target_properties(tenure PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
   INSTALL_RPATH $ORIGIN/../${TENURE_LIBRARY_DIR} BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS tenure RUNTIME DESTINATION bin)
+
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${TENURE_LIBRARY_DIR})
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/cc ${PROJECT_BINARY_DIR}/${TENURE_LIBRARY_DIR}/cc
+  SYMBOLIC)
+install(DIRECTORY cc DESTINATION ${TENURE_LIBRARY_DIR} USE_SOURCE_PERMISSIONS)
+
+# The command writes its own manual page and completions.
+set(forms man bash zsh)
+set(files man/man1/tenure.1 bash-completion/completions/tenure zsh/vendor-completions/_tenure)
+foreach(form file IN ZIP_LISTS forms files)
+  cmake_path(GET file PARENT_PATH folder)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/${folder})
+  add_custom_command(TARGET tenure POST_BUILD
+    COMMAND tenure reference ${form} > ${PROJECT_BINARY_DIR}/share/${file})
+  install(FILES ${PROJECT_BINARY_DIR}/share/${file} DESTINATION share/${folder})
+endforeach()

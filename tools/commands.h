@@ -2,6 +2,7 @@
 
 // The subcommands. Each gives the process's exit status, or the error to print.
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,8 @@ namespace tenure::tool {
 /// Replaces this process with `command`.
 Result<int> run(const Options& options, std::vector<std::string> command);
 Result<int> print_environment(const Options& options);
+/// Replaces this process with the compiler. `words` start with cc or c++.
+Result<int> compile(std::span<char*> words);
 
 enum class Format { kText, kJson };
 /// These may start this program again with `argv`, since the loader reads its paths only once.

@@ -109,7 +109,10 @@ Result<EnvironmentChanges> launch_environment(const Options& options,
   }
   preloads.insert(preloads.begin(), users.begin(), users.end());
   changes["LD_PRELOAD"] = as_list(preloads);
-  changes["LD_LIBRARY_PATH"] = library_path_with(std::move(folders));
+  std::optional<std::string>& library_path = changes["LD_LIBRARY_PATH"];
+  library_path = library_path_with(std::move(folders));
+  if (const auto folder = options.stock && program ? stock_plugin_folder(*program) : std::nullopt)
+    library_path = (library_path ? *library_path + ':' : "") + folder->string();
 
   if (options.leaks)
     changes["TENURE_LEAKS"] = "1";

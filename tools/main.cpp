@@ -7,6 +7,7 @@
 #include "common/process/environment.h"
 #include "common/process/messages.h"
 #include "tools/commands.h"
+#include "tools/reference.h"
 
 namespace tenure::tool {
 namespace {
@@ -82,6 +83,55 @@ void add_load_options(CLI::App& command, TypedOptions& typed, loader::Invocation
   add_report_options(command, typed.options);
 }
 
+/// The compiling script reads these itself, among clang's. They are here for help and completion.
+void add_compile_command(CLI::App& app, const std::string& name, const std::string& language) {
+  CLI::App& command = *app.add_subcommand(
+      name,
+      fmt::format("Compile {} for a device: tenure {} [OPTIONS] [CLANG ARG...]", language, name));
+  command
+      .add_option("--for",
+                  "The devices, or architectures such as sm_90, with commas between. By default "
+                  "the GPU that this machine can build for [TENURE_FOR]")
+      ->type_name("nvidia|amd|host");
+  command.add_option("--clang", "By default the newest in PATH that lacks nothing [TENURE_CLANG]")
+      ->type_name("PATH");
+  command.add_flag("--print-flags")
+      ->description("Print the flags for compiling and linking, and do neither");
+}
+
+bool asks_to_compile(std::span<char*> words) {
+  const auto is = [&](size_t index, std::string_view one, std::string_view other) {
+    return index < words.size() && (words[index] == one || words[index] == other);
+  };
+  return is(0, "cc", "c++") && !is(1, "--help", "-h");
+}
+
+/// Commands with no group are for the build, and are shown to no user.
+std::vector<const CLI::App*> public_commands(const CLI::App& app) {
+  return app.get_subcommands([](const CLI::App* command) { return !command->get_group().empty(); });
+}
+
+int print_reference(const CLI::App& app, const std::string& form) {
+  Reference reference{TENURE_VERSION, app.get_description(), app.get_footer()};
+  for (const CLI::App* command : public_commands(app)) {
+    std::vector<OptionReference> options;
+    for (const CLI::Option* option : command->get_options()) {
+      if (option->get_positional() || option == command->get_help_ptr())
+        continue;
+      // CLI11 puts what its checks require behind a colon.
+      const std::string value = option->get_expected_min() != 0 ? option->get_type_name() : "";
+      options.push_back({{}, value.substr(0, value.find(':')), option->get_description()});
+      for (const std::string& name : option->get_lnames())
+        options.back().names.push_back("--" + name);
+    }
+    reference.commands.push_back({command->get_name(), command->get_description(), options});
+  }
+  const auto write = form == "man"    ? manual_page
+                     : form == "bash" ? bash_completion
+                                      : zsh_completion;
+  return std::fputs(write(reference).c_str(), stdout) == EOF ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
 /// Adds the variables that only this program reads; the plugins read the others themselves.
 Result<Options> resolve(const TypedOptions& typed) {
   Options options = typed.options;
@@ -139,15 +189,17 @@ Failure refuse_extra_word(const CLI::App& app) {
   if (is_of_command)
     return fail("{} does not expect \"{}\"", name, word);
   std::vector<std::string> commands;
-  for (const CLI::App* known : app.get_subcommands({}))
+  for (const CLI::App* known : public_commands(app))
     commands.push_back(known->get_name());
   return fail("there is no command \"{}\": the commands are {}", word, join(commands, ", "));
 }
 
 Result<int> dispatch(std::span<char*> arguments) {
-  CLI::App app(
-      "Runs OpenMP offload programs on Tenure's plugins, which give back all that they take.",
-      "tenure");
+  if (asks_to_compile(arguments.subspan(1)))
+    return compile(arguments.subspan(1));
+
+  CLI::App app("Compiles, runs and checks OpenMP offload programs, on GPUs or on software GPUs.",
+               "tenure");
   app.set_version_flag("--version", "tenure " TENURE_VERSION);
   app.require_subcommand(0, 1);
   app.footer(
@@ -183,6 +235,15 @@ Result<int> dispatch(std::span<char*> arguments) {
   loader::Invocation invocation;
   add_load_options(load_command, typed, invocation);
 
+  add_compile_command(app, "cc", "C");
+  add_compile_command(app, "c++", "C++");
+
+  std::string form;
+  CLI::App& reference_command = *app.add_subcommand("reference")->group("");
+  reference_command.add_option("FORM", form)
+      ->required()
+      ->check(CLI::IsMember({"man", "bash", "zsh"}));
+
   const bool takes_program = arguments.size() > 1 && (arguments[1] == run_command.get_name() ||
                                                       arguments[1] == load_command.get_name());
   const auto dashes =
@@ -201,6 +262,8 @@ Result<int> dispatch(std::span<char*> arguments) {
     return fail("{} (see tenure --help)", error.what());
   }
 
+  if (reference_command.parsed())
+    return print_reference(app, form);
   const Options options = TENURE_TRY(resolve(typed));
   if (run_command.parsed())
     return run(options, TENURE_TRY(program_words(run_command, {dashes, arguments.end()})));

@@ -14,16 +14,21 @@ constexpr int kOldestVersion = 14;
 constexpr int kLastVersionWithPlugins = 18;
 constexpr int kNewestVersion = 23;
 
-/// The major version of the libomptarget that the program names. A script names none.
-std::optional<int> needed_libomptarget(const fs::path& program) {
+/// How a program links libomptarget. A script does not.
+struct Link {
+  std::string soname;
+  std::string run_path;
+};
+
+std::optional<Link> link_of(const fs::path& program) {
   const Result<Mapping> file = map_file(program.c_str());
   const Result<ElfFile> elf = file.and_then(
       [](const Mapping& bytes) { return ElfFile::parse(bytes.get(), ElfFile::Symbols::kSkip); });
   if (!elf)
     return std::nullopt;
   for (const std::string_view library : elf->needed_libraries())
-    if (const std::optional<int> version = libomptarget_version(library))
-      return version;
+    if (library.starts_with("libomptarget.so"))
+      return Link{std::string(library), std::string(elf->run_path())};
   return std::nullopt;
 }
 
@@ -41,7 +46,12 @@ Result<std::vector<fs::path>> choose_preloads(const Options& options,
                                               const std::optional<fs::path>& program) {
   if (options.stock)
     return {};
-  const std::optional<int> needed = program ? needed_libomptarget(*program) : std::nullopt;
+  const std::optional<Link> link = program ? link_of(*program) : std::nullopt;
+  const std::optional<int> needed = link ? libomptarget_version(link->soname) : std::nullopt;
+  // AMD's 17git and 18git, whose kernels' arguments changed between releases of one name.
+  if (link && !needed)
+    return fail("{} needs {}, which Tenure does not replace: use --stock", program->string(),
+                link->soname);
   const fs::path runtime = library_folder() / "runtime";
   const bool loads_plugins = needed && *needed <= kLastVersionWithPlugins;
   // Only our runtime knows the variables behind transfers.
@@ -65,6 +75,23 @@ Result<std::vector<fs::path>> choose_preloads(const Options& options,
     if (needed.value_or(version) == version)
       paths.push_back(runtime / fmt::format("libtenure_stub_{}.so", version));
   return paths;
+}
+
+std::optional<fs::path> stock_plugin_folder(const fs::path& program) {
+  constexpr std::string_view kOrigin = "$ORIGIN";
+  const std::optional<Link> link = link_of(program);
+  if (!link || link->soname != "libomptarget.so.16")
+    return std::nullopt;
+  // The last is where the loader's own folders lead on Debian.
+  const std::string folders = link->run_path + ":/usr/lib/llvm-16/lib";
+  for (const std::string_view written : split(folders, ":")) {
+    std::string folder(written);
+    if (folder.starts_with(kOrigin))
+      folder.replace(0, kOrigin.size(), fs::canonical(program).parent_path());
+    if (std::error_code ignored; fs::exists(fs::path(folder) / link->soname, ignored))
+      return fs::canonical(fs::path(folder) / link->soname).parent_path();
+  }
+  return std::nullopt;
 }
 
 }  // namespace tenure::tool

@@ -14,4 +14,8 @@ namespace tenure::tool {
 Result<std::vector<std::filesystem::path>> choose_preloads(
     const Options& options, const std::optional<std::filesystem::path>& program);
 
+/// libomptarget 16 has libLLVM open its plugins, which finds them only through LD_LIBRARY_PATH.
+/// For a program that links it, this is their folder.
+std::optional<std::filesystem::path> stock_plugin_folder(const std::filesystem::path& program);
+
 }  // namespace tenure::tool

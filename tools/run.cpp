@@ -8,6 +8,7 @@
 #include "common/process/environment.h"
 #include "common/process/messages.h"
 #include "tools/commands.h"
+#include "tools/installation.h"
 #include "tools/launch_environment.h"
 
 namespace tenure::tool {
@@ -29,11 +30,8 @@ std::filesystem::path find_program(const std::string& name) {
   return name;
 }
 
-}  // namespace
-
-Result<int> run(const Options& options, std::vector<std::string> command) {
-  apply(TENURE_TRY(launch_environment(options, find_program(command.front()))));
-
+/// Returns only if that fails, with the status that a shell would give.
+int become(std::vector<std::string> command) {
   std::vector<char*> argv;
   argv.reserve(command.size() + 1);
   for (std::string& word : command)
@@ -47,6 +45,19 @@ Result<int> run(const Options& options, std::vector<std::string> command) {
   print_error(fmt::format("cannot run {}: {}{}", command.front(), std::strerror(reason),
                           is_here ? fmt::format(" (did you mean ./{}?)", command.front()) : ""));
   return reason == ENOENT ? kNotFound : kCannotExecute;
+}
+
+}  // namespace
+
+Result<int> run(const Options& options, std::vector<std::string> command) {
+  apply(TENURE_TRY(launch_environment(options, find_program(command.front()))));
+  return become(std::move(command));
+}
+
+Result<int> compile(std::span<char*> words) {
+  std::vector<std::string> command = {library_folder() / "cc/compile.sh"};
+  command.insert(command.end(), words.begin(), words.end());
+  return become(std::move(command));
 }
 
 Result<int> print_environment(const Options& options) {

@@ -176,10 +176,13 @@ class ElfParser {
     if (std::exchange(has_dynamic_section_, true))
       return fail("the ELF file has a second dynamic section, {}", section.name);
     GElf_Dyn entry;
-    for (int index = 0; gelf_getdyn(data, index, &entry) != nullptr; ++index)
+    for (int index = 0; gelf_getdyn(data, index, &entry) != nullptr; ++index) {
+      const auto name = [&] { return read_name(section.header.sh_link, entry.d_un.d_val); };
       if (entry.d_tag == DT_NEEDED)
-        file_.needed_libraries_.push_back(
-            TENURE_TRY(read_name(section.header.sh_link, entry.d_un.d_val)));
+        file_.needed_libraries_.push_back(TENURE_TRY(name()));
+      else if (entry.d_tag == DT_RUNPATH || entry.d_tag == DT_RPATH)
+        file_.run_path_ = TENURE_TRY(name());
+    }
     return {};
   }
 

@@ -60,6 +60,8 @@ class ElfFile {
 
   /// The libraries named in DT_NEEDED.
   std::span<const std::string_view> needed_libraries() const { return needed_libraries_; }
+  /// DT_RUNPATH or DT_RPATH: folders with colons between them.
+  std::string_view run_path() const { return run_path_; }
 
  private:
   friend class ElfParser;
@@ -79,6 +81,7 @@ class ElfFile {
   std::unordered_map<std::string_view, Symbol> definitions_;
   std::vector<Note> notes_;
   std::vector<std::string_view> needed_libraries_;
+  std::string_view run_path_;
 };
 
 }  // namespace tenure

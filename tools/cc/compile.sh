@@ -22,39 +22,39 @@ folder_with() {
   return 1
 }
 
-targets=() clang='' prints_flags='' arguments=()
+add_targets() {
+  local words
+  read -ra words <<<"${1//[,[:space:]]/ }"
+  targets+=("${words[@],,}")
+}
+
+targets=() clang=${TENURE_CLANG:-} prints_flags='' arguments=()
 cuda_hint=${CUDA_PATH:-} rocm_hint=${HIP_DEVICE_LIB_PATH:-${ROCM_PATH:+$ROCM_PATH/amdgcn/bitcode}}
 while (($#)); do
   case $1 in
     --for=* | --clang=*) set -- "${1%%=*}" "${1#*=}" "${@:2}" && continue ;;
     --for | --clang)
       [[ ${2:-} =~ [^[:space:],] ]] || die "$1 needs a value"
-      if [[ $1 == --for ]]; then
-        read -ra words <<<"${2//,/ }"
-        targets+=("${words[@],,}")
-      else
-        clang=$2
-      fi
+      if [[ $1 == --for ]]; then add_targets "$2"; else clang=$2; fi
       shift
       ;;
     --print-flags) prints_flags=yes ;;
-    *) arguments+=("$1") ;;
-  esac
-  case $1 in
+    --offload-arch=*) add_targets "${1#*=}" ;;
     --cuda-path=*) cuda_hint=${1#*=} ;;
     --rocm-device-lib-path=*) rocm_hint=${1#*=} ;;
     --rocm-path=*) rocm_hint=${1#*=}/amdgcn/bitcode ;;
+    *) arguments+=("$1") ;;
   esac
   shift
 done
+((${#targets[@]})) || add_targets "${TENURE_FOR:-}"
 [[ $prints_flags ]] || ((${#arguments[@]})) || die "tenure $language needs a source file"
 
 # Sets version, tools (clang's own programs) and libraries (OpenMP's). An unpacked toolchain keeps
 # the libraries beside the path by which clang is called, and not where that leads.
 examine_clang() {
-  version=$("$1" -dumpversion 2>/dev/null) && [[ $("$1" --version) == *clang* ]] ||
-    die "$1 is not a clang"
-  version=${version%%.*}
+  [[ $("$1" --version 2>/dev/null) =~ clang\ version\ ([0-9]+) ]] || die "$1 is not a clang"
+  version=${BASH_REMATCH[1]}
   tools=$(dirname "$(realpath "$1")")
   local called=${1%/*}/..
   libraries=$(folder_with libomptarget.so "$(realpath -sm "$called/lib")" \
@@ -152,7 +152,7 @@ plan() {
 
 # Takes the newest clang that lacks nothing, and with no --for the first GPU that it can build for.
 choose() {
-  local candidates=() choices=("${targets[*]}") candidate choice fewest=() nearest=''
+  local candidates=() choices=("${targets[*]}") candidate choice words fewest=() nearest=''
   ((${#targets[@]})) || choices=(nvidia amd)
   if [[ $clang ]]; then
     candidates=("$(command -v -- "$clang")") || die "cannot find the compiler $clang"
