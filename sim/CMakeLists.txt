@@ -1,5 +1,6 @@
 add_subdirectory(core)
 add_subdirectory(face)
+add_subdirectory(lanes)
 add_subdirectory(ptx)
 add_subdirectory(cuda)
 add_subdirectory(gfx9)

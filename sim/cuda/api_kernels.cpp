@@ -170,10 +170,10 @@ CUresult cuLaunchKernel(CUfunction handle, unsigned blocks_x, unsigned blocks_y,
       context.is_heap_fixed = true;
 
     // `function` keeps the program alive, should its module be unloaded first.
-    context.submit(*stream,
-                   [&driver = call.library.driver, function, launch = std::move(launch)](Past&) {
-                     if (const std::optional<ptx::FaultKind> fault = ptx::run(driver, launch))
-                       function->context.fault = status_of(*fault);
-                   });
+    context.submit(
+        *stream, [&driver = call.library.driver, function, launch = std::move(launch)](Past& past) {
+          if (const std::optional<ptx::FaultKind> fault = ptx::run(driver, launch, past))
+            function->context.fault = status_of(*fault);
+        });
   });
 }

@@ -43,17 +43,11 @@ inline constexpr auto kSubtractSaturating = [](T a, T b) -> T {
   return std::clamp<i64>(i64{a} - b, Limits::min(), Limits::max());
 };
 
-template <class Wrapping, class Saturating>
-void execute_by_clamp(Wave& wave, const Instruction& instruction) {
-  const Semantics semantics = instruction.clamp ? lanewise(Saturating{}) : lanewise(Wrapping{});
-  semantics.execute(wave, instruction);
-}
-
 /// An integer opcode that wraps, or saturates under the clamp modifier.
 template <class Wrapping, class Saturating>
-constexpr Semantics by_clamp(Wrapping wrapping, Saturating) {
-  Semantics semantics = lanewise(wrapping);
-  semantics.execute = execute_by_clamp<Wrapping, Saturating>;
+constexpr Semantics by_clamp(Wrapping wrapping, Saturating saturating) {
+  Semantics semantics = vectorised(wrapping);
+  semantics.compute_clamped = lanewise(saturating).compute;
   return semantics;
 }
 template <class T>
@@ -63,26 +57,26 @@ inline constexpr Semantics kIntegerSubtract = by_clamp(kSubtract<Bits<T>>, kSubt
 
 /// The type that the host computes a T in.
 template <class T>
-using Host = std::conditional_t<std::is_same_v<T, f16>, f64, T>;
+using Widened = std::conditional_t<std::is_same_v<T, f16>, f64, T>;
 
 template <class T>
-inline constexpr auto kFma =
-    [](T a, T b, T c) -> T { return static_cast<T>(std::fma(Host<T>(a), Host<T>(b), Host<T>(c))); };
+inline constexpr auto kFma = [](T a, T b, T c) -> T {
+  return static_cast<T>(std::fma(Widened<T>(a), Widened<T>(b), Widened<T>(c)));
+};
 
 /// These prefer a number to a NaN, and order the zeros.
 template <class T>
 inline constexpr auto kFloatMin = [](T a, T b) -> T {
-  return std::isnan(Host<T>(b)) || a < b || (a == b && std::signbit(Host<T>(a))) ? a : b;
+  const bool is_negative = std::copysign(Widened<T>(1), Widened<T>(a)) < 0;
+  return std::isnan(Widened<T>(b)) | (a < b) | ((a == b) & is_negative) ? a : b;
 };
 template <class T>
-inline constexpr auto kFloatMax = [](T a, T b) -> T {
-  return std::isnan(Host<T>(b)) || a > b || (a == b && std::signbit(Host<T>(b))) ? a : b;
-};
+inline constexpr auto kFloatMax = [](T a, T b) -> T { return -kFloatMin<T>(-a, -b); };
 
-/// Three-operand forms, from the two-operand functions for the least and the greatest.
+/// The three-operand form of a function of two.
 template <class T, class F>
-constexpr Semantics of_three(F) {
-  return lanewise([](T a, T b, T c) -> T { return F{}(F{}(a, b), c); });
+constexpr auto of_three(F) {
+  return [](T a, T b, T c) -> T { return F{}(F{}(a, b), c); };
 }
 
 }  // namespace tenure::sim::gfx9

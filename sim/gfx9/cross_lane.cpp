@@ -4,8 +4,7 @@
 
 #include <utility>
 
-#include "sim/gfx9/bits.h"
-#include "sim/gfx9/wave.h"
+#include "sim/gfx9/lanewise.h"
 
 namespace tenure::sim::gfx9 {
 namespace {

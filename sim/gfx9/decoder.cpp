@@ -5,9 +5,8 @@
 #include <algorithm>
 #include <optional>
 
-#include "sim/gfx9/bits.h"
+#include "sim/gfx9/lanewise.h"
 #include "sim/gfx9/operand_decoder.h"
-#include "sim/gfx9/wave.h"
 
 namespace tenure::sim::gfx9 {
 namespace {
@@ -34,7 +33,10 @@ class Decoder {
         return false;
       out_.size = 8;
     }
-    return is_known && operands_.is_valid();
+    if (!is_known || !operands_.is_valid())
+      return false;
+    choose_handlers();
+    return true;
   }
 
   /// After decode() has failed, what it was that it did not know.
@@ -51,6 +53,18 @@ class Decoder {
   static constexpr unsigned kSdwa = 249;
   static constexpr unsigned kDpp = 250;
   static constexpr unsigned kNoBase = 0x7f;
+
+  void choose_handlers() {
+    const Semantics& semantics = out_.opcode->semantics;
+    const auto* const mask = std::ranges::find(semantics.sources, Type::kMask);
+    if (mask != semantics.sources.end())
+      out_.mask_source = out_.sources[mask - semantics.sources.begin()];
+    else if (selected_->first == Family::kVopc)
+      out_.mask_source = Operand::of(out_.opcode->number % 16);
+    out_.compute = (out_.clamp ? semantics.compute_clamped : semantics.compute).best();
+    out_.execute =
+        semantics.execute == execute_lanewise ? choose_lanewise(out_) : semantics.execute;
+  }
 
   bool decode_fields() {
     if (!bit(first_, 31))
@@ -260,9 +274,9 @@ class Decoder {
     return set_vector_destination(field(first_, 0, 8));
   }
 
-  /// On gfx90a, a bit makes a memory instruction's data registers accumulation registers.
+  /// From gfx90a, a bit makes a memory instruction's data registers accumulation registers.
   Operand data_register(unsigned first_bit, bool accumulator_bit) const {
-    const bool is_accumulator = accumulator_bit && processor_ == Processor::kGfx90a;
+    const bool is_accumulator = accumulator_bit && processor_ >= Processor::kGfx90a;
     return Operand::vector(field(second_, first_bit, 8) + (is_accumulator ? kFirstAccumulator : 0));
   }
 
@@ -277,6 +291,14 @@ class Decoder {
     return select(Family::kDs, field(first_, 17, 8)) && !is_global_data_share;
   }
 
+  /// The first bit is GLC, and a store's says nothing. On gfx942 the two are the scope, SC0 and
+  /// SC1.
+  void set_coherence(bool first_bit, bool second_bit, unsigned number) {
+    const bool is_store = number / 8 == 3;
+    out_.is_coherent =
+        processor_ == Processor::kGfx942 ? first_bit || second_bit : first_bit && !is_store;
+  }
+
   bool flat() {
     constexpr Family kSegments[] = {Family::kFlat, Family::kScratch, Family::kGlobal};
     const unsigned segment = field(first_, 14, 2);
@@ -287,7 +309,12 @@ class Decoder {
       out_.sources[kBase] = Operand::scalar(field(second_, 16, 7));
     out_.destination = data_register(24, bit(second_, 23));
     out_.returns_old_value = bit(first_, 16);
-    const bool loads_into_lds = bit(first_, 13);
+    set_coherence(bit(first_, 16), bit(first_, 25), field(first_, 18, 7));
+    // On gfx942, the bit says that a scratch address has a part in each lane.
+    const bool has_lane_bit = processor_ == Processor::kGfx942 && segment == 1;
+    out_.has_buffer_offset =
+        segment == 1 && (has_lane_bit ? bit(first_, 13) : field(second_, 16, 7) == kNoBase);
+    const bool loads_into_lds = bit(first_, 13) && !has_lane_bit;
     return segment < 3 && select(kSegments[segment], field(first_, 18, 7)) && !loads_into_lds;
   }
 
@@ -300,6 +327,7 @@ class Decoder {
     out_.destination = out_.sources[kData] = data_register(8, bit(second_, 23));
     out_.sources[kBase] = Operand::scalar(4 * field(second_, 16, 5));
     out_.sources[kSecondData] = operands_.decode(second_ >> 24, Type::kU32);
+    set_coherence(bit(first_, 14), bit(first_, 15), field(first_, 18, 7));
     const bool loads_into_lds = bit(first_, 16);
     return select(Family::kBuffer, field(first_, 18, 7)) && !loads_into_lds;
   }
@@ -330,8 +358,10 @@ Instruction decode(std::span<const std::byte> bytes, Processor processor) {
               reinterpret_cast<std::byte*>(words));
   Instruction instruction{.words = {words[0], words[1]}};
   if (!Decoder(words[0], words[1], processor, instruction).decode() ||
-      instruction.size > bytes.size())
+      instruction.size > bytes.size()) {
     instruction.opcode = &kUnknown;
+    instruction.execute = fail_as_unknown;
+  }
   return instruction;
 }
 
@@ -347,7 +377,8 @@ Code::Code(std::span<const std::byte> bytes, uint64_t address, Processor process
     instruction.offset = offset;
     offset += instruction.size;
   }
-  instructions_.push_back({.opcode = &kUnknown, .offset = static_cast<uint32_t>(offset)});
+  instructions_.push_back(
+      {.opcode = &kUnknown, .execute = fail_as_unknown, .offset = static_cast<uint32_t>(offset)});
 }
 
 }  // namespace tenure::sim::gfx9

@@ -10,6 +10,7 @@ struct Fault {
   enum class Kind {
     kMemory,    ///< A page fault.
     kAperture,  ///< A wrong access to LDS or scratch.
+    kStuck,     ///< Hardware would hang.
     kIllegalInstruction,
     kException,
   };
@@ -18,6 +19,9 @@ struct Fault {
   Mistake mistake;
   int lane = 0;
   Address address = 0;  ///< Of a page fault.
+
+  /// As opposed to a trap, or to what the software GPU lacks. An observer takes these over.
+  bool is_mistake() const { return kind <= Kind::kStuck; }
 };
 
 }  // namespace tenure::sim::gfx9

@@ -70,6 +70,9 @@ struct PackedModifiers {
 struct Instruction {
   /// Never null: what we lack gets an opcode that fails when it is executed.
   const Opcode* opcode = nullptr;
+  /// The opcode's, in the forms that suit this instruction and the host.
+  Handler execute = nullptr;
+  LaneFunction compute = nullptr;
   uint32_t offset = 0;  ///< From the start of the code.
   std::array<uint32_t, 2> words = {};
   uint8_t size = 4;
@@ -77,6 +80,8 @@ struct Instruction {
   Operand destination;
   /// Where a comparison or a carry goes.
   Operand mask_destination;
+  /// The source that is a lane mask, once more; or the outcomes that make a comparison true.
+  Operand mask_source;
   /// For memory instructions, see MemorySource.
   std::array<Operand, 4> sources;
   /// A branch's distance in words, a memory offset, or a program-control argument.
@@ -89,8 +94,9 @@ struct Instruction {
   PackedModifiers packed;
 
   bool returns_old_value = false;  ///< Of an atomic.
+  bool is_coherent = false;        ///< An access that passes a cache by, as an atomic one does.
   bool has_buffer_index = false;
-  bool has_buffer_offset = false;
+  bool has_buffer_offset = false;  ///< Also of a scratch instruction.
 };
 
 /// The places of a memory instruction's operands in Instruction::sources.

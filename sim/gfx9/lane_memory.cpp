@@ -3,170 +3,255 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sim/core/atomics.h"
-#include "sim/core/memory_view.h"
+#include "sim/core/floats.h"
+#include "sim/gfx9/lanewise.h"
 
 namespace tenure::sim::gfx9 {
 namespace {
 
-constexpr unsigned kScratchRowBytes = 4 * kLanes;
-
-/// Finds the host's bytes behind the addresses of one instruction.
-class Locator {
- public:
-  Locator(Wave& wave, const LaneAddresses& addresses, unsigned bytes, Access access)
-      : wave_(wave), addresses_(addresses), bytes_(bytes), access_(access) {}
-
-  /// Null after a fault.
-  std::byte* locate(int lane) {
-    const u64 address = addresses_.of[lane];
-    return window_.holds(address, bytes_) ? window_.at(address) : locate_anew(lane, address);
-  }
-
-  /// Then the access is not contiguous: see scratch_byte().
-  bool is_private(int lane) const {
-    return addresses_.has_apertures && addresses_.of[lane] >> 32 == kPrivateAperture;
-  }
-
-  /// Where byte `index` of a private access is.
-  std::byte* scratch_byte(int lane, unsigned index) const {
-    const u32 offset = addresses_.of[lane] + index;
-    return wave_.scratch.data + offset / 4 * kScratchRowBytes + lane * 4 + offset % 4;
-  }
-
-  bool check_private(int lane) {
-    const u32 offset = addresses_.of[lane];
-    if (u64{offset} + bytes_ <= wave_.scratch.bytes_per_lane) [[likely]]
-      return true;
-    wave_.stop({Fault::Kind::kAperture,
-                stack_overrun(offset, bytes_, access_, wave_.scratch.bytes_per_lane), lane});
-    return false;
-  }
-
- private:
-  [[gnu::noinline]] std::byte* locate_anew(int lane, u64 address) {
-    GroupMemory& memory = *wave_.memory;
-    if (addresses_.has_apertures && address >> 32 == kSharedAperture) {
-      window_ = {shared_address(0), memory.lds.size(), memory.lds.data()};
-      if (window_.holds(address, bytes_))
-        return window_.at(address);
-      wave_.stop({Fault::Kind::kAperture,
-                  shared_memory_overrun(static_cast<u32>(address), bytes_, access_, window_.size),
-                  lane});
-      return nullptr;
-    }
-    memory.saw_activity = true;
-    window_ = memory.global->window(address, bytes_, access_);
-    if (window_.size != 0)
-      return window_.at(address);
-    wave_.stop(
-        {Fault::Kind::kMemory, memory.global->explain(address, bytes_, access_), lane, address});
-    return nullptr;
-  }
-
-  Wave& wave_;
-  const LaneAddresses& addresses_;
-  const unsigned bytes_;
-  const Access access_;
-  Window window_;
+/// The first three are those of MemorySpace.
+enum class Place : uint8_t {
+  kGlobal,
+  kShared,
+  kPrivate,  ///< The window has no data: see private_byte().
+  kNowhere,  ///< The access was wrong.
 };
 
-/// The widest unit in which an access of kBytes is indivisible, if it is aligned.
-template <unsigned kBytes>
-using Unit = std::conditional_t<
-    kBytes == 1, uint8_t,
-    std::conditional_t<kBytes == 2, u16, std::conditional_t<kBytes % 8 == 0, u64, u32>>>;
+Place place_of(const LaneAddresses& lanes, Address address) {
+  if (!lanes.has_apertures)
+    return Place::kGlobal;
+  return address >> 32 == kSharedAperture    ? Place::kShared
+         : address >> 32 == kPrivateAperture ? Place::kPrivate
+                                             : Place::kGlobal;
+}
 
-template <unsigned kBytes, Access kAccess>
-void move_bytes(std::byte* memory, std::byte* value) {
-  using T = Unit<kBytes>;
-  if (reinterpret_cast<uintptr_t>(memory) % sizeof(T) != 0) [[unlikely]] {
-    if constexpr (kAccess == Access::kRead)
-      std::memcpy(value, memory, kBytes);
-    else
-      std::memcpy(memory, value, kBytes);
-    return;
+Window window_of(const Wave& wave, Place place, Address address, unsigned bytes, Access access) {
+  GroupMemory& memory = *wave.memory;
+  if (place == Place::kShared)
+    return {shared_address(0), memory.lds.size(), memory.lds.data()};
+  if (place == Place::kPrivate)
+    return {private_address(0), wave.scratch.bytes_per_lane};
+  memory.saw_activity = true;
+  return memory.global->window(address, bytes, access);
+}
+
+std::byte* private_byte(const Wave& wave, unsigned lane, u64 offset) {
+  return reinterpret_cast<std::byte*>(&wave.scratch.rows[offset / 4][lane]) + offset % 4;
+}
+
+/// For an access whose first lane is wrong. The group becomes those that are wrong alike.
+[[gnu::cold, gnu::noinline]] void refuse(Wave& wave, LaneAddresses& group, u64 lanes,
+                                         unsigned bytes, Access access) {
+  const int first = std::countr_zero(lanes);
+  const Address address = group.addresses[first];
+  const auto offset = static_cast<u32>(address);
+  const Place place = place_of(group, address);
+  u64 wrong = 0;
+  for_each_lane(lanes, [&](unsigned lane) {
+    const Address other = group.addresses[lane];
+    if (other >> 32 == address >> 32 &&
+        !window_of(wave, place, other, bytes, access).holds(other, bytes))
+      wrong |= u64{1} << lane;
+  });
+  group.select_refused(wrong);
+
+  const GroupMemory& memory = *wave.memory;
+  if (place == Place::kGlobal)
+    wave.refuse_access(wrong, {Fault::Kind::kMemory, memory.global->explain(address, bytes, access),
+                               first, address});
+  else if (place == Place::kShared)
+    wave.refuse_access(wrong,
+                       {Fault::Kind::kAperture,
+                        shared_memory_overrun(offset, bytes, access, memory.lds.size()), first});
+  else if (group.reaches_scratch)
+    wave.stop({Fault::Kind::kAperture,
+               stack_overrun(offset, bytes, access, wave.scratch.bytes_per_lane), first});
+  else
+    wave.stop({Fault::Kind::kAperture, {"a flat access to the stack without FLAT_SCRATCH"}, first});
+}
+
+/// Makes the group the first of `lanes`, and those that go to the same place.
+struct Locate {
+  template <class Host>
+  static Place run(Wave& wave, LaneAddresses& group, u64 lanes, unsigned bytes, Access access) {
+    const Address address = group.addresses[std::countr_zero(lanes)];
+    const Place place = place_of(group, address);
+    const Window window = window_of(wave, place, address, bytes, access);
+    if (!window.holds(address, bytes) || (place == Place::kPrivate && !group.reaches_scratch))
+        [[unlikely]] {
+      refuse(wave, group, lanes, bytes, access);
+      return Place::kNowhere;
+    }
+    group.select<Host>(lanes, window, bytes, 1);
+    return place;
   }
-  for (unsigned at = 0; at < kBytes; at += sizeof(T)) {
-    T unit;
-    if constexpr (kAccess == Access::kRead) {
-      unit = load_shared<T>(memory + at);
-      std::memcpy(value + at, &unit, sizeof unit);
+};
+
+/// Calls `visit(place)` with each group of lanes in turn, until the wave faults.
+template <class Host, class Visit>
+void for_each_place(Wave& wave, LaneAddresses& group, unsigned bytes, Access access, Visit visit) {
+  for (u64 lanes = group.wanted; lanes != 0; lanes &= ~group.lanes()) {
+    const Place place = kForm<Host, Locate>(wave, group, lanes, bytes, access);
+    if (wave.state == Wave::State::kFaulted) [[unlikely]]
+      return;
+    visit(place);
+  }
+}
+
+bool is_observed(const Wave& wave, Place place) {
+  return wave.memory->observer != nullptr && place <= Place::kShared;
+}
+
+WarpAccess describe(const Wave& wave, LaneAddresses& group, Place place, bool is_atomic = false) {
+  return group.describe(
+      wave.step(group.lanes()), static_cast<MemorySpace>(place),
+      is_atomic || wave.next[-1].is_coherent ? Ordering::kRelaxed : Ordering::kPlain,
+      place == Place::kShared ? 0 : group.window().base);
+}
+
+/// Whether each lane's T lies within its own column of one row of scratch, or fills two.
+template <class T>
+bool is_in_rows(const LaneAddresses& group) {
+  return group.is_uniform() && group.offset() % std::min<size_t>(sizeof(T), 4) == 0;
+}
+
+/// Calls `move(piece, lane, offset in the T, bytes)` for the dwords, or else the bytes, of each T.
+template <class T, class Move>
+void for_each_private_piece(const Wave& wave, const LaneAddresses& group, unsigned at, Move move) {
+  for_each_lane(group.lanes(), [&](unsigned lane) {
+    const u64 offset = group.offset(lane) + at;
+    const auto move_all = [&](auto bytes) {
+      for (unsigned from = 0; from < sizeof(T); from += bytes)
+        move(private_byte(wave, lane, offset + from), lane, from, bytes);
+    };
+    constexpr std::integral_constant<unsigned, std::min<size_t>(sizeof(T), 4)> kWidest;
+    offset % kWidest == 0 ? move_all(kWidest) : move_all(std::integral_constant<unsigned, 1>());
+  });
+}
+
+/// `values` is null if each lane stores several units, which are then taken from `rows`.
+[[gnu::noinline]] void report_store(const Wave& wave, LaneAddresses& group, Place place,
+                                    const void* values, const Lanes* rows, unsigned bytes) {
+  u32 words[4 * kLanes];
+  for (unsigned lane = 0; values == nullptr && lane < kLanes; ++lane)
+    for (unsigned i = 0; i < bytes / 4; ++i)
+      words[lane * (bytes / 4) + i] = rows[i][lane];
+  WarpAccess access = describe(wave, group, place);
+  access.values = static_cast<const std::byte*>(values != nullptr ? values : words);
+  wave.memory->observer->store(access);
+}
+
+/// T is the widest unit of which the access consists.
+template <class T>
+struct Load {
+  template <class Host>
+  static void run(Wave& wave, LaneAddresses& group, Transfer transfer, Lanes* rows) {
+    for_each_place<Host>(wave, group, transfer.bytes, Access::kRead, [&](Place place) {
+      for (unsigned at = 0; at < transfer.bytes; at += sizeof(T)) {
+        LaneArray<T, kLanes> buffer;
+        const auto* values = reinterpret_cast<const std::byte*>(buffer.data());
+        if (place <= Place::kShared)
+          values = group.read<Host>(at, buffer);
+        else if (place == Place::kPrivate)
+          read_private<Host>(wave, group, at, buffer);
+        else
+          buffer = {};
+        put<Host>(&rows[at / 4], group.lanes(), transfer, values);
+      }
+      if (is_observed(wave, place) && !group.window().holds(wave.memory->arguments, 1))
+        wave.is_traced |= wave.memory->observer->load(describe(wave, group, place));
+    });
+  }
+
+  template <class Host>
+  static void read_private(const Wave& wave, const LaneAddresses& group, unsigned at,
+                           LaneArray<T, kLanes>& values) {
+    if (is_in_rows<T>(group)) {
+      using Word = std::common_type_t<T, u32>;
+      const Column<Host, Word> words(&wave.scratch.rows[(group.offset() + at) / 4], 0,
+                                     group.lanes());
+      const Word shift = group.offset() % 4 * 8;
+      Host::overwrite(values, group.lanes(),
+                      [&](size_t lane) { return static_cast<T>(words[lane] >> shift); });
+      return;
+    }
+    for_each_private_piece<T>(
+        wave, group, at, [&](std::byte* piece, unsigned lane, unsigned from, auto bytes) {
+          std::memcpy(reinterpret_cast<std::byte*>(&values[lane]) + from, piece, bytes);
+        });
+  }
+
+  template <class Host>
+  static void put(Lanes* rows, u64 lanes, Transfer transfer, const std::byte* values) {
+    if constexpr (sizeof(T) >= 4) {
+      put_lanes<Host>(rows, lanes, [&](size_t lane) { return element<T>(values, lane); });
     } else {
-      std::memcpy(&unit, value + at, sizeof unit);
-      store_shared(memory + at, unit);
+      const u32 extension = transfer.is_signed ? ~0U : std::numeric_limits<T>::max();
+      const u32 shift = transfer.half == Transfer::Half::kHigh ? 16 : 0;
+      const u32 kept = transfer.half == Transfer::Half::kWhole ? 0 : 0xffff'0000 >> shift;
+      put_lanes<Host>(rows, lanes, [&](size_t lane) {
+        const u32 word = sign_extend(element<T>(values, lane), kWidth<T>) & extension;
+        return (rows[0][lane] & kept) | (word << shift & ~kept);
+      });
     }
   }
-}
+};
 
-/// Moves one lane's bytes between memory and `words`. False after a fault.
-template <unsigned kBytes, Access kAccess>
-bool access_lane(Locator& locator, int lane, u32* words) {
-  auto* const value = reinterpret_cast<std::byte*>(words);
-  if (!locator.is_private(lane)) {
-    std::byte* const memory = locator.locate(lane);
-    if (memory != nullptr)
-      move_bytes<kBytes, kAccess>(memory, value);
-    return memory != nullptr;
+template <class T>
+struct Store {
+  template <class Host>
+  static void run(Wave& wave, LaneAddresses& group, Transfer transfer, const Lanes* rows) {
+    using Word = std::common_type_t<T, u32>;
+    const Word shift = transfer.half == Transfer::Half::kHigh ? 16 : 0;
+    for_each_place<Host>(wave, group, transfer.bytes, Access::kWrite, [&](Place place) {
+      for (unsigned at = 0; at < transfer.bytes && place != Place::kNowhere; at += sizeof(T)) {
+        const Column<Host, Word> words(&rows[at / 4], 0, group.lanes());
+        LaneArray<T, kLanes> values;
+        Host::overwrite(values, group.lanes(),
+                        [&](size_t lane) { return static_cast<T>(words[lane] >> shift); });
+        if (at == 0 && (is_observed(wave, place) || wave.is_traced))
+          report_store(wave, group, place, transfer.bytes == sizeof(T) ? values.data() : nullptr,
+                       rows, transfer.bytes);
+        if (place == Place::kPrivate)
+          write_private<Host>(wave, group, at, values);
+        else
+          group.write<Host>(at, values);
+      }
+    });
   }
-  if (!locator.check_private(lane))
-    return false;
-  constexpr unsigned kStep = std::min(kBytes, 4U);
-  if (reinterpret_cast<uintptr_t>(locator.scratch_byte(lane, 0)) % kStep == 0) {
-    for (unsigned at = 0; at < kBytes; at += kStep)
-      move_bytes<kStep, kAccess>(locator.scratch_byte(lane, at), value + at);
-  } else {
-    for (unsigned at = 0; at < kBytes; ++at)
-      move_bytes<1, kAccess>(locator.scratch_byte(lane, at), value + at);
-  }
-  return true;
-}
 
-template <unsigned kBytes>
-void load(Wave& wave, const LaneAddresses& addresses, Transfer transfer, Lanes* rows) {
-  Locator locator(wave, addresses, kBytes, Access::kRead);
-  for (const int lane : ActiveLanes(addresses.lanes)) {
-    u32 words[(kBytes + 3) / 4] = {};
-    if (!access_lane<kBytes, Access::kRead>(locator, lane, words))
-      return;
-    if constexpr (kBytes < 4) {
-      if (transfer.is_signed)
-        words[0] = sign_extend(words[0], 8 * kBytes);
-      if (transfer.half == Transfer::Half::kLow)
-        words[0] = (rows[0][lane] & 0xffff'0000) | (words[0] & 0xffff);
-      else if (transfer.half == Transfer::Half::kHigh)
-        words[0] = (rows[0][lane] & 0xffff) | words[0] << 16;
+  template <class Host>
+  static void write_private(const Wave& wave, const LaneAddresses& group, unsigned at,
+                            const LaneArray<T, kLanes>& values) {
+    if constexpr (sizeof(T) >= 4) {
+      if (is_in_rows<T>(group))
+        return put_lanes<Host>(&wave.scratch.rows[(group.offset() + at) / 4], group.lanes(),
+                               [&](size_t lane) { return values[lane]; });
     }
-    for (size_t i = 0; i < std::size(words); ++i)
-      rows[i][lane] = words[i];
+    for_each_private_piece<T>(
+        wave, group, at, [&](std::byte* piece, unsigned lane, unsigned from, auto bytes) {
+          std::memcpy(piece, reinterpret_cast<const std::byte*>(&values[lane]) + from, bytes);
+        });
+  }
+};
+
+template <template <class> class Body>
+auto for_unit_of(Transfer transfer) {
+  switch (transfer.bytes) {
+    case 1: return kForms<Body<uint8_t>>.best();
+    case 2: return kForms<Body<u16>>.best();
+    case 8:
+    case 16: return kForms<Body<u64>>.best();
+    default: return kForms<Body<u32>>.best();
   }
 }
 
-template <unsigned kBytes>
-void store(Wave& wave, const LaneAddresses& addresses, Transfer transfer, const Lanes* rows) {
-  Locator locator(wave, addresses, kBytes, Access::kWrite);
-  for (const int lane : ActiveLanes(addresses.lanes)) {
-    u32 words[(kBytes + 3) / 4];
-    for (size_t i = 0; i < std::size(words); ++i)
-      words[i] = rows[i][lane];
-    if (kBytes < 4 && transfer.half == Transfer::Half::kHigh)
-      words[0] >>= 16;
-    if (!access_lane<kBytes, Access::kWrite>(locator, lane, words))
-      return;
-  }
-}
-
-/// Calls `f` with `bytes` as a constant.
-template <class F>
-void with_size(unsigned bytes, F f) {
-  switch (bytes) {
-    case 1: return f(std::integral_constant<unsigned, 1>());
-    case 2: return f(std::integral_constant<unsigned, 2>());
-    case 4: return f(std::integral_constant<unsigned, 4>());
-    case 8: return f(std::integral_constant<unsigned, 8>());
-    case 12: return f(std::integral_constant<unsigned, 12>());
-    default: return f(std::integral_constant<unsigned, 16>());
-  }
+template <float (*kWiden)(u16), u16 (*kNarrow)(double, Rounding)>
+u32 add_pairs(u32 a, u32 b) {
+  const auto add = [](u16 x, u16 y) -> u32 {
+    return kNarrow(f64{kWiden(x)} + kWiden(y), Rounding::kNearestEven);
+  };
+  return add(a >> 16, b >> 16) << 16 | add(a, b);
 }
 
 template <class T>
@@ -194,54 +279,66 @@ T combine(Atomic operation, T old, T data, T second) {
     case Atomic::kFloatAdd: return std::bit_cast<T>(old_float + data_float);
     case Atomic::kFloatMin: return std::bit_cast<T>(std::fmin(old_float, data_float));
     case Atomic::kFloatMax: return std::bit_cast<T>(std::fmax(old_float, data_float));
+    case Atomic::kHalvesAdd: return add_pairs<half_to_float, to_half>(old, data);
+    case Atomic::kBfloatsAdd: return add_pairs<bfloat_to_float, to_bfloat>(old, data);
   }
   return old;
 }
 
+AtomicKind kind_of(Atomic operation) {
+  return operation == Atomic::kSwap          ? AtomicKind::kExchange
+         : operation == Atomic::kCompareSwap ? AtomicKind::kCompareAndSwap
+                                             : AtomicKind::kArithmetic;
+}
+
 template <class T>
-void update(Wave& wave, const LaneAddresses& addresses, Atomic operation,
-            AtomicRegisters registers) {
-  Locator locator(wave, addresses, sizeof(T), Access::kWrite);
-  for (const int lane : ActiveLanes(addresses.lanes)) {
-    const auto read = [&](unsigned index) {
-      return static_cast<T>(u64{wave.vectors[index + 1][lane]} << 32 | wave.vectors[index][lane]);
-    };
-    const auto updated = [&](T old) {
-      return combine(operation, old, read(registers.data), read(registers.second_data));
-    };
-    if (addresses.of[lane] % sizeof(T) != 0)
-      return wave.stop({Fault::Kind::kAperture,
-                        misaligned_access(addresses.of[lane], sizeof(T), Access::kWrite), lane});
-    if (locator.is_private(lane))
+void update(Wave& wave, LaneAddresses& group, Atomic operation, AtomicRegisters registers) {
+  for (const int lane : ActiveLanes(group.wanted)) {
+    const Address address = group.addresses[lane];
+    if (address % sizeof(T) != 0)
+      return wave.stop(
+          {Fault::Kind::kAperture, misaligned_access(address, sizeof(T), Access::kWrite), lane});
+    if (place_of(group, address) == Place::kPrivate)
       return wave.stop({Fault::Kind::kAperture,
                         {"an atomic operation on the thread's own stack",
                          "AMD GPUs have no atomic instructions for private memory",
                          "make the variable shared, or drop the atomic construct"},
                         lane});
-    std::byte* const memory = locator.locate(lane);
-    if (memory == nullptr)
-      return;
-    const T old = atomic_update<T>(memory, updated);
-    wave.memory->saw_activity |= updated(old) != old;
-    for (unsigned i = 0; i < sizeof(T) / 4; ++i)
-      wave.vectors[registers.old_value + i][lane] = u64{old} >> 32 * i;
   }
+  const Column<Portable, T> data(&wave.vectors[registers.data], 0, 0);
+  const Column<Portable, T> second(&wave.vectors[registers.second_data], 0, 0);
+  for_each_place<Portable>(wave, group, sizeof(T), Access::kWrite, [&](Place place) {
+    if (is_observed(wave, place))
+      wave.memory->observer->begin_atomic(describe(wave, group, place, true));
+    AtomicOutcome outcome{kind_of(operation), registers.old_value != kFirstSpareRegister};
+    put_lanes<Portable>(&wave.vectors[registers.old_value], group.lanes(), [&](unsigned lane) -> T {
+      if (place == Place::kNowhere)
+        return 0;
+      T value = 0;
+      const T old = atomic_update<T>(group.at(lane), [&](T found) {
+        return value = combine(operation, found, data[lane], second[lane]);
+      });
+      wave.memory->saw_activity |= value != old;
+      outcome.turned_zero_to_one |= u64{old == 0 && value == 1} << lane;
+      return old;
+    });
+    if (is_observed(wave, place))
+      wave.memory->observer->end_atomic(describe(wave, group, place, true), outcome);
+  });
 }
 
 }  // namespace
 
-void load_lanes(Wave& wave, const LaneAddresses& addresses, Transfer transfer, unsigned to) {
-  with_size(transfer.bytes,
-            [&](auto bytes) { load<bytes()>(wave, addresses, transfer, &wave.vectors[to]); });
+void load_lanes(Wave& wave, LaneAddresses& addresses, Transfer transfer, unsigned to) {
+  for_unit_of<Load>(transfer)(wave, addresses, transfer, &wave.vectors[to]);
 }
 
-void store_lanes(Wave& wave, const LaneAddresses& addresses, Transfer transfer, unsigned from) {
+void store_lanes(Wave& wave, LaneAddresses& addresses, Transfer transfer, unsigned from) {
   wave.memory->saw_activity = true;
-  with_size(transfer.bytes,
-            [&](auto bytes) { store<bytes()>(wave, addresses, transfer, &wave.vectors[from]); });
+  for_unit_of<Store>(transfer)(wave, addresses, transfer, &wave.vectors[from]);
 }
 
-void update_lanes(Wave& wave, const LaneAddresses& addresses, Transfer transfer,
+void update_lanes(Wave& wave, LaneAddresses& addresses, Transfer transfer,
                   AtomicRegisters registers) {
   if (transfer.bytes == 4)
     update<u32>(wave, addresses, transfer.atomic, registers);
@@ -253,20 +350,30 @@ void load_scalars(Wave& wave, u64 address, unsigned dwords, unsigned to) {
   // Compilers widen a scalar load to the next size that exists, so only its first half and one
   // more byte are sure to be wanted.
   const unsigned wanted = dwords / 2 * 4 + 1;
-  MemoryView& global = *wave.memory->global;
-  wave.memory->saw_activity = true;
-  const Window window = global.window(address, wanted, Access::kRead);
+  GroupMemory& memory = *wave.memory;
+  memory.saw_activity = true;
+  const Window window = memory.global->window(address, wanted, Access::kRead);
+  std::fill_n(&wave.scalars[to], dwords, 0);
   if (window.size == 0)
-    return wave.stop({Fault::Kind::kMemory, global.explain(address, 4 * dwords, Access::kRead),
-                      wave.first_lane(), address});
-  for (unsigned i = 0; i < dwords; ++i, address += 4) {
-    u32& word = wave.scalars[to + i];
-    word = 0;
-    if (window.holds(address, 4))
-      word = load_shared<u32>(window.at(address));
-    else if (window.holds(address, 1))
-      std::memcpy(&word, window.at(address), window.base + window.size - address);
-  }
+    return wave.refuse_access(
+        std::max<u64>(wave.exec(), 1),
+        {Fault::Kind::kMemory, memory.global->explain(address, 4 * dwords, Access::kRead),
+         wave.first_lane(), address});
+
+  const u32 bytes = std::min<u64>(4 * dwords, window.base + window.size - address);
+  for (unsigned i = 0; i < bytes / 4; ++i)
+    wave.scalars[to + i] = load_shared<u32>(window.at(address + 4 * i));
+  if (bytes % 4 != 0)
+    std::memcpy(&wave.scalars[to + bytes / 4], window.at(address + bytes / 4 * 4), bytes % 4);
+
+  if (memory.observer == nullptr || wave.exec() == 0 || window.holds(memory.arguments, 1))
+    return;
+  WarpAccess access{wave.step(wave.exec())};
+  access.bytes = std::min(bytes, wanted + 3);
+  access.origin = address;
+  // What may have been wanted too is no access, but is traced all the same.
+  wave.is_traced |= memory.observer->load(access) ||
+                    std::count(&wave.scalars[to], &wave.scalars[to + dwords], kUnsetWord) != 0;
 }
 
 }  // namespace tenure::sim::gfx9

@@ -1,33 +1,39 @@
 #pragma once
 
-// Checked loads, stores and atomics for the lanes of a wave. A wrong access stops the wave.
+// Checked loads, stores and atomics for the lanes of a wave. A wrong access stops the wave, unless
+// an observer lets it go on.
 
 #include "sim/gfx9/bits.h"
 #include "sim/gfx9/wave.h"
+#include "sim/lanes/lane_group.h"
 
 namespace tenure::sim::gfx9 {
 
 /// Where each lane of one instruction goes. Every encoding is reduced to this.
-struct LaneAddresses {
-  u64 lanes = 0;
+struct LaneAddresses : LaneGroup<kLanes> {
+  explicit LaneAddresses(u64 lanes) : wanted(lanes) {}
+
+  u64 wanted;
   /// Whether the apertures name LDS and scratch. If not, all addresses are global.
   bool has_apertures = true;
-  std::array<u64, kLanes> of;
+  bool reaches_scratch = true;
 };
 
 constexpr u64 shared_address(u32 offset) { return u64{kSharedAperture} << 32 | offset; }
 constexpr u64 private_address(u32 offset) { return u64{kPrivateAperture} << 32 | offset; }
 
-/// The last arguments are numbers of vector registers.
-void load_lanes(Wave& wave, const LaneAddresses& addresses, Transfer transfer, unsigned to);
-void store_lanes(Wave& wave, const LaneAddresses& addresses, Transfer transfer, unsigned from);
+// These are for the instruction that the wave is executing. Their last arguments are numbers of
+// vector registers.
+
+void load_lanes(Wave& wave, LaneAddresses& addresses, Transfer transfer, unsigned to);
+void store_lanes(Wave& wave, LaneAddresses& addresses, Transfer transfer, unsigned from);
 
 struct AtomicRegisters {
   unsigned data;
   unsigned second_data;  ///< What a compare-and-swap expects, or the bits of a masked OR.
   unsigned old_value;
 };
-void update_lanes(Wave& wave, const LaneAddresses& addresses, Transfer transfer,
+void update_lanes(Wave& wave, LaneAddresses& addresses, Transfer transfer,
                   AtomicRegisters registers);
 
 /// Loads `dwords` into the scalar registers from `to` on.

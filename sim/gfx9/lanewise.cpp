@@ -1,7 +1,6 @@
 #include "sim/gfx9/lanewise.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "sim/core/floats.h"
 #include "sim/gfx9/cross_lane.h"
@@ -21,181 +20,205 @@ Part part_of(Select select) {
   return select <= Select::kByte3 ? Part{8 * number, 8} : Part{16 * (number - 4), 16};
 }
 
-u32 flush_denormal(u32 bits) {
-  return std::bit_cast<u32>(flush_subnormal(std::bit_cast<f32>(bits)));
-}
-
-template <class T>
-void scale_and_clamp(Column<u32> column, int lane, const Instruction& instruction) {
-  constexpr f32 kScales[] = {1, 2, 4, 0.5};
-  T value = get<T>({column.low, column.high}, lane) * T(kScales[instruction.output_scale]);
-  if (instruction.clamp)
-    value = clamp_to_unit(value);
-  put(column, lane, value);
-}
-
-/// Eight flags at a time: the product gathers their low bits in its top byte.
-u64 pack_flags(const uint8_t* flags, int first, int end) {
-  u64 mask = 0;
-  for (int lane = first & ~7; lane < end; lane += 8) {
-    u64 eight = 0;
-    std::memcpy(&eight, flags + lane, 8);
-    mask |= (eight * 0x0102'0408'1020'4080 >> 56) << lane;
-  }
-  return mask;
-}
+u32 flush_denormal(u32 bits) { return (bits & 0x7f80'0000) == 0 ? bits & 0x8000'0000 : bits; }
 
 void write_mask(Wave& wave, const Instruction& instruction, u64 mask) {
+  if (!instruction.opcode->semantics.writes_mask)
+    return;
   wave.set_scalar(instruction.mask_destination.index, mask);
   if (instruction.opcode->has(kWritesExec))
     wave.set_scalar(kExec, mask);
 }
 
-}  // namespace
-
-void execute_without_lanes(Wave& wave, const Instruction& instruction) {
-  if (instruction.opcode->semantics.writes_mask)
-    write_mask(wave, instruction, 0);
-}
-
-LaneOperands::LaneOperands(Wave& wave, const Instruction& instruction)
-    : wave_(wave), instruction_(instruction), active_(wave.exec()) {
-  first = std::countr_zero(active_);
-  end = kLanes - std::countl_zero(active_);
-
-  const Semantics& semantics = instruction.opcode->semantics;
-  for (int i = 0; i < 4 && semantics.sources[i] != Type::kNone; ++i) {
-    gather(i, semantics.sources[i]);
-    if (i == 0 && instruction.swizzle.is_used) [[unlikely]]
-      swizzle_first_source();
-    if (instruction.sources[i].is_modified() || flushes(semantics.sources[i])) [[unlikely]]
-      modify_source(i, semantics.sources[i]);
-  }
-  if (semantics.writes_mask)
-    std::memset(flags, 0, sizeof flags);
-
-  const u64 from_first = active_ >> first;
-  const bool has_no_gaps = (from_first & (from_first + 1)) == 0;
-  writes_in_place_ = has_no_gaps && instruction.destination.select == Select::kDword &&
-                     !instruction.swizzle.is_used;
-  Lanes* rows = result_copy_;
-  if (writes_in_place_)
-    rows = &wave.vectors[register_index(instruction.destination, kDestinationPosition)];
-  result = {rows[0].data(), rows[1].data()};
-}
-
-unsigned LaneOperands::register_index(const Operand& operand, unsigned position) const {
-  if (wave_.indexes_registers && bit(wave_.scalars[kM0], 12 + position)) [[unlikely]]
-    return (operand.index + field(wave_.scalars[kM0], 0, 8)) % kFirstSpareRegister;
-  return operand.index;
-}
-
-bool LaneOperands::flushes(Type type) const {
-  return type == Type::kF32 &&
-         (!wave_.keeps_f32_denormals() || instruction_.opcode->has(kFlushesDenormals));
-}
-
-inline void LaneOperands::gather(int source, Type type) {
-  const Operand& operand = instruction_.sources[source];
-  if (operand.kind == Operand::Kind::kVector) {
-    const Lanes* rows = &wave_.vectors[register_index(operand, source)];
-    sources[source] = {rows[0].data(), rows[1].data()};
-    return;
-  }
-  auto& [low, high] = source_copies_[source];
-  sources[source] = {low.data(), high.data()};
-  const u64 value = wave_.read<u64>(operand);
-  const int stop = end;
-  if (type == Type::kMask) {
-    for (int lane = first; lane < stop; ++lane)
-      low[lane] = bit(value, lane);
-    return;
-  }
-  std::fill(low.begin() + first, low.begin() + stop, static_cast<u32>(value));
+/// A scalar's or a constant's value, in every lane of `rows`.
+template <class Host>
+const Lanes* broadcast(u64 value, Type type, u64 lanes, Lanes* rows) {
+  Host::overwrite(rows[0], lanes, [&](size_t) { return static_cast<u32>(value); });
   if (is_64_bit(type))
-    std::fill(high.begin() + first, high.begin() + stop, static_cast<u32>(value >> 32));
+    Host::overwrite(rows[1], lanes, [&](size_t) { return static_cast<u32>(value >> 32); });
+  return rows;
 }
 
-void LaneOperands::swizzle_first_source() {
-  const LaneSwizzle& swizzle = instruction_.swizzle;
-  auto& [low, high] = source_copies_[0];
-  const u64 readable = active_;
-  for (int lane = first; lane < end; ++lane) {
-    const std::optional<int> other = swizzled_lane(swizzle.control, lane);
-    const bool is_valid = other && bit(readable, *other);
-    low[lane] = is_valid ? sources[0].low[*other] : 0;
-    high[lane] = is_valid ? sources[0].high[*other] : 0;
-    if (!bit(swizzle.row_mask, lane / 16) || !bit(swizzle.bank_mask, lane / 4 % 4) ||
-        (!is_valid && !swizzle.zero_out_of_range))
-      active_ &= ~(u64{1} << lane);
+/// For an instruction without modifiers, which most are.
+template <int kSources>
+struct Plain {
+  template <class Host>
+  static void run(Wave& wave, const Instruction& instruction) {
+    if (wave.indexes_registers || !wave.keeps_f32_denormals()) [[unlikely]]
+      return execute_lanewise(wave, instruction);
+    const u64 lanes = wave.exec();
+    Lanes copies[kSources][2];
+    const Lanes* sources[3] = {};
+#pragma GCC unroll 3
+    for (int i = 0; i < kSources; ++i) {
+      const Operand& operand = instruction.sources[i];
+      sources[i] =
+          operand.kind == Operand::Kind::kVector
+              ? &wave.vectors[operand.index]
+              : broadcast<Host>(wave.read<u64>(operand), instruction.opcode->semantics.sources[i],
+                                lanes, copies[i]);
+    }
+    write_mask(
+        wave, instruction,
+        instruction.compute(&wave.vectors[instruction.destination.index], sources[0], sources[1],
+                            sources[2], wave.read<u64>(instruction.mask_source), lanes));
   }
-  sources[0] = {low.data(), high.data()};
-}
+};
 
-void LaneOperands::modify_source(int source, Type type) {
-  const Operand& operand = instruction_.sources[source];
-  // Only the word that holds the sign changes.
-  const u32*& words = is_64_bit(type) ? sources[source].high : sources[source].low;
-  Lanes& copy = source_copies_[source][is_64_bit(type) ? 1 : 0];
-  const u32 sign = is_16_bit(type) ? 0x8000 : 0x8000'0000;
-  const u32 kept = operand.absolute ? ~sign : ~0U;
-  const u32 flipped = operand.negate ? sign : 0;
-  const bool flush = flushes(type);
-  for (int lane = first; lane < end; ++lane) {
-    u32 word = words[lane];
+/// One instruction with modifiers, while it executes.
+template <class Host>
+class Modified {
+ public:
+  Modified(Wave& wave, const Instruction& instruction)
+      : wave_(wave),
+        instruction_(instruction),
+        semantics_(instruction.opcode->semantics),
+        lanes_(wave.exec()) {}
+
+  void execute() {
+    const Lanes* sources[3] = {};
+    for (int i = 0; i < 3 && semantics_.sources[i] > Type::kMask; ++i)
+      sources[i] = read_source(i);
+    Lanes* const destination = &register_of(instruction_.destination, kDestinationPosition);
+    const bool is_whole = instruction_.destination.select == Select::kDword;
+    Lanes* const result = is_whole ? destination : copies_[kDestinationPosition];
+    write_mask(wave_, instruction_,
+               instruction_.compute(result, sources[0], sources[1], sources[2],
+                                    wave_.read<u64>(instruction_.mask_source), lanes_));
+    if (instruction_.clamp || instruction_.output_scale != 0)
+      scale_and_clamp(result);
+    if (flushes(semantics_.result))
+      Host::assign(*result, lanes_, [&](size_t lane) { return flush_denormal((*result)[lane]); });
+    if (!is_whole && semantics_.result != Type::kNone)
+      write_part(*result, *destination);
+  }
+
+ private:
+  Lanes& register_of(const Operand& operand, unsigned position) const {
+    if (wave_.indexes_registers && bit(wave_.scalars[kM0], 12 + position)) [[unlikely]]
+      return wave_.vectors[(operand.index + field(wave_.scalars[kM0], 0, 8)) % kFirstSpareRegister];
+    return wave_.vectors[operand.index];
+  }
+
+  bool flushes(Type type) const {
+    return type == Type::kF32 &&
+           (!wave_.keeps_f32_denormals() || instruction_.opcode->has(kFlushesDenormals));
+  }
+
+  const Lanes* read_source(int source) {
+    const Operand& operand = instruction_.sources[source];
+    const Type type = semantics_.sources[source];
+    Lanes* const copy = copies_[source];
+    const Lanes* rows = operand.kind == Operand::Kind::kVector
+                            ? &register_of(operand, source)
+                            : broadcast<Host>(wave_.read<u64>(operand), type, lanes_, copy);
+    const auto change = [&](unsigned row, auto changed) {
+      const Lanes& words = rows[row];
+      Host::overwrite(copy[row], lanes_, [&](size_t lane) { return changed(words[lane]); });
+      if (rows != copy && is_64_bit(type))
+        copy[1 - row] = rows[1 - row];
+      rows = copy;
+    };
+    if (source == 0 && instruction_.swizzle.is_used) [[unlikely]]
+      rows = swizzle(rows, copy);
     if (operand.select != Select::kDword) {
       const Part part = part_of(operand.select);
-      word = field(word, part.first, part.width);
-      if (operand.sign_extend)
-        word = sign_extend(word, part.width);
+      const u32 kept = operand.sign_extend ? ~0U : (1U << part.width) - 1;
+      change(0, [&](u32 word) { return sign_extend(word >> part.first, part.width) & kept; });
     }
-    copy[lane] = ((flush ? flush_denormal(word) : word) & kept) ^ flipped;
+    if (flushes(type))
+      change(0, [](u32 word) { return flush_denormal(word); });
+    if (operand.absolute || operand.negate) {
+      const u32 sign = is_16_bit(type) ? 0x8000 : 0x8000'0000;
+      const u32 kept = operand.absolute ? ~sign : ~0U;
+      const u32 flipped = operand.negate ? sign : 0;
+      change(is_64_bit(type), [&](u32 word) { return (word & kept) ^ flipped; });
+    }
+    return rows;
   }
-  words = copy.data();
-}
 
-void LaneOperands::modify_result(Type type) {
-  for (int lane = first; lane < end; ++lane) {
-    if (type == Type::kF16)
-      scale_and_clamp<f16>(result, lane, instruction_);
-    else if (type == Type::kF32)
-      scale_and_clamp<f32>(result, lane, instruction_);
-    else if (type == Type::kF64)
-      scale_and_clamp<f64>(result, lane, instruction_);
+  /// It also drops the lanes that the control leaves out.
+  [[gnu::noinline]] const Lanes* swizzle(const Lanes* rows, Lanes* copy) {
+    const LaneSwizzle& swizzle = instruction_.swizzle;
+    for (const int lane : ActiveLanes(wave_.exec())) {
+      const std::optional<int> other = swizzled_lane(swizzle.control, lane);
+      const bool is_valid = other && bit(wave_.exec(), *other);
+      copy[0][lane] = is_valid ? rows[0][*other] : 0;
+      copy[1][lane] = is_valid ? rows[1][*other] : 0;
+      if (!bit(swizzle.row_mask, lane / 16) || !bit(swizzle.bank_mask, lane / 4 % 4) ||
+          (!is_valid && !swizzle.zero_out_of_range))
+        lanes_ &= ~(u64{1} << lane);
+    }
+    return copy;
   }
-}
 
-void LaneOperands::commit() {
-  const Semantics& semantics = instruction_.opcode->semantics;
-  if (semantics.writes_mask)
-    write_mask(wave_, instruction_, pack_flags(flags, first, end) & active_);
-  if (semantics.result == Type::kNone)
-    return;
+  [[gnu::noinline]] void scale_and_clamp(Lanes* rows) const {
+    const auto apply = [&]<class T>(T) {
+      constexpr f32 kScales[] = {1, 2, 4, 0.5};
+      const Column<Portable, T> values(rows, 0, lanes_);
+      put_lanes<Portable>(rows, lanes_, [&](size_t lane) {
+        const T value = values[lane] * T(kScales[instruction_.output_scale]);
+        return instruction_.clamp ? clamp_to_unit(value) : value;
+      });
+    };
+    if (semantics_.result == Type::kF16)
+      apply(f16{});
+    else if (semantics_.result == Type::kF32)
+      apply(f32{});
+    else if (semantics_.result == Type::kF64)
+      apply(f64{});
+  }
 
-  if (instruction_.clamp || instruction_.output_scale != 0) [[unlikely]]
-    modify_result(semantics.result);
-  if (flushes(semantics.result)) [[unlikely]]
-    std::transform(result.low + first, result.low + end, result.low + first, flush_denormal);
-  if (writes_in_place_)
-    return;
-
-  Lanes* rows = &wave_.vectors[register_index(instruction_.destination, kDestinationPosition)];
-  if (instruction_.destination.select != Select::kDword) {
+  void write_part(const Lanes& result, Lanes& destination) const {
     const Part part = part_of(instruction_.destination.select);
     const u32 mask = ((1U << part.width) - 1) << part.first;
-    for (const int lane : ActiveLanes(active_)) {
-      u32& word = result.low[lane];
-      if (instruction_.unused == Unused::kSignExtend)
-        word = sign_extend(word, part.width) << part.first;
-      else
-        word = word << part.first & mask;
-      if (instruction_.unused == Unused::kPreserve)
-        word |= rows[0][lane] & ~mask;
-    }
+    const u32 written = instruction_.unused == Unused::kSignExtend ? ~0U : mask;
+    const u32 kept = instruction_.unused == Unused::kPreserve ? ~mask : 0;
+    Host::assign(destination, lanes_, [&](size_t lane) {
+      const u32 word = sign_extend(result[lane], part.width);
+      return (word << part.first & written) | (destination[lane] & kept);
+    });
   }
-  copy_lanes(result_copy_[0], rows[0], active_);
-  if (is_64_bit(semantics.result))
-    copy_lanes(result_copy_[1], rows[1], active_);
+
+  Wave& wave_;
+  const Instruction& instruction_;
+  const Semantics& semantics_;
+  u64 lanes_;
+  Lanes copies_[4][2];
+};
+
+struct General {
+  template <class Host>
+  static void run(Wave& wave, const Instruction& instruction) {
+    Modified<Host>(wave, instruction).execute();
+  }
+};
+
+struct Copy {
+  template <class Host>
+  static void run(const Lanes& from, Lanes& to, u64 lanes) {
+    Host::assign(to, lanes, [&](size_t lane) { return from[lane]; });
+  }
+};
+
+}  // namespace
+
+void execute_lanewise(Wave& wave, const Instruction& instruction) {
+  kForms<General>.best()(wave, instruction);
 }
+
+Handler choose_lanewise(const Instruction& instruction) {
+  static constexpr Forms<Handler> kPlain[] = {kForms<Plain<1>>, kForms<Plain<2>>, kForms<Plain<3>>};
+  const std::array<Type, 4>& types = instruction.opcode->semantics.sources;
+  const size_t count = std::ranges::count_if(types, [](Type type) { return type > Type::kMask; });
+  const bool is_plain =
+      std::ranges::none_of(std::span(instruction.sources).first(count), &Operand::is_modified) &&
+      !instruction.destination.is_modified() && !instruction.swizzle.is_used &&
+      !instruction.clamp && instruction.output_scale == 0 &&
+      !instruction.opcode->has(kFlushesDenormals);
+  return (is_plain ? kPlain[count - 1] : kForms<General>).best();
+}
+
+void copy_lanes(const Lanes& from, Lanes& to, u64 lanes) { kForms<Copy>.best()(from, to, lanes); }
 
 }  // namespace tenure::sim::gfx9

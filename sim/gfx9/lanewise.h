@@ -1,15 +1,17 @@
 #pragma once
 
 // Makes a vector opcode from a function of one lane's values. Everything that is not arithmetic
-// (constants, modifiers, selects, EXEC) is done once, out of line, so that each opcode compiles to
-// one small loop over plain arrays.
+// (constants, modifiers, selects) is done once, in lanewise.cpp, so that each opcode compiles to
+// one small loop over whole registers.
 
 #include <bit>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
 #include "sim/gfx9/bits.h"
 #include "sim/gfx9/wave.h"
+#include "sim/lanes/lane_loops.h"
 
 namespace tenure::sim::gfx9 {
 
@@ -20,64 +22,64 @@ struct Flagged {
   bool flag;
 };
 
-/// One operand in every lane. Only 64-bit types use `high`.
-template <class Word>
-struct Column {
-  Word* low;
-  Word* high;
-};
+/// Runs the instruction's LaneFunction, with any modifiers, in any mode.
+void execute_lanewise(Wave& wave, const Instruction& instruction);
+/// The same, or a quicker handler if the instruction allows.
+Handler choose_lanewise(const Instruction& instruction);
 
-/// The operands of one vector instruction while it executes. Only lanes in [first, end) are valid.
-class LaneOperands {
+void copy_lanes(const Lanes& from, Lanes& to, u64 lanes);
+
+/// One source as a T in each lane: a register, a pair of them, or the bits of a mask.
+template <class Host, class T>
+class Column {
  public:
-  /// At least one lane is active.
-  LaneOperands(Wave& wave, const Instruction& instruction);
+  Column(const Lanes* rows, u64 mask, u64 lanes) : rows_(rows) {
+    if constexpr (std::is_same_v<T, bool>) {
+      Host::overwrite(words_, lanes, [](size_t) { return 0; });
+      Host::assign(words_, lanes & mask, [](size_t) { return 1; });
+    } else if constexpr (kIsInterleaved) {
+#pragma GCC unroll 8
+      for (size_t lane = 0; lane < kLanes; ++lane) {
+        words_[2 * lane] = rows[0][lane];
+        words_[2 * lane + 1] = rows[1][lane];
+      }
+    }
+  }
 
-  /// Moves the results to their registers.
-  void commit();
-
-  int first;
-  int end;
-  Column<const u32> sources[4];
-  Column<u32> result;
-  /// 0 or 1 for each lane.
-  alignas(16) uint8_t flags[kLanes];
+  T operator[](size_t lane) const {
+    if constexpr (std::is_same_v<T, bool>) {
+      return words_[lane] != 0;
+    } else if constexpr (kIsInterleaved) {
+      T value;
+      std::memcpy(&value, &words_[2 * lane], sizeof value);
+      return value;
+    } else if constexpr (sizeof(T) == 8) {
+      return std::bit_cast<T>(u64{rows_[1][lane]} << 32 | rows_[0][lane]);
+    } else {
+      return std::bit_cast<T>(static_cast<Bits<T>>(rows_[0][lane]));
+    }
+  }
 
  private:
-  unsigned register_index(const Operand& operand, unsigned position) const;
-  bool flushes(Type type) const;
-  void gather(int source, Type type);
-  void swizzle_first_source();
-  void modify_source(int source, Type type);
-  void modify_result(Type type);
+  /// Vectors join the halves far quicker by shuffles than by shifts.
+  static constexpr bool kIsInterleaved = sizeof(T) == 8 && Host::kHasVectors;
 
-  Wave& wave_;
-  const Instruction& instruction_;
-  u64 active_;
-  bool writes_in_place_ = false;
-  Lanes source_copies_[4][2];
-  Lanes result_copy_[2];
+  const Lanes* rows_;
+  LaneArray<u32, kIsInterleaved ? 2 * kLanes : kLanes> words_;
 };
 
-/// With no lane active, an instruction only clears the mask that it would have written.
-void execute_without_lanes(Wave& wave, const Instruction& instruction);
-
-template <class T>
-[[gnu::always_inline]] inline T get(Column<const u32> column, int lane) {
-  if constexpr (std::is_same_v<T, bool>)
-    return column.low[lane] != 0;
-  else if constexpr (sizeof(T) == 8)
-    return std::bit_cast<T>(u64{column.high[lane]} << 32 | column.low[lane]);
-  else
-    return std::bit_cast<T>(static_cast<Bits<T>>(column.low[lane]));
-}
-
-template <class T>
-[[gnu::always_inline]] inline void put(Column<u32> column, int lane, T value) {
-  const auto bits = std::bit_cast<Bits<T>>(value);
-  column.low[lane] = static_cast<u32>(bits);
-  if constexpr (sizeof(T) == 8)
-    column.high[lane] = bits >> 32;
+/// `compute(lane)` may read the registers that are written.
+template <class Host, class Compute>
+void put_lanes(Lanes* rows, u64 lanes, Compute compute) {
+  using Word = Bits<decltype(compute(0))>;
+  if constexpr (sizeof(Word) == 8) {
+    LaneArray<u64, kLanes> whole;
+    Host::overwrite(whole, lanes, [&](size_t lane) { return std::bit_cast<u64>(compute(lane)); });
+    Host::assign(rows[0], lanes, [&](size_t lane) { return static_cast<u32>(whole[lane]); });
+    Host::assign(rows[1], lanes, [&](size_t lane) { return static_cast<u32>(whole[lane] >> 32); });
+  } else {
+    Host::assign(rows[0], lanes, [&](size_t lane) { return std::bit_cast<Word>(compute(lane)); });
+  }
 }
 
 namespace detail {
@@ -87,48 +89,84 @@ inline constexpr bool kIsFlagged = false;
 template <class T>
 inline constexpr bool kIsFlagged<Flagged<T>> = true;
 
-template <class F, class R, class... A, size_t... I>
-[[gnu::always_inline]] inline void for_each_lane(LaneOperands& operands,
-                                                 std::index_sequence<I...>) {
-  const Column<const u32> sources[] = {operands.sources[I]...};
-  const Column<u32> result = operands.result;
-  const int end = operands.end;
-  // A destination may be a source too, but only lane for lane.
-#pragma omp simd
-  for (int lane = operands.first; lane < end; ++lane) {
-    const R value = F{}(get<A>(sources[I], lane)...);
-    if constexpr (kIsFlagged<R>) {
-      put(result, lane, value.value);
-      operands.flags[lane] = value.flag;
+template <class F, class Signature = decltype(&F::operator())>
+struct Apply;
+
+/// The body of a LaneFunction.
+template <class F, class R, class... A>
+struct Apply<F, R (F::*)(A...) const> {
+  static constexpr Semantics semantics(Forms<LaneFunction> compute) {
+    Semantics semantics{
+        execute_lanewise, {}, kIsFlagged<R> || std::is_same_v<R, bool>, {kTypeOf<A>...}};
+    if constexpr (kIsFlagged<R>)
+      semantics.result = kTypeOf<decltype(R::value)>;
+    else if constexpr (!std::is_same_v<R, bool>)
+      semantics.result = kTypeOf<R>;
+    semantics.compute = semantics.compute_clamped = compute;
+    return semantics;
+  }
+
+  template <class Host>
+  static u64 run(Lanes* result, const Lanes* a, const Lanes* b, const Lanes* c, u64 mask,
+                 u64 lanes) {
+    const Lanes* const rows[] = {a, b, c, nullptr};
+    return [&]<size_t... kIndex>(std::index_sequence<kIndex...>) {
+      return on_columns<Host>(result, lanes, Column<Host, A>(rows[kIndex], mask, lanes)...);
+    }(std::index_sequence_for<A...>());
+  }
+
+  template <class Host>
+  static u64 on_columns(Lanes* result, u64 lanes, const Column<Host, A>&... sources) {
+    const auto compute = [&](size_t lane) { return F{}(sources[lane]...); };
+    if constexpr (std::is_same_v<R, bool>) {
+      return Host::template test<std::tuple_element_t<0, std::tuple<A...>>, kLanes>(lanes, compute);
+    } else if constexpr (kIsFlagged<R>) {
+      const u64 flags = Host::template test<decltype(R::value), kLanes>(
+          lanes, [&](size_t lane) { return compute(lane).flag; });
+      put_lanes<Host>(result, lanes, [&](size_t lane) { return compute(lane).value; });
+      return flags;
     } else {
-      put(result, lane, value);
+      put_lanes<Host>(result, lanes, compute);
+      return 0;
     }
   }
-}
+};
 
-template <class F, class R, class... A>
-void execute_lanewise(Wave& wave, const Instruction& instruction) {
-  if (wave.exec() == 0)
-    return execute_without_lanes(wave, instruction);
-  LaneOperands operands(wave, instruction);
-  for_each_lane<F, R, A...>(operands, std::index_sequence_for<A...>());
-  operands.commit();
-}
-
-template <class F, class R, class... A>
-constexpr Semantics deduce_lanewise(R (F::*)(A...) const) {
-  if constexpr (kIsFlagged<R>)
-    return {execute_lanewise<F, R, A...>, kTypeOf<decltype(R::value)>, true, {kTypeOf<A>...}};
-  else
-    return {execute_lanewise<F, R, A...>, kTypeOf<R>, false, {kTypeOf<A>...}};
-}
+template <class General, class IsUsual, class Quick>
+struct ApplyMostly {
+  template <class Host>
+  static u64 run(Lanes* result, const Lanes* a, const Lanes* b, const Lanes* c, u64 mask,
+                 u64 lanes) {
+    u64 flags = 0;
+    if constexpr (Host::kHasVectors) {
+      const u64 usual = Apply<IsUsual>::template run<Host>(result, a, b, c, mask, lanes);
+      flags = Apply<Quick>::template run<Host>(result, a, b, c, mask, usual);
+      lanes &= ~usual;
+    }
+    return lanes == 0 ? flags
+                      : flags | kForm<Portable, Apply<General>>(result, a, b, c, mask, lanes);
+  }
+};
 
 }  // namespace detail
 
 /// The signature of the lambda gives the operands' types; a `bool` is a lane of a mask.
 template <class F>
 constexpr Semantics lanewise(F) {
-  return detail::deduce_lanewise(&F::operator());
+  using Body = detail::Apply<F>;
+  return Body::semantics(Forms<LaneFunction>::only(Body::template run<Portable>));
+}
+
+/// The same for a common opcode, whose function suits the host's vectors.
+template <class F>
+constexpr Semantics vectorised(F) {
+  return detail::Apply<F>::semantics(kForms<detail::Apply<F>>);
+}
+
+/// For one whose function does not, but is that of `Quick` in the lanes whose sources are usual.
+template <class General, class IsUsual, class Quick>
+constexpr Semantics mostly(General, IsUsual, Quick) {
+  return detail::Apply<General>::semantics(kForms<detail::ApplyMostly<General, IsUsual, Quick>>);
 }
 
 }  // namespace tenure::sim::gfx9

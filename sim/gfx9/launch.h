@@ -6,7 +6,7 @@
 #include <atomic>
 #include <optional>
 
-#include "sim/core/types.h"
+#include "sim/core/observer.h"
 #include "sim/gfx9/fault.h"
 
 namespace tenure::sim {
@@ -36,7 +36,8 @@ struct KernelDescriptor {
   uint32_t resources1;
   uint32_t resources2;
   uint16_t properties;
-  uint16_t reserved2[3];
+  uint16_t preloaded_arguments;  ///< From gfx942: a count of dwords in 7 bits, then the first.
+  uint32_t reserved2;
 
   bool uses_dynamic_stack() const { return (properties >> 11 & 1) != 0; }
 };
@@ -61,6 +62,15 @@ struct Launch {
 
   /// Another thread may set this to end the launch early.
   const std::atomic<bool>* cancelled = nullptr;
+
+  Dim3 groups() const {
+    return {(grid.x - 1) / group.x + 1, (grid.y - 1) / group.y + 1, (grid.z - 1) / group.z + 1};
+  }
+
+  // For the observer: see KernelLaunch.
+  std::string_view symbol;
+  const void* identity = nullptr;
+  std::function<std::vector<SourceFrame>(CodeAddress)> locate;
 };
 
 /// The fault that ended a launch.
@@ -71,7 +81,9 @@ struct LaunchFault {
   Address instruction = 0;
 };
 
-/// Returns when every group has ended, one has faulted, or the launch was cancelled.
-std::optional<LaunchFault> run(Driver& driver, const Launch& launch);
+/// Returns when every group has ended, one has faulted, or the launch was cancelled. With checks
+/// on, mistakes go to the observer instead, and `past`, which is what the launch follows, comes to
+/// include it.
+std::optional<LaunchFault> run(Driver& driver, const Launch& launch, Past& past);
 
 }  // namespace tenure::sim::gfx9

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "sim/gfx9/lane_memory.h"
+#include "sim/gfx9/lanewise.h"
 
 namespace tenure::sim::gfx9 {
 namespace {
@@ -24,49 +25,59 @@ std::optional<u32> private_base(Wave& wave, u64 wave_address) {
   return std::nullopt;
 }
 
-void add_to_pairs(const Wave& wave, const Instruction& instruction, LaneAddresses& addresses) {
-  const Lanes* rows = &wave.vectors[instruction.sources[kAddress].index];
-  for (const int lane : ActiveLanes(addresses.lanes))
-    addresses.of[lane] = (u64{rows[1][lane]} << 32 | rows[0][lane]) + instruction.immediate;
+/// Each lane's address is the pair of registers plus `offset`.
+struct AddToPairs {
+  template <class Host>
+  static void run(LaneAddresses& lanes, const Lanes* rows, u64 offset) {
+    const Column<Host, u64> pairs(rows, 0, lanes.wanted);
+    Host::overwrite(lanes.addresses, lanes.wanted,
+                    [&](size_t lane) { return pairs[lane] + offset; });
+  }
+};
+
+/// Each lane's address is `base`, plus its word and `offset`, whose sum wraps at 32 bits.
+struct AddToWords {
+  template <class Host>
+  static void run(LaneAddresses& lanes, u64 base, const Lanes& words, u32 offset) {
+    Host::overwrite(lanes.addresses, lanes.wanted,
+                    [&](size_t lane) { return base + u32{words[lane] + offset}; });
+  }
+};
+
+const Lanes* address_rows(const Wave& wave, const Instruction& instruction) {
+  return &wave.vectors[instruction.sources[kAddress].index];
+}
+
+/// `words` may be null.
+void set_private(LaneAddresses& addresses, const Lanes* words, u32 offset) {
+  static constexpr Lanes kZeros = {};
+  kForms<AddToWords>.best()(addresses, private_address(0), words != nullptr ? *words : kZeros,
+                            offset);
 }
 
 bool flat_addresses(Wave& wave, const Instruction& instruction, LaneAddresses& addresses) {
-  add_to_pairs(wave, instruction, addresses);
-  if (wave.scalar<u64>(kFlatScratch) != wave.scratch.address) {
-    for (const int lane : ActiveLanes(addresses.lanes)) {
-      if (addresses.of[lane] >> 32 == kPrivateAperture) {
-        wave.stop(
-            {Fault::Kind::kAperture, {"a flat access to the stack without FLAT_SCRATCH"}, lane});
-        return false;
-      }
-    }
-  }
+  kForms<AddToPairs>.best()(addresses, address_rows(wave, instruction), instruction.immediate);
+  addresses.reaches_scratch = wave.scalar<u64>(kFlatScratch) == wave.scratch.address;
   return true;
 }
 
 bool global_addresses(Wave& wave, const Instruction& instruction, LaneAddresses& addresses) {
   addresses.has_apertures = false;
-  if (instruction.sources[kBase].kind != Operand::Kind::kScalar) {
-    add_to_pairs(wave, instruction, addresses);
-    return true;
-  }
-  const u64 base = wave.read<u64>(instruction.sources[kBase]) + instruction.immediate;
-  const Lanes& offsets = wave.vectors[instruction.sources[kAddress].index];
-  for (const int lane : ActiveLanes(addresses.lanes))
-    addresses.of[lane] = base + offsets[lane];
+  const Lanes* const rows = address_rows(wave, instruction);
+  if (const Operand& base = instruction.sources[kBase]; base.kind == Operand::Kind::kScalar)
+    kForms<AddToWords>.best()(addresses, wave.read<u64>(base) + instruction.immediate, *rows, 0);
+  else
+    kForms<AddToPairs>.best()(addresses, rows, instruction.immediate);
   return true;
 }
 
 bool scratch_addresses(Wave& wave, const Instruction& instruction, LaneAddresses& addresses) {
   const std::optional<u32> base = private_base(wave, wave.scalar<u64>(kFlatScratch));
-  if (!base)
-    return false;
-  const bool is_uniform = instruction.sources[kBase].kind == Operand::Kind::kScalar;
-  const Operand& offset = instruction.sources[is_uniform ? kBase : kAddress];
-  for (const int lane : ActiveLanes(addresses.lanes))
-    addresses.of[lane] =
-        private_address(*base + wave.read_lane(offset, lane) + instruction.immediate);
-  return true;
+  if (base)
+    set_private(addresses,
+                instruction.has_buffer_offset ? address_rows(wave, instruction) : nullptr,
+                *base + wave.read<u32>(instruction.sources[kBase]) + instruction.immediate);
+  return base.has_value();
 }
 
 /// A swizzled descriptor is taken to be the scratch descriptor. With any other, lanes that are out
@@ -75,61 +86,54 @@ bool buffer_addresses(Wave& wave, const Instruction& instruction, LaneAddresses&
   const u32* descriptor = &wave.scalars[instruction.sources[kBase].index];
   const u64 base = (u64{field(descriptor[1], 0, 16)} << 32 | descriptor[0]) +
                    wave.read<u32>(instruction.sources[kSecondData]);
-  const Lanes* rows = &wave.vectors[instruction.sources[kAddress].index];
-  const auto offset_of = [&](int lane) -> u32 {
-    return instruction.immediate +
-           (instruction.has_buffer_offset ? rows[instruction.has_buffer_index][lane] : 0);
-  };
+  const Lanes* const rows = address_rows(wave, instruction);
+  const Lanes* const offsets =
+      instruction.has_buffer_offset ? &rows[instruction.has_buffer_index] : nullptr;
 
   if (bit(descriptor[1], 31)) {
     const std::optional<u32> start = private_base(wave, base);
-    for (const int lane : ActiveLanes(start ? addresses.lanes : 0))
-      addresses.of[lane] = private_address(*start + offset_of(lane));
+    if (start)
+      set_private(addresses, offsets, *start + instruction.immediate);
     return start.has_value();
   }
 
   addresses.has_apertures = false;
   const u64 stride = field(descriptor[1], 16, 14);
-  for (const int lane : ActiveLanes(addresses.lanes)) {
+  for (const int lane : ActiveLanes(addresses.wanted)) {
     const u32 index = instruction.has_buffer_index ? rows[0][lane] : 0;
-    addresses.of[lane] = base + index * stride + offset_of(lane);
-    if ((stride == 0 ? offset_of(lane) : index) >= descriptor[2])
-      addresses.lanes &= ~(u64{1} << lane);
+    const u32 offset = instruction.immediate + (offsets != nullptr ? (*offsets)[lane] : 0);
+    addresses.addresses[lane] = base + index * stride + offset;
+    if ((stride == 0 ? offset : index) >= descriptor[2])
+      addresses.wanted &= ~(u64{1} << lane);
   }
   return true;
 }
 
-LaneAddresses lds_addresses(const Wave& wave, const Instruction& instruction, u32 offset) {
-  LaneAddresses addresses;
-  addresses.lanes = wave.exec();
-  for (const int lane : ActiveLanes(addresses.lanes))
-    addresses.of[lane] =
-        shared_address(wave.vectors[instruction.sources[kAddress].index][lane] + offset);
-  return addresses;
+void set_shared(const Wave& wave, const Instruction& instruction, LaneAddresses& addresses,
+                u32 offset) {
+  kForms<AddToWords>.best()(addresses, shared_address(0), *address_rows(wave, instruction), offset);
 }
 
 bool ds_addresses(Wave& wave, const Instruction& instruction, LaneAddresses& addresses) {
-  addresses = lds_addresses(wave, instruction, instruction.immediate);
+  set_shared(wave, instruction, addresses, instruction.immediate);
   return true;
 }
 
 template <Addressing kAddressing>
 void load(Wave& wave, const Instruction& instruction) {
   const Transfer transfer = instruction.opcode->transfer;
-  LaneAddresses addresses;
-  addresses.lanes = wave.exec();
+  LaneAddresses addresses(wave.exec());
   if (!kAddressing(wave, instruction, addresses))
     return;
   load_lanes(wave, addresses, transfer, instruction.destination.index);
-  for (const int lane : ActiveLanes(wave.exec() & ~addresses.lanes))
+  for (const int lane : ActiveLanes(wave.exec() & ~addresses.wanted))
     for (int i = 0; i * 4 < transfer.bytes; ++i)
       wave.vectors[instruction.destination.index + i][lane] = 0;
 }
 
 template <Addressing kAddressing>
 void store(Wave& wave, const Instruction& instruction) {
-  LaneAddresses addresses;
-  addresses.lanes = wave.exec();
+  LaneAddresses addresses(wave.exec());
   if (kAddressing(wave, instruction, addresses))
     store_lanes(wave, addresses, instruction.opcode->transfer, instruction.sources[kData].index);
 }
@@ -146,8 +150,7 @@ void update(Wave& wave, const Instruction& instruction) {
     if (transfer.atomic == Atomic::kCompareSwap)
       std::swap(registers.data, registers.second_data);
   }
-  LaneAddresses addresses;
-  addresses.lanes = wave.exec();
+  LaneAddresses addresses(wave.exec());
   if (kAddressing(wave, instruction, addresses))
     update_lanes(wave, addresses, transfer, registers);
 }
@@ -156,11 +159,10 @@ void update(Wave& wave, const Instruction& instruction) {
 template <Access kAccess, unsigned kStride>
 void access_pair(Wave& wave, const Instruction& instruction) {
   const Transfer transfer = instruction.opcode->transfer;
-  const auto addresses_of = [&](unsigned which) {
-    const u32 elements = field(instruction.immediate, 8 * which, 8) * kStride;
-    return lds_addresses(wave, instruction, elements * transfer.bytes);
-  };
-  const LaneAddresses addresses[] = {addresses_of(0), addresses_of(1)};
+  LaneAddresses addresses[] = {LaneAddresses(wave.exec()), LaneAddresses(wave.exec())};
+  for (unsigned i = 0; i < 2; ++i)
+    set_shared(wave, instruction, addresses[i],
+               field(instruction.immediate, 8 * i, 8) * kStride * transfer.bytes);
   for (int i = 0; i < 2 && wave.state == Wave::State::kRunning; ++i) {
     if (kAccess == Access::kRead)
       load_lanes(wave, addresses[i], transfer,
@@ -226,11 +228,15 @@ constexpr Row kIntegerAtomics[] = {
     {74, "xor", atomic(Atomic::kXor)},        {75, "inc", atomic(Atomic::kIncrement)},
     {76, "dec", atomic(Atomic::kDecrement)},
 };
-constexpr Row kSingleAtomics[] = {{77, "add_f32", atomic(Atomic::kFloatAdd), kOnlyGfx90a}};
+constexpr Row kSingleAtomics[] = {
+    {77, "add_f32", atomic(Atomic::kFloatAdd), kFromGfx90a},
+    {78, "pk_add_f16", atomic(Atomic::kHalvesAdd), kFromGfx90a},
+    {82, "pk_add_bf16", atomic(Atomic::kBfloatsAdd), kFromGfx942},
+};
 constexpr Row kDoubleAtomics[] = {
-    {79, "add_f64", atomic(Atomic::kFloatAdd, 8), kOnlyGfx90a},
-    {80, "min_f64", atomic(Atomic::kFloatMin, 8), kOnlyGfx90a},
-    {81, "max_f64", atomic(Atomic::kFloatMax, 8), kOnlyGfx90a},
+    {79, "add_f64", atomic(Atomic::kFloatAdd, 8), kFromGfx90a},
+    {80, "min_f64", atomic(Atomic::kFloatMin, 8), kFromGfx90a},
+    {81, "max_f64", atomic(Atomic::kFloatMax, 8), kFromGfx90a},
 };
 
 constexpr Row kDsReads[] = {
@@ -297,19 +303,25 @@ constexpr DsAtomic kDsAtomics[] = {
 };
 constexpr Row kIrregularDsAtomics[] = {
     {21, "add_f32", atomic(Atomic::kFloatAdd)},
+    {23, "pk_add_f16", atomic(Atomic::kHalvesAdd), kFromGfx942},
+    {24, "pk_add_bf16", atomic(Atomic::kBfloatsAdd), kFromGfx942},
+    {183, "pk_add_rtn_f16", atomic(Atomic::kHalvesAdd), kFromGfx942},
+    {184, "pk_add_rtn_bf16", atomic(Atomic::kBfloatsAdd), kFromGfx942},
     {45, "wrxchg_rtn_b32", atomic(Atomic::kSwap)},
     {53, "add_rtn_f32", atomic(Atomic::kFloatAdd)},
-    {92, "add_f64", atomic(Atomic::kFloatAdd, 8), kOnlyGfx90a},
+    {92, "add_f64", atomic(Atomic::kFloatAdd, 8), kFromGfx90a},
     {109, "wrxchg_rtn_b64", atomic(Atomic::kSwap, 8)},
-    {124, "add_rtn_f64", atomic(Atomic::kFloatAdd, 8), kOnlyGfx90a},
+    {124, "add_rtn_f64", atomic(Atomic::kFloatAdd, 8), kFromGfx90a},
 };
 
 void add_rows(OpcodeTable& table, Family family, std::string_view prefix, Handler handler,
-              std::span<const Row> rows) {
+              std::span<const Row> rows, u16 traits = 0) {
   for (const Row& row : rows)
-    table.add(
-        family,
-        {row.number, fmt::format("{}{}", prefix, row.name), {handler}, row.traits, row.transfer});
+    table.add(family, {row.number,
+                       fmt::format("{}{}", prefix, row.name),
+                       {handler},
+                       static_cast<u16>(row.traits | traits),
+                       row.transfer});
 }
 
 template <Addressing kAddressing>
@@ -321,8 +333,9 @@ void add_vector_memory(OpcodeTable& table, Family family, const std::string& pre
   const std::string stem = prefix + "_atomic_";
   add_rows(table, family, stem, update<kAddressing>, kIntegerAtomics);
   add_rows(table, family, stem, update<kAddressing>, kDoubleAtomics);
-  if (family != Family::kFlat)
-    add_rows(table, family, stem, update<kAddressing>, kSingleAtomics);
+  add_rows(table, family, stem, update<kAddressing>,
+           std::span(kSingleAtomics).first(family == Family::kBuffer ? 2 : 3),
+           family == Family::kFlat ? kFromGfx942 : 0);
   for (const Row& row : kIntegerAtomics)
     table.add(family, {static_cast<u16>(row.number + 32),
                        fmt::format("{}{}_x2", stem, row.name),

@@ -10,12 +10,20 @@
 #include <string>
 #include <string_view>
 
+#include "sim/lanes/host_vectors.h"
+#include "sim/lanes/lanes.h"
+
 namespace tenure::sim::gfx9 {
+
+inline constexpr int kLanes = 64;
+
+/// One vector register.
+using Lanes = LaneArray<uint32_t, kLanes>;
 
 struct Instruction;
 struct Wave;
 
-enum class Processor : uint8_t { kGfx906, kGfx90a };
+enum class Processor : uint8_t { kGfx906, kGfx90a, kGfx942 };
 
 /// The opcode spaces. VOP3 also encodes every opcode of VOPC, VOP2 and VOP1.
 enum class Family : uint8_t {
@@ -48,19 +56,24 @@ constexpr bool is_float(Type type) {
 
 using Handler = void (*)(Wave&, const Instruction&);
 
+/// The arithmetic of a vector opcode, on whole registers. A 64-bit operand is two in a row, and a
+/// source that is a lane mask is `mask`. It gives the mask that the opcode writes, if any.
+using LaneFunction = uint64_t (*)(Lanes* result, const Lanes* a, const Lanes* b, const Lanes* c,
+                                  uint64_t mask, uint64_t lanes);
+
 struct Semantics {
   Handler execute = nullptr;
   Type result = Type::kNone;
   bool writes_mask = false;
   std::array<Type, 4> sources = {};
-  /// For a packed opcode, what it does to each half.
-  Handler execute_half = nullptr;
+  Forms<LaneFunction> compute = {};
+  Forms<LaneFunction> compute_clamped = {};
 };
 
 /// Irregularities of an opcode, as bits.
 enum Trait : uint16_t {
   kOnlyGfx906 = 1 << 0,
-  kOnlyGfx90a = 1 << 1,
+  kFromGfx90a = 1 << 1,
   kAccumulates = 1 << 2,       ///< The destination is also the third source.
   kLiteralFactor = 1 << 3,     ///< A literal follows, and is the second source.
   kLiteralLast = 1 << 4,       ///< A literal follows, and is the last source.
@@ -71,6 +84,10 @@ enum Trait : uint16_t {
   kReadsAccumulator = 1 << 9,
   kWritesAccumulator = 1 << 10,
   kSaturates = 1 << 11,  ///< An integer operation that implements the clamp modifier.
+  kFromGfx942 = 1 << 12,
+  kBeforeGfx942 = 1 << 13,
+  kTakesPairs = 1 << 14,  ///< A packed opcode whose halves are whole registers.
+  kComputes = 1 << 15,    ///< It does more than move bits: see TeamObserver. The table sets it.
 };
 
 enum class Atomic : uint8_t {
@@ -92,6 +109,8 @@ enum class Atomic : uint8_t {
   kFloatAdd,
   kFloatMin,
   kFloatMax,
+  kHalvesAdd,
+  kBfloatsAdd,
 };
 
 /// What a memory opcode moves, for each lane.
@@ -133,7 +152,7 @@ class OpcodeTable {
   std::deque<std::string> names_;
   std::deque<Opcode> rows_;
   /// One more than an index into rows_, by processor, family and number.
-  uint16_t index_[2][kFamilies][kNumbers] = {};
+  uint16_t index_[3][kFamilies][kNumbers] = {};
 };
 
 // Each is defined in the file of its name.

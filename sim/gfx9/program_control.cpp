@@ -45,19 +45,29 @@ void get_pc(Wave& wave, const Instruction& instruction) {
   wave.set_scalar(instruction.destination.index, next_address(wave));
 }
 
+/// An observer asks which calls led to an instruction.
+void note_call(Wave& wave, const Instruction& instruction) {
+  if (wave.memory->observer != nullptr)
+    wave.calls.push_back(&instruction);
+}
+
 void set_pc(Wave& wave, const Instruction& instruction) {
   jump(wave, wave.read<u64>(instruction.sources[0]));
+  if (!wave.calls.empty() && wave.next == wave.calls.back() + 1)
+    wave.calls.pop_back();
 }
 
 void swap_pc(Wave& wave, const Instruction& instruction) {
   const u64 target = wave.read<u64>(instruction.sources[0]);
   get_pc(wave, instruction);
   jump(wave, target);
+  note_call(wave, instruction);
 }
 
 void call(Wave& wave, const Instruction& instruction) {
   get_pc(wave, instruction);
   branch(wave, instruction);
+  note_call(wave, instruction);
 }
 
 template <Wave::State kState>
@@ -70,6 +80,11 @@ void do_nothing(Wave&, const Instruction&) {}
 
 /// Cache control is what compilers make of fences.
 void fence(Wave&, const Instruction&) { full_fence(); }
+void invalidate_vector_cache(Wave& wave, const Instruction&) {
+  full_fence();
+  if (wave.memory->observer != nullptr)
+    wave.memory->observer->fence(wave.index);
+}
 
 void trap(Wave& wave, const Instruction& instruction) {
   constexpr int kDebugTrap = 3;  // Ignored without a debugger.
@@ -92,6 +107,7 @@ struct RegisterField {
   static constexpr u32 kMode = 1;
   static constexpr u32 kHardwareId = 4;
   static constexpr u32 kMemoryBases = 15;
+  static constexpr u32 kChipletId = 20;
 
   explicit RegisterField(u32 bits)
       : id(field(bits, 0, 6)),
@@ -110,7 +126,7 @@ void get_register(Wave& wave, const Instruction& instruction) {
     value = wave.mode;
   else if (bits.id == RegisterField::kMemoryBases)
     value = kSharedAperture | kPrivateAperture >> 16;
-  else if (bits.id != RegisterField::kHardwareId)
+  else if (bits.id != RegisterField::kHardwareId && bits.id != RegisterField::kChipletId)
     return wave.fail(fmt::format("the software GPU lacks hardware register {}", bits.id));
   wave.set_scalar(instruction.destination.index, (value & bits.mask) >> bits.first);
 }
@@ -187,10 +203,11 @@ constexpr Opcode kSmem[] = {
 };
 
 constexpr Opcode kBuffer[] = {
-    {40, "buffer_wbl2", {fence}, kOnlyGfx90a},
-    {41, "buffer_invl2", {fence}, kOnlyGfx90a},
-    {62, "buffer_wbinvl1", {fence}},
-    {63, "buffer_wbinvl1_vol", {fence}},
+    {40, "buffer_wbl2", {fence}, kFromGfx90a},
+    {41, "buffer_invl2", {invalidate_vector_cache}, kFromGfx90a | kBeforeGfx942},
+    {41, "buffer_inv", {invalidate_vector_cache}, kFromGfx942},
+    {62, "buffer_wbinvl1", {invalidate_vector_cache}},
+    {63, "buffer_wbinvl1_vol", {invalidate_vector_cache}},
 };
 
 }  // namespace

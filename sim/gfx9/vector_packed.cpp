@@ -29,7 +29,7 @@ void execute_packed(Wave& wave, const Instruction& instruction) {
       half.sources[i].negate = bit(is_high ? packed.negate_high : packed.negate_low, i);
     }
     half.destination = half_of(Operand::vector(kFirstSpareRegister), semantics.result, is_high);
-    semantics.execute_half(wave, half);
+    execute_lanewise(wave, half);
   }
   for (unsigned i = 0; i < (is_16_bit(semantics.result) ? 1 : 2); ++i)
     copy_lanes(wave.vectors[kFirstSpareRegister + i],
@@ -37,7 +37,6 @@ void execute_packed(Wave& wave, const Instruction& instruction) {
 }
 
 constexpr Semantics packed(Semantics half) {
-  half.execute_half = half.execute;
   half.execute = execute_packed;
   return half;
 }
@@ -74,7 +73,7 @@ void fma_mixed(Wave& wave, const Instruction& instruction) {
   }
   plain.destination.select = kResult;
   plain.unused = Unused::kPreserve;
-  instruction.opcode->semantics.execute_half(wave, plain);
+  execute_lanewise(wave, plain);
 }
 
 template <Select kResult>
@@ -123,16 +122,16 @@ constexpr Opcode kVop3p[] = {
     {41, "v_dot4_u32_u8", kDot<u32, 8>},
     {42, "v_dot8_i32_i4", kDot<i32, 4>},
     {43, "v_dot8_u32_u4", kDot<u32, 4>},
-    {48, "v_pk_fma_f32", packed(lanewise(kFma<f32>)), kOnlyGfx90a},
-    {49, "v_pk_mul_f32", packed(lanewise(kMultiply<f32>)), kOnlyGfx90a},
-    {50, "v_pk_add_f32", packed(lanewise(kAdd<f32>)), kOnlyGfx90a},
-    {51, "v_pk_mov_b32", {move_packed, Type::kU64, false, {Type::kU32, Type::kU32}}, kOnlyGfx90a},
+    {48, "v_pk_fma_f32", packed(vectorised(kFma<f32>)), kFromGfx90a | kTakesPairs},
+    {49, "v_pk_mul_f32", packed(vectorised(kMultiply<f32>)), kFromGfx90a | kTakesPairs},
+    {50, "v_pk_add_f32", packed(vectorised(kAdd<f32>)), kFromGfx90a | kTakesPairs},
+    {51, "v_pk_mov_b32", {move_packed, Type::kU64, false, {Type::kU32, Type::kU32}}, kFromGfx90a},
 };
 
 constexpr Opcode kVop2[] = {
-    {56, "v_dot2c_i32_i16", kDot<i32, 16>, kOnlyGfx90a | kAccumulates},
-    {57, "v_dot4c_i32_i8", kDot<i32, 8>, kOnlyGfx90a | kAccumulates},
-    {58, "v_dot8c_i32_i4", kDot<i32, 4>, kOnlyGfx90a | kAccumulates},
+    {56, "v_dot2c_i32_i16", kDot<i32, 16>, kFromGfx90a | kAccumulates},
+    {57, "v_dot4c_i32_i8", kDot<i32, 8>, kFromGfx90a | kAccumulates},
+    {58, "v_dot8c_i32_i4", kDot<i32, 4>, kFromGfx90a | kAccumulates},
 };
 
 }  // namespace

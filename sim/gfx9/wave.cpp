@@ -2,16 +2,60 @@
 
 #include <utility>
 
+#include "sim/gfx9/decoder.h"
+
 namespace tenure::sim::gfx9 {
 
 void Wave::run(unsigned budget) {
-  for (; budget != 0 && state == State::kRunning; --budget) {
-    const Instruction& instruction = *next++;
-    instruction.opcode->semantics.execute(*this, instruction);
-  }
+  const auto execute = [&](auto is_observed) {
+    for (; budget != 0 && state == State::kRunning; --budget) {
+      const Instruction& instruction = *next++;
+      if (is_observed && is_traced) [[unlikely]]
+        report_unset_sources(instruction);
+      instruction.execute(*this, instruction);
+    }
+  };
+  memory->observer != nullptr ? execute(std::true_type()) : execute(std::false_type());
 }
 
+void Wave::report_unset_sources(const Instruction& instruction) const {
+  if (!instruction.opcode->has(kComputes) || exec() == 0)
+    return;
+  uint64_t unset = 0;
+  for (size_t i = 0; i < instruction.sources.size(); ++i) {
+    const Operand& source = instruction.sources[i];
+    const Type type = instruction.opcode->semantics.sources[i];
+    if (type <= Type::kMask ||
+        (source.kind != Operand::Kind::kVector && source.kind != Operand::Kind::kScalar))
+      continue;
+    // A packed opcode in single precision takes its halves from a pair of registers.
+    for (const unsigned halves : {instruction.packed.select_low, instruction.packed.select_high}) {
+      Operand half = source;
+      half.index += instruction.opcode->has(kTakesPairs) ? halves >> i & 1 : 0;
+      const Lanes words = read_lanes(half);
+      for (int lane = 0; lane < kLanes; ++lane)
+        unset |= uint64_t{words[lane] == kUnsetWord} << lane;
+      if (!instruction.opcode->has(kTakesPairs))
+        break;
+    }
+  }
+  if ((unset & exec()) != 0)
+    memory->observer->compute_with_unset(step(unset & exec()));
+}
+
+WarpStep Wave::step(uint64_t lanes) const { return {code->address_of(next[-1]), lanes, index}; }
+
 void Wave::stop(Fault reason) {
+  if (memory->observer != nullptr && reason.is_mistake())
+    memory->observer->mistake(step(uint64_t{1} << reason.lane), reason.mistake, 0);
+  fault = std::move(reason);
+  state = State::kFaulted;
+}
+
+void Wave::refuse_access(uint64_t lanes, Fault reason) {
+  if (memory->observer != nullptr &&
+      memory->observer->mistake(step(lanes), reason.mistake, reason.address))
+    return;
   fault = std::move(reason);
   state = State::kFaulted;
 }

@@ -5,7 +5,9 @@
 #include <cstring>
 #include <span>
 #include <string>
+#include <vector>
 
+#include "sim/core/observer.h"
 #include "sim/gfx9/fault.h"
 #include "sim/gfx9/instruction.h"
 
@@ -16,11 +18,6 @@ class MemoryView;
 namespace tenure::sim::gfx9 {
 
 class Code;
-
-inline constexpr int kLanes = 64;
-
-/// One vector register.
-struct alignas(16) Lanes : std::array<uint32_t, kLanes> {};
 
 /// After the accumulation registers come a few that no instruction names. They hold intermediate
 /// results, and they keep the widest access to the last register in bounds.
@@ -42,24 +39,21 @@ class ActiveLanes {
   uint64_t mask_;
 };
 
-inline void copy_lanes(const Lanes& from, Lanes& to, uint64_t mask) {
-  for (const int lane : ActiveLanes(mask))
-    to[lane] = from[lane];
-}
-
 /// What the waves of a work-group share. They all run on one host thread.
 struct GroupMemory {
   MemoryView* global = nullptr;
   std::span<std::byte> lds;
   /// Set by an access that changes the group's memory or could see someone else's change.
   bool saw_activity = false;
+  TeamObserver* observer = nullptr;  ///< Null unless checks are on.
+  Address arguments = 0;             ///< Of the kernel, which the observer does not hear of.
 };
 
 /// A wave's private memory. As on hardware, lanes are interleaved dword by dword.
 struct Scratch {
   uint64_t address = 0;  ///< As the scratch descriptor and FLAT_SCRATCH see it.
   uint32_t bytes_per_lane = 0;
-  std::byte* data = nullptr;
+  Lanes* rows = nullptr;
 };
 
 /// The architectural state of 64 lanes. It owns none of the memory that it points to.
@@ -82,12 +76,22 @@ struct Wave {
   Scratch scratch;
   Fault fault;  ///< In the state kFaulted.
 
+  // For the observer.
+  uint32_t index = 0;  ///< Within the group.
+  bool is_traced = false;
+  std::vector<const Instruction*> calls;  ///< Those that have not returned, outermost first.
+
   /// Executes at most `budget` instructions, and fewer if the state changes.
   void run(unsigned budget);
 
   /// These stop the wave. The second is for what hardware calls an illegal instruction.
   [[gnu::cold]] void stop(Fault reason);
   [[gnu::cold]] void fail(std::string what);
+  /// Stops the wave, unless an observer lets the lanes of a wrong access go on.
+  [[gnu::cold]] void refuse_access(uint64_t lanes, Fault reason);
+
+  /// The instruction that is executing, for the observer.
+  WarpStep step(uint64_t lanes) const;
 
   template <class T>
   T scalar(unsigned index) const {
@@ -123,6 +127,7 @@ struct Wave {
 
  private:
   bool condition(Operand::Kind kind) const;
+  void report_unset_sources(const Instruction& instruction) const;
 };
 
 }  // namespace tenure::sim::gfx9

@@ -6,15 +6,13 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <memory>
+#include <numeric>
 #include <thread>
 #include <utility>
-#include <vector>
 
 #include "sim/gfx9/bits.h"
 #include "sim/gfx9/decoder.h"
 #include "sim/gfx9/stall_detector.h"
-#include "sim/gfx9/wave.h"
 
 namespace tenure::sim::gfx9 {
 namespace {
@@ -26,9 +24,6 @@ constexpr unsigned kTurnInstructions = 2048;
 
 /// No allocation has this address: scratch is reached only through its descriptor and aperture.
 constexpr u64 kScratchAddress = u64{0x810} << 36;
-
-/// LDS does not start zeroed on hardware.
-constexpr std::byte kFreshLds{0xA5};
 
 /// Registers, LDS and scratch for one group at a time. A thread keeps its own from launch to
 /// launch, and only the pages that are touched become resident.
@@ -44,176 +39,211 @@ std::byte* thread_storage(size_t bytes) {
   thread_local size_t size = 0;
   if (bytes > size) {
     std::free(storage);
-    storage = std::calloc(bytes, 1);
+    storage = std::calloc(bytes + alignof(Lanes), 1);
     pthread_setspecific(key, storage);
     size = storage ? bytes : 0;
   }
-  return static_cast<std::byte*>(storage);
+  return reinterpret_cast<std::byte*>(
+      align_up(reinterpret_cast<uintptr_t>(storage), alignof(Lanes)));
 }
-
-class WorkGroup {
- public:
-  WorkGroup(const Launch& launch, Dim3 id, MemoryView& global)
-      : launch_(launch),
-        id_(id),
-        extent_{std::min(launch.group.x, launch.grid.x - id.x * launch.group.x),
-                std::min(launch.group.y, launch.grid.y - id.y * launch.group.y),
-                std::min(launch.group.z, launch.grid.z - id.z * launch.group.z)},
-        memory_{.global = &global},
-        waves_((extent_.volume() + kLanes - 1) / kLanes) {}
-
-  std::optional<LaunchFault> run(const std::function<bool()>& is_stopped) {
-    if (!start())
-      return LaunchFault{{.mistake = {"the host has no memory for the kernel's stacks"}}, id_};
-
-    StallDetector stalls;
-    while (!is_stopped()) {
-      for (Wave& wave : waves_) {
-        if (wave.state == State::kAsleep)
-          wave.state = State::kRunning;
-        wave.run(kTurnInstructions);
-        if (wave.state == State::kFaulted)
-          return describe_fault(wave);
-      }
-      if (count(State::kEnded) == waves_.size())
-        break;
-      if (count(State::kRunning) + count(State::kAsleep) == 0)
-        release_barrier();
-      else if (count(State::kRunning) == 0)
-        std::this_thread::yield();
-
-      if (std::exchange(memory_.saw_activity, false))
-        stalls.reset();
-      else if (count(State::kAtBarrier) + count(State::kAsleep) != 0 && stalls.repeats(waves_))
-        return describe_stall();
-    }
-    return std::nullopt;
-  }
-
- private:
-  size_t count(State state) const { return std::ranges::count(waves_, state, &Wave::state); }
-
-  /// As on hardware, waves that have ended count as having arrived.
-  void release_barrier() {
-    for (Wave& wave : waves_)
-      if (wave.state == State::kAtBarrier)
-        wave.state = State::kRunning;
-    memory_.saw_activity = true;
-  }
-
-  bool start() {
-    constexpr size_t kRegisterBytes = kVectorRegisters * sizeof(Lanes);
-    const u32 bytes_per_lane = align_up(launch_.scratch_bytes_per_lane, 16);
-    const size_t scratch_bytes = size_t{bytes_per_lane} * kLanes;
-    std::byte* storage =
-        thread_storage(kMostLdsBytes + waves_.size() * (kRegisterBytes + scratch_bytes));
-    if (storage == nullptr)
-      return false;
-    memory_.lds = {storage, launch_.lds_bytes};
-    std::ranges::fill(memory_.lds, kFreshLds);
-    storage += kMostLdsBytes;
-
-    for (size_t i = 0; i < waves_.size(); ++i, storage += kRegisterBytes + scratch_bytes) {
-      Wave& wave = waves_[i];
-      wave.code = launch_.code;
-      wave.next = launch_.entry;
-      wave.memory = &memory_;
-      wave.mode = field(launch_.descriptor.resources1, 12, 8);
-      wave.vectors = reinterpret_cast<Lanes*>(storage);
-      wave.scratch = {kScratchAddress + i * scratch_bytes, bytes_per_lane,
-                      storage + kRegisterBytes};
-      set_user_registers(wave);
-      set_system_registers(wave, i);
-      set_work_items(wave, i * kLanes);
-    }
-    return true;
-  }
-
-  /// Those that the descriptor's properties ask for, packed in this order.
-  void set_user_registers(Wave& wave) const {
-    // Swizzled by dwords, with the lane's number added to the index and an index stride of 64.
-    const std::array<u32, 4> scratch_descriptor = {
-        static_cast<u32>(kScratchAddress), static_cast<u32>(kScratchAddress >> 32) | 1U << 31,
-        UINT32_MAX, 1U << 23 | 3U << 21};
-    unsigned property = 0;
-    unsigned next = 0;
-    const auto offer = [&](const auto& value) {
-      if (bit(launch_.descriptor.properties, property++)) {
-        wave.set_scalar(next, value);
-        next += sizeof value / 4;
-      }
-    };
-    offer(scratch_descriptor);
-    offer(launch_.packet);
-    offer(launch_.queue);
-    offer(launch_.arguments);
-    offer(launch_.dispatch_id);
-    offer(kScratchAddress);
-    offer(wave.scratch.bytes_per_lane);
-  }
-
-  void set_system_registers(Wave& wave, size_t number) const {
-    const u32 resources = launch_.descriptor.resources2;
-    unsigned next = field(resources, 1, 5);
-    const auto offer = [&](unsigned enable_bit, u32 value) {
-      if (bit(resources, enable_bit))
-        wave.scalars[next++] = value;
-    };
-    offer(7, id_.x);
-    offer(8, id_.y);
-    offer(9, id_.z);
-    offer(10, (number == 0 ? 1U << 31 : 0) | waves_.size());
-    offer(0, wave.scratch.address - kScratchAddress);
-  }
-
-  void set_work_items(Wave& wave, unsigned first) const {
-    const int lanes = std::min<u64>(kLanes, extent_.volume() - first);
-    wave.set_scalar(kExec, ~u64{0} >> (kLanes - lanes));
-    const unsigned dimensions = 1 + field(launch_.descriptor.resources2, 11, 2);
-    const bool is_packed = launch_.code->processor() == Processor::kGfx90a;
-    for (int lane = 0; lane < lanes; ++lane) {
-      const Dim3 item = first + lane < extent_.x ? Dim3{first + lane} : extent_.at(first + lane);
-      const u32 ids[] = {item.x, item.y, item.z};
-      wave.vectors[0][lane] = item.x;
-      for (unsigned i = 1; i < std::min(dimensions, 3U); ++i) {
-        if (is_packed)
-          wave.vectors[0][lane] |= ids[i] << 10 * i;
-        else
-          wave.vectors[i][lane] = ids[i];
-      }
-    }
-  }
-
-  LaunchFault describe_fault(const Wave& wave) const {
-    return {wave.fault, id_, extent_.at((&wave - waves_.data()) * kLanes + wave.fault.lane),
-            launch_.code->address_of(wave.next[-1])};
-  }
-
-  LaunchFault describe_stall() {
-    const size_t spinning = count(State::kRunning) + count(State::kAsleep);
-    const std::string state = fmt::format(
-        "of the team's {} waves, {} wait at a barrier, {} have ended, and {} spin on shared memory "
-        "that none of them will change",
-        waves_.size(), count(State::kAtBarrier), count(State::kEnded), spinning);
-    Wave& wave = *std::ranges::find_if(waves_, [](const Wave& candidate) {
-      return candidate.state == State::kAtBarrier || candidate.state == State::kAsleep;
-    });
-    wave.stop({Fault::Kind::kException, stuck_barrier(state), wave.first_lane()});
-    return describe_fault(wave);
-  }
-
-  const Launch& launch_;
-  const Dim3 id_;
-  const Dim3 extent_;
-  GroupMemory memory_;
-  std::vector<Wave> waves_;
-};
 
 }  // namespace
 
-std::optional<LaunchFault> run_group(const Launch& launch, Dim3 id, MemoryView& memory,
-                                     const std::function<bool()>& is_stopped) {
-  return WorkGroup(launch, id, memory).run(is_stopped);
+WorkGroup::WorkGroup(const Memory& memory, const Launch& launch, const BlockQueue& queue,
+                     std::unique_ptr<TeamObserver> observer)
+    : launch_(launch),
+      queue_(queue),
+      observer_(std::move(observer)),
+      global_(memory, launch.device),
+      memory_{.global = &global_, .observer = observer_.get(), .arguments = launch.arguments} {}
+
+std::optional<LaunchFault> WorkGroup::run(uint64_t index) {
+  const Dim3 grid = launch_.grid;
+  const Dim3 group = launch_.group;
+  id_ = launch_.groups().at(index);
+  extent_ = {std::min(group.x, grid.x - id_.x * group.x),
+             std::min(group.y, grid.y - id_.y * group.y),
+             std::min(group.z, grid.z - id_.z * group.z)};
+  if (!start())
+    return LaunchFault{{.mistake = {"the host has no memory for the kernel's stacks"}}, id_};
+  if (!observer_)
+    return give_turns();
+  observer_->begin_team(index, *this);
+  std::optional<LaunchFault> fault = give_turns();
+  observer_->end_team();
+  return fault;
+}
+
+std::vector<Team::Call> WorkGroup::call_stack(const WarpStep& step) const {
+  std::vector<Call> stack = {{step.code}};
+  const std::vector<const Instruction*>& calls = waves_[step.warp].calls;
+  for (auto call = calls.rbegin(); call != calls.rend(); ++call)
+    stack.push_back({launch_.code->address_of(**call)});
+  return stack;
+}
+
+bool WorkGroup::start() {
+  const u32 bytes_per_lane = align_up(launch_.scratch_bytes_per_lane, 16);
+  const size_t rows_per_wave = kVectorRegisters + bytes_per_lane / 4;
+  const size_t waves = (extent_.volume() + kLanes - 1) / kLanes;
+  std::byte* const storage = thread_storage(kMostLdsBytes + waves * rows_per_wave * sizeof(Lanes));
+  if (storage == nullptr)
+    return false;
+  memory_.lds = {storage, launch_.lds_bytes};
+  fill_as_unset(memory_.lds);  // It does not start zeroed on hardware.
+
+  waves_.clear();
+  for (auto* rows = reinterpret_cast<Lanes*>(storage + kMostLdsBytes); waves_.size() < waves;
+       rows += rows_per_wave) {
+    Wave& wave = waves_.emplace_back();
+    wave.index = waves_.size() - 1;
+    wave.code = launch_.code;
+    wave.next = launch_.entry;
+    wave.memory = &memory_;
+    wave.mode = field(launch_.descriptor.resources1, 12, 8);
+    wave.vectors = rows;
+    wave.scratch = {kScratchAddress + u64{wave.index} * bytes_per_lane * kLanes, bytes_per_lane,
+                    rows + kVectorRegisters};
+    set_user_registers(wave);
+    set_system_registers(wave);
+    set_work_items(wave);
+  }
+  return true;
+}
+
+/// Those that the descriptor's properties ask for, packed in this order.
+void WorkGroup::set_user_registers(Wave& wave) {
+  // Swizzled by dwords, with the lane's number added to the index and an index stride of 64.
+  const std::array<u32, 4> scratch_descriptor = {static_cast<u32>(kScratchAddress),
+                                                 static_cast<u32>(kScratchAddress >> 32) | 1U << 31,
+                                                 UINT32_MAX, 1U << 23 | 3U << 21};
+  unsigned property = 0;
+  unsigned next = 0;
+  const auto offer = [&](const auto& value) {
+    if (bit(launch_.descriptor.properties, property++)) {
+      wave.set_scalar(next, value);
+      next += sizeof value / 4;
+    }
+  };
+  offer(scratch_descriptor);
+  offer(launch_.packet);
+  offer(launch_.queue);
+  offer(launch_.arguments);
+  offer(launch_.dispatch_id);
+  offer(kScratchAddress);
+  offer(wave.scratch.bytes_per_lane);
+
+  // Then come any preloaded arguments. The code that would load them otherwise is skipped.
+  constexpr u64 kLoadingCodeBytes = 256;
+  constexpr unsigned kMostUserRegisters = 32;
+  const u32 preloaded = launch_.descriptor.preloaded_arguments;
+  if (field(preloaded, 0, 7) == 0)
+    return;
+  Address address = launch_.arguments + 4 * field(preloaded, 7, 9);
+  for (const unsigned end = std::min(next + field(preloaded, 0, 7), kMostUserRegisters); next < end;
+       ++next, address += 4)
+    if (const std::byte* const word = global_.translate(address, 4, Access::kRead))
+      std::memcpy(&wave.scalars[next], word, 4);
+  if (const Instruction* const body =
+          wave.code->at(wave.code->address_of(*wave.next) + kLoadingCodeBytes))
+    wave.next = body;
+}
+
+void WorkGroup::set_system_registers(Wave& wave) const {
+  const u32 resources = launch_.descriptor.resources2;
+  unsigned next = field(resources, 1, 5);
+  const auto offer = [&](unsigned enable_bit, u32 value) {
+    if (bit(resources, enable_bit))
+      wave.scalars[next++] = value;
+  };
+  offer(7, id_.x);
+  offer(8, id_.y);
+  offer(9, id_.z);
+  offer(10, (wave.index == 0 ? 1U << 31 : 0) | (extent_.volume() + kLanes - 1) / kLanes);
+  // Before gfx942, a kernel sets up FLAT_SCRATCH by itself.
+  if (wave.code->processor() == Processor::kGfx942)
+    wave.set_scalar(kFlatScratch, wave.scratch.address);
+  else
+    offer(0, wave.scratch.address - kScratchAddress);
+}
+
+void WorkGroup::set_work_items(Wave& wave) const {
+  const u32 first = wave.index * kLanes;
+  const int lanes = std::min<u64>(kLanes, extent_.volume() - first);
+  wave.set_scalar(kExec, ~u64{0} >> (kLanes - lanes));
+  const unsigned dimensions = std::min(1 + field(launch_.descriptor.resources2, 11, 2), 3U);
+  const bool is_packed = wave.code->processor() >= Processor::kGfx90a;
+  std::iota(wave.vectors[0].begin(), wave.vectors[0].end(), first);
+  if (is_packed && extent_.x == extent_.volume())
+    return;
+  for (int lane = 0; lane < lanes; ++lane) {
+    const Dim3 item = extent_.at(first + lane);
+    const u32 ids[] = {item.x, item.y, item.z};
+    wave.vectors[0][lane] = item.x;
+    for (unsigned i = 1; i < dimensions; ++i) {
+      if (is_packed)
+        wave.vectors[0][lane] |= ids[i] << 10 * i;
+      else
+        wave.vectors[i][lane] = ids[i];
+    }
+  }
+}
+
+std::optional<LaunchFault> WorkGroup::give_turns() {
+  StallDetector stalls;
+  while (!queue_.is_stopped() && !*launch_.cancelled) {
+    for (Wave& wave : waves_) {
+      if (wave.state == State::kAsleep)
+        wave.state = State::kRunning;
+      wave.run(kTurnInstructions);
+      if (wave.state == State::kFaulted)
+        return describe_fault(wave);
+    }
+    if (count(State::kEnded) == waves_.size())
+      break;
+    if (count(State::kRunning) + count(State::kAsleep) == 0)
+      release_barrier();
+    else if (count(State::kRunning) == 0)
+      std::this_thread::yield();
+
+    if (std::exchange(memory_.saw_activity, false))
+      stalls.reset();
+    else if (count(State::kAtBarrier) + count(State::kAsleep) != 0 && stalls.repeats(waves_))
+      return describe_stall();
+  }
+  return std::nullopt;
+}
+
+size_t WorkGroup::count(State state) const {
+  return std::ranges::count(waves_, state, &Wave::state);
+}
+
+/// As on hardware, waves that have ended count as having arrived.
+void WorkGroup::release_barrier() {
+  if (observer_)
+    observer_->barrier();
+  for (Wave& wave : waves_)
+    if (wave.state == State::kAtBarrier)
+      wave.state = State::kRunning;
+  memory_.saw_activity = true;
+}
+
+LaunchFault WorkGroup::describe_fault(const Wave& wave) const {
+  return {wave.fault, id_, extent_.at(wave.index * kLanes + wave.fault.lane),
+          launch_.code->address_of(wave.next[-1])};
+}
+
+LaunchFault WorkGroup::describe_stall() {
+  const size_t spinning = count(State::kRunning) + count(State::kAsleep);
+  const std::string state = fmt::format(
+      "of the team's {} waves, {} wait at a barrier, {} have ended, and {} spin on shared memory "
+      "that none of them will change",
+      waves_.size(), count(State::kAtBarrier), count(State::kEnded), spinning);
+  Wave& wave = *std::ranges::find_if(waves_, [](const Wave& candidate) {
+    return candidate.state == State::kAtBarrier || candidate.state == State::kAsleep;
+  });
+  wave.stop({Fault::Kind::kStuck, stuck_barrier(state), wave.first_lane()});
+  return describe_fault(wave);
 }
 
 }  // namespace tenure::sim::gfx9

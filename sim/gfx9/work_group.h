@@ -1,17 +1,47 @@
 #pragma once
 
-#include <functional>
+#include <memory>
+#include <vector>
 
+#include "sim/core/memory_view.h"
+#include "sim/core/workers.h"
 #include "sim/gfx9/launch.h"
-
-namespace tenure::sim {
-class MemoryView;
-}
+#include "sim/gfx9/wave.h"
 
 namespace tenure::sim::gfx9 {
 
-/// Runs the waves of group `id` in turns on this thread, until they have ended or `is_stopped`.
-std::optional<LaunchFault> run_group(const Launch& launch, Dim3 id, MemoryView& memory,
-                                     const std::function<bool()>& is_stopped);
+/// One worker's waves and LDS, which serve one group of a launch after another.
+class WorkGroup final : public Team {
+ public:
+  /// `observer` is null unless checks are on.
+  WorkGroup(const Memory& memory, const Launch& launch, const BlockQueue& queue,
+            std::unique_ptr<TeamObserver> observer);
+
+  /// Gives the waves turns on this thread until they have ended, or the launch is stopped.
+  std::optional<LaunchFault> run(uint64_t index);
+
+  std::vector<Call> call_stack(const WarpStep& step) const override;
+  std::span<const std::byte> shared_memory() const override { return memory_.lds; }
+
+ private:
+  bool start();
+  void set_user_registers(Wave& wave);
+  void set_system_registers(Wave& wave) const;
+  void set_work_items(Wave& wave) const;
+  std::optional<LaunchFault> give_turns();
+  size_t count(Wave::State state) const;
+  void release_barrier();
+  LaunchFault describe_fault(const Wave& wave) const;
+  LaunchFault describe_stall();
+
+  const Launch& launch_;
+  const BlockQueue& queue_;
+  const std::unique_ptr<TeamObserver> observer_;
+  MemoryView global_;
+  GroupMemory memory_;
+  Dim3 id_;
+  Dim3 extent_;  ///< The last group of a dimension may be partial.
+  std::vector<Wave> waves_;
+};
 
 }  // namespace tenure::sim::gfx9

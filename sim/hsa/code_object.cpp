@@ -27,7 +27,8 @@ struct KnownProcessor {
   gfx9::Processor processor;
 };
 constexpr KnownProcessor kProcessors[] = {{"gfx906", 0x2f, gfx9::Processor::kGfx906},
-                                          {"gfx90a", 0x3f, gfx9::Processor::kGfx90a}};
+                                          {"gfx90a", 0x3f, gfx9::Processor::kGfx90a},
+                                          {"gfx942", 0x4c, gfx9::Processor::kGfx942}};
 
 /// A feature's two bits of e_flags mean unsupported, any, off and on.
 bool allows(uint32_t bits, bool is_on) { return (bits & 3) < 2 || (bits & 1) == is_on; }
@@ -43,7 +44,7 @@ Loaded<gfx9::Processor> check_header(const Elf64_Ehdr& header, const TargetId& t
   const auto* known = std::ranges::find(kProcessors, target.processor, &KnownProcessor::name);
   if (known == std::end(kProcessors))
     return refuse(HSA_STATUS_ERROR_INVALID_ISA,
-                  "it claims to be {}, but runs only gfx906 and gfx90a", target.processor);
+                  "it claims to be {}, but runs only gfx906, gfx90a and gfx942", target.processor);
   if ((header.e_flags & 0xff) != known->machine || !allows(header.e_flags >> 8, target.xnack) ||
       !allows(header.e_flags >> 10, target.sramecc))
     return refuse(HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS, "its flags {:#x} do not fit {}",
@@ -165,6 +166,19 @@ Loaded<LoadedCodeObjectPtr> LoadedCodeObject::load(Memory& memory, const Agent& 
     if (symbol.kernel)
       loaded->kernels[symbol.address] = &symbol;
   return loaded;
+}
+
+std::vector<SourceFrame> LoadedCodeObject::source_frames(Address instruction) const {
+  const uint64_t offset = instruction - image->base;
+  std::vector<SourceFrame> frames = find_source_frames(elf.bytes(), offset);
+  if (frames.empty())
+    frames.emplace_back();
+  // The device runtime has symbols, but no debug information.
+  if (frames.back().function.empty())
+    for (const auto& [name, entry] : elf.symbols(SHT_SYMTAB))
+      if (ELF64_ST_TYPE(entry.st_info) == STT_FUNC && offset - entry.st_value < entry.st_size)
+        frames.back().function = name;
+  return frames;
 }
 
 const Symbol* LoadedCodeObject::kernel_at(Address descriptor) const {

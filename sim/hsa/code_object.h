@@ -41,6 +41,8 @@ struct LoadedCodeObject {
 
   /// "file.c:12", or empty without line tables. It is slow.
   std::string source_line(Address instruction) const;
+  /// See KernelLaunch::locate. One thread at a time may call it.
+  std::vector<SourceFrame> source_frames(Address instruction) const;
 
   ElfImage elf;
   AllocationPtr image;

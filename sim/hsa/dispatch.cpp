@@ -68,6 +68,7 @@ DispatchOutcome dispatch(Runtime& runtime, const Dispatch& request) {
                    fmt::format("{:#x} is not a kernel of a frozen executable on GPU {}",
                                packet.kernel_object, request.agent.device)});
 
+  const std::string_view name = kernel->name;
   const gfx9::Launch launch{
       .device = request.agent.device,
       .code = &code_object->code,
@@ -81,7 +82,10 @@ DispatchOutcome dispatch(Runtime& runtime, const Dispatch& request) {
       .queue = request.queue,
       .arguments = reinterpret_cast<Address>(packet.kernarg_address),
       .dispatch_id = request.index,
-      .cancelled = &request.cancelled};
+      .cancelled = &request.cancelled,
+      .symbol = name.substr(0, name.rfind(".kd")),
+      .identity = kernel,
+      .locate = [code_object](CodeAddress code) { return code_object->source_frames(code); }};
   if (launch.entry == nullptr)
     return refuse({HSA_STATUS_ERROR_INVALID_CODE_OBJECT, "its kernel's entry is no instruction"});
   if (packet.reserved0 != 0 || packet.reserved2 != 0)
@@ -96,14 +100,12 @@ DispatchOutcome dispatch(Runtime& runtime, const Dispatch& request) {
     runtime.violation("a dispatch packet's arguments are not aligned to 16 bytes");
 
   runtime.driver.audit().count_kernel();
-  const std::optional<gfx9::LaunchFault> fault = gfx9::run(runtime.driver, launch);
+  const std::optional<gfx9::LaunchFault> fault = gfx9::run(runtime.driver, launch, request.past);
   if (!fault)
     return {};
-  const std::string_view name = kernel->name;
   runtime.driver.report_mistake(
-      fault->fault.mistake,
-      ThreadPlace{name.substr(0, name.rfind(".kd")), launch.device, fault->group, fault->thread,
-                  code_object->source_line(fault->instruction)});
+      fault->fault.mistake, ThreadPlace{launch.symbol, launch.device, fault->group, fault->thread,
+                                        code_object->source_line(fault->instruction)});
   return {status_of(fault->fault.kind), fault->fault.address};
 }
 

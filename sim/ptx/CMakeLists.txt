@@ -1,6 +1,6 @@
 pkg_check_modules(decompressors REQUIRED IMPORTED_TARGET GLOBAL liblz4 libzstd)
 
-tenure_layer(tenure_sim_ptx
+tenure_engine(tenure_sim_ptx
   SOURCES
     # From an image to a program.
     fat_binary.cpp image.cpp lexer.cpp parser.cpp types.cpp linker.cpp function_builder.cpp
@@ -10,5 +10,6 @@ tenure_layer(tenure_sim_ptx
     instructions/control.cpp instructions/convert.cpp instructions/floating.cpp
     instructions/integer.cpp instructions/memory.cpp
     # Running it.
-    block.cpp launch.cpp system_calls.cpp warp.cpp warp_memory.cpp warp_waits.cpp
-  USES tenure_sim_core PkgConfig::decompressors)
+    block.cpp launch.cpp rows.cpp system_calls.cpp warp.cpp warp_access.cpp warp_calls.cpp
+    warp_waits.cpp
+  USES PkgConfig::decompressors)

@@ -5,22 +5,23 @@
 #include <algorithm>
 
 #include "common/base/text.h"
-#include "sim/ptx/addresses.h"
 
 namespace tenure::sim::ptx {
 
-Block::Block(Memory& memory, const Launch& launch, const BlockQueue& queue)
+Block::Block(Memory& memory, const Launch& launch, const BlockQueue& queue,
+             std::unique_ptr<TeamObserver> observer)
     : memory_(memory),
       launch_(launch),
       queue_(queue),
+      observer_(std::move(observer)),
       view_(memory, launch.device),
       shared_windows_(launch.program.shared_variables.size()) {
   constexpr uint64_t kWidestAccess = 16;
   const std::set<uint32_t>& stretches = launch.kernel.shared_stretches;
   // Shared memory starts with whatever was there before, so it must not look zeroed.
-  shared_memory_.resize(
-      launch.kernel.shared_bytes + launch.dynamic_shared_bytes + stretches.size() * kWidestAccess,
-      std::byte{0xA5});
+  shared_memory_.resize(launch.kernel.shared_bytes + launch.dynamic_shared_bytes +
+                        stretches.size() * kWidestAccess);
+  fill_as_unset(shared_memory_);
   std::byte* data = shared_memory_.data();
   for (const uint32_t stretch : stretches) {
     const uint64_t bytes = stretch == kDynamicSharedStretch
@@ -33,11 +34,24 @@ Block::Block(Memory& memory, const Launch& launch, const BlockQueue& queue)
     warps_.emplace_back(*this, first);
 }
 
-void Block::run(Dim3 index) {
-  barriers_ = {};
+void Block::run(uint64_t index) {
+  for (Barrier& barrier : barriers_)
+    barrier.clear();
   live_warps_ = warps_.size();
+  const Dim3 place = launch_.grid.at(index);
   for (Warp& warp : warps_)
-    warp.start(index);
+    warp.start(place);
+  if (!observer_)
+    return give_turns();
+
+  fill_as_unset(shared_memory_);
+  observer_->begin_team(index, *this);
+  const std::unique_ptr<TeamObserver, void (*)(TeamObserver*)> ends_team(
+      observer_.get(), [](TeamObserver* observer) { observer->end_team(); });
+  give_turns();
+}
+
+void Block::give_turns() {
   while (live_warps_ != 0 && !queue_.is_stopped()) {
     Warp::Turn best = Warp::Turn::kBlocked;
     for (Warp& warp : warps_)
@@ -49,16 +63,12 @@ void Block::run(Dim3 index) {
   }
 }
 
-Window Block::window(Space space, Address address, uint64_t bytes, Access access) {
+Window Block::own_window(Address address, uint64_t bytes, Access access) const {
   Window found;
-  if (space == Space::kGlobal || space == Space::kConst)
-    return view_.window(address, bytes, access);
   if (is_in_window(address, Space::kShared)) {
     if (const size_t stretch = static_cast<uint32_t>(address) / kSharedStride;
         stretch < shared_windows_.size())
       found = shared_windows_[stretch];
-  } else if (!is_in_window(address, Space::kParam)) {
-    return view_.window(address, bytes, access);
   } else if (access == Access::kRead) {
     found = {window_base(Space::kParam), launch_.arguments.size(),
              const_cast<std::byte*>(launch_.arguments.data())};
@@ -110,10 +120,11 @@ void Block::release_if_complete(unsigned barrier) {
   const uint32_t expected = state.total.expected_threads;
   if (still_here < live_warps_ && (expected == 0 || state.warps.size() * kWarpSize < expected))
     return;
+  if (observer_)
+    observer_->barrier();
   for (Warp* warp : state.warps)
     warp->leave_barrier(barrier, {state.total.threads, state.total.votes});
-  state.warps.clear();
-  state.total = {};
+  state.clear();
 }
 
 void Block::report_deadlock() {
@@ -126,6 +137,19 @@ void Block::report_deadlock() {
     parts.push_back(fmt::format("{} at {}", threads, place));
   std::ranges::find_if(warps_, &Warp::alive)
       ->fail_stuck(stuck_barrier("threads that wait: " + join(parts, ", ")));
+}
+
+std::vector<Team::Call> Block::call_stack(const WarpStep& step) const {
+  return warps_[step.warp].call_stack(step);
+}
+
+Team::SharedVariable Block::shared_variable_at(uint64_t offset) const {
+  for (const uint32_t stretch : launch_.kernel.shared_stretches) {
+    const Window& window = shared_windows_[stretch];
+    if (const uint64_t start = window.data - shared_memory_.data(); offset - start < window.size)
+      return {launch_.program.shared_variables[stretch].name, start, window.size};
+  }
+  return {};
 }
 
 uint64_t Block::read_clock() {

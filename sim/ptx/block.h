@@ -6,22 +6,29 @@
 #include <vector>
 
 #include "sim/core/memory_view.h"
+#include "sim/ptx/addresses.h"
 #include "sim/ptx/launch.h"
 #include "sim/ptx/warp.h"
 
 namespace tenure::sim::ptx {
 
 /// One worker's warps, shared memory and barriers, which serve one block of a launch after another.
-class Block {
+class Block final : public Team {
  public:
-  Block(Memory& memory, const Launch& launch, const BlockQueue& queue);
+  /// `observer` is null unless checks are on.
+  Block(Memory& memory, const Launch& launch, const BlockQueue& queue,
+        std::unique_ptr<TeamObserver> observer);
 
   /// Gives the warps turns until all have exited, or the launch is stopped. Throws a Fault.
-  void run(Dim3 index);
+  void run(uint64_t index);
 
   /// The memory around an access in any space but the local one, or an empty window. `address` is
   /// generic.
-  Window window(Space space, Address address, uint64_t bytes, Access access);
+  Window window(Space space, Address address, uint64_t bytes, Access access) {
+    return space != Space::kGlobal && space != Space::kConst && is_windowed(address)
+               ? own_window(address, bytes, access)
+               : view_.window(address, bytes, access);
+  }
   Mistake explain(Space space, Address address, uint64_t bytes, Access access) const;
 
   /// What the threads of one warp bring to a barrier.
@@ -39,18 +46,34 @@ class Block {
   /// %clock, which runs ahead when it is read so that back-off loops end soon.
   uint64_t read_clock();
 
+  TeamObserver* observer() const { return observer_.get(); }
+  std::vector<Call> call_stack(const WarpStep& step) const override;
+  std::span<const std::byte> shared_memory() const override { return shared_memory_; }
+  SharedVariable shared_variable_at(uint64_t offset) const override;
+
  private:
   struct Barrier {
     Arrival total;
     std::vector<Warp*> warps;
+
+    void clear() {
+      total = {};
+      warps.clear();
+    }
   };
 
+  static bool is_windowed(Address address) {
+    return is_in_window(address, Space::kShared) || is_in_window(address, Space::kParam);
+  }
+  Window own_window(Address address, uint64_t bytes, Access access) const;
+  void give_turns();
   void release_if_complete(unsigned barrier);
   [[noreturn]] void report_deadlock();
 
   Memory& memory_;
   const Launch& launch_;
   const BlockQueue& queue_;
+  const std::unique_ptr<TeamObserver> observer_;
   MemoryView view_;
   std::vector<std::byte> shared_memory_;
   std::vector<Window> shared_windows_;  ///< By stretch.

@@ -21,17 +21,29 @@ void Decoder::decode() {
   const bool is_floating = std::ranges::any_of(modifiers_, [](std::string_view modifier) {
     return is_float(find_type(modifier).value_or(Type::kPred));
   });
+  const std::span<const Opcode> arithmetic = is_floating ? floating_opcodes() : integer_opcodes();
   for (const std::span<const Opcode> family :
-       {memory_opcodes(), convert_opcodes(), is_floating ? floating_opcodes() : integer_opcodes(),
-        control_opcodes(), compare_opcodes(), bit_opcodes(), collective_opcodes()}) {
+       {memory_opcodes(), convert_opcodes(), arithmetic, control_opcodes(), compare_opcodes(),
+        bit_opcodes(), collective_opcodes()}) {
     const auto opcode = std::ranges::find(family, mnemonic_, &Opcode::mnemonic);
     if (opcode != family.end()) {
+      std::vector<Instruction>& code = builder_.function().code;
+      const size_t first = code.size();
+      computes = family.data() == arithmetic.data();
       opcode->decode(*this);
       require(modifiers_.empty());
+      for (Instruction& instruction : std::span(code).subspan(first))
+        mark_computed(instruction);
       return;
     }
   }
   unsupported();
+}
+
+void Decoder::mark_computed(Instruction& instruction) const {
+  for (size_t i = 1; i < instruction.operands.size(); ++i)
+    if (std::ranges::count(computed_, instruction.operands[i]) != 0)
+      instruction.computed |= 1 << i;
 }
 
 bool Decoder::has(std::string_view modifier) const {
@@ -92,6 +104,13 @@ const syntax::Operand& Decoder::operand(size_t index) const {
 }
 
 Slot Decoder::source(const syntax::Operand& operand, Type type) {
+  const Slot slot = find(operand, type);
+  if (computes && type != Type::kPred && slot.bank == Slot::kFrame)
+    computed_.push_back(slot);
+  return slot;
+}
+
+Slot Decoder::find(const syntax::Operand& operand, Type type) {
   if (operand.kind == Kind::kNumber)
     return constant(operand.number.as(type));
   if (operand.kind == Kind::kName && !operand.negated) {
@@ -116,7 +135,7 @@ Slot Decoder::condition(size_t index) {
 Slot Decoder::destination(const syntax::Operand& operand, Type type) {
   if (operand.name == "_")
     return kDiscardSlot;
-  const Slot slot = source(operand, type);
+  const Slot slot = find(operand, type);
   if (slot.bank != Slot::kFrame)
     reject("{} can write only to a register", source_.opcode);
   return slot;

@@ -66,12 +66,18 @@ class Decoder {
   FunctionBuilder& builder() { return builder_; }
 
   Modes modes;
+  /// The sources that are named from now on are computed with. See TeamObserver.
+  bool computes = false;
 
  private:
+  Slot find(const syntax::Operand& operand, Type type);
+  void mark_computed(Instruction& instruction) const;
+
   FunctionBuilder& builder_;
   const syntax::Instruction& source_;
   std::string_view mnemonic_;
   std::vector<std::string_view> modifiers_;
+  std::vector<Slot> computed_;
 };
 
 struct Opcode {

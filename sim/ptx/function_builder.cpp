@@ -104,11 +104,25 @@ void FunctionBuilder::add(const syntax::Instruction& instruction) {
 void FunctionBuilder::add(const syntax::Variable& variable) {
   if (variable.space == Space::kRegister)
     scopes_.front().registers[variable.name] = &variable;
+  else if (variable.register_count != 0)
+    add_numbered(variable);
   else if (variable.space == Space::kLocal || variable.space == Space::kParam)
     add_to_frame(variable);
   else
     scopes_.front().names[variable.name] =
         value_of(linker_.define_variable(function_.module, variable));
+}
+
+/// "%P<2>" declares %P0 and %P1.
+void FunctionBuilder::add_numbered(syntax::Variable variable) {
+  constexpr uint32_t kMostNumberedParameters = 256;
+  const std::string_view stem = variable.name;
+  if (variable.space != Space::kParam || variable.register_count > kMostNumberedParameters)
+    reject("only registers, and up to {} parameters, can be numbered", kMostNumberedParameters);
+  for (uint32_t number = 0; number < variable.register_count; ++number) {
+    variable.name = scopes_.front().made_names.emplace_front(fmt::format("{}{}", stem, number));
+    add_to_frame(variable);
+  }
 }
 
 void FunctionBuilder::add(const syntax::Label& label) {
@@ -216,7 +230,7 @@ std::span<const syntax::Operand> FunctionBuilder::find_branch_targets(std::strin
 
 Instruction& FunctionBuilder::append(const Instruction& instruction) {
   Instruction& added = function_.code.emplace_back(instruction);
-  added.line = line_;
+  added.code = code_address(function_.module, line_);
   added.starts_block = std::exchange(starts_block_, false);
   return added;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <forward_list>
 #include <unordered_map>
 #include <vector>
 
@@ -57,6 +58,7 @@ class FunctionBuilder {
     std::unordered_map<std::string_view, size_t> labels;
     std::unordered_map<std::string_view, const syntax::BranchTargets*> branch_targets;
     std::vector<PendingJump> jumps;
+    std::forward_list<std::string> made_names;  ///< Those that are not in the text.
   };
 
   void declare_parameters();
@@ -66,6 +68,7 @@ class FunctionBuilder {
   void add(const syntax::BranchTargets& targets);
   void add(syntax::ScopeStart);
   void add(syntax::ScopeEnd);
+  void add_numbered(syntax::Variable variable);
   Field add_to_frame(const syntax::Variable& variable);
   const Value* find_in_scopes(std::string_view name);
   Value value_of(Linker::Symbol symbol);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <mutex>
 
 #include "sim/core/elf.h"
 #include "sim/core/source_lines.h"
@@ -47,14 +48,36 @@ std::vector<LineRow> read_table(const ElfImage& cubin, std::string_view name) {
 }
 
 /// One table leads from a line of PTX to machine code, and the other from there to the source.
-std::string find_cubin_line(const ElfImage& cubin, std::string_view section, uint32_t ptx_line) {
-  const std::vector<LineRow> ptx_rows = read_table(cubin, ".nv_debug_line_sass");
+class CubinLines {
+ public:
+  explicit CubinLines(ElfImage cubin) : cubin_(std::move(cubin)) {}
+
+  const ElfImage& cubin() const { return cubin_; }
+  SourceFrame find(std::string_view section, uint32_t ptx_line);
+
+ private:
+  const ElfImage cubin_;
+  std::once_flag are_read_;
+  std::vector<LineRow> ptx_rows_;
+  std::vector<LineRow> source_rows_;
+};
+
+SourceFrame CubinLines::find(std::string_view section, uint32_t ptx_line) {
+  std::call_once(are_read_, [&] {
+    ptx_rows_ = read_table(cubin_, ".nv_debug_line_sass");
+    source_rows_ = read_table(cubin_, ".debug_line");
+  });
   const LineRow* best = nullptr;
-  for (const LineRow& row : ptx_rows)
+  for (const LineRow& row : ptx_rows_)
     if (row.file.ends_with(section) && static_cast<uint32_t>(row.line) <= ptx_line &&
         row.line > (best != nullptr ? best->line : 0))
       best = &row;
-  return best != nullptr ? find_source_line(read_table(cubin, ".debug_line"), best->address) : "";
+  if (best == nullptr)
+    return {};
+  const auto after = std::ranges::upper_bound(source_rows_, best->address, {}, &LineRow::address);
+  if (after == source_rows_.begin() || after[-1].line == 0)
+    return {};
+  return {after[-1].file, after[-1].line, after[-1].column};
 }
 
 int toolkit_of(const ElfImage& cubin) {
@@ -81,27 +104,29 @@ Status add_modules(Image& image, std::string_view text) {
 Result<Image> read_text(std::string_view text) {
   struct Lines {
     std::map<uint32_t, syntax::SourceLine> locations;
-    std::map<uint64_t, std::string> files;
+    std::map<uint64_t, std::filesystem::path> files;
   };
   Image image;
   TENURE_TRY(add_modules(image, text));
   std::vector<Lines> lines;
   for (syntax::Module& module : image.modules)
-    lines.push_back({std::move(module.locations), {module.files.begin(), module.files.end()}});
-  image.find_line = [lines = std::move(lines)](size_t module, uint32_t ptx_line) -> std::string {
+    lines.push_back({std::move(module.locations), std::move(module.files)});
+  image.find_line = [lines = std::move(lines)](size_t module, uint32_t ptx_line) -> SourceFrame {
     const auto& [locations, files] = lines[module];
     const auto after = locations.upper_bound(ptx_line);
     if (after == locations.begin())
-      return "";
-    const auto [file, line] = std::prev(after)->second;
-    return files.contains(file) && line != 0 ? fmt::format("{}:{}", files.at(file), line) : "";
+      return {};
+    const auto [file, line, column] = std::prev(after)->second;
+    return files.contains(file) && line != 0 ? SourceFrame{files.at(file), line, column}
+                                             : SourceFrame{};
   };
   return image;
 }
 
 Result<Image> read_cubin(Bytes cubin) {
-  const auto elf = std::make_shared<ElfImage>(TENURE_TRY(ElfImage::read(cubin)));
-  if (elf->header().e_machine != EM_CUDA)
+  const auto lines = std::make_shared<CubinLines>(TENURE_TRY(ElfImage::read(cubin)));
+  const ElfImage& elf = lines->cubin();
+  if (elf.header().e_machine != EM_CUDA)
     return fail("the ELF file is not a cubin");
 
   // A section's name holds a hash of its text, so nvlink joins those of files with the same PTX.
@@ -112,7 +137,7 @@ Result<Image> read_cubin(Bytes cubin) {
   };
   std::vector<Origin> origins;
   Image image;
-  for (const ElfImage::Section& section : elf->sections()) {
+  for (const ElfImage::Section& section : elf.sections()) {
     if (!section.name.starts_with(kTextSection))
       continue;
     TENURE_TRY(add_modules(
@@ -125,12 +150,10 @@ Result<Image> read_cubin(Bytes cubin) {
     return fail(
         "the cubin holds no PTX, which is what the software GPU runs: compile with "
         "-gline-tables-only");
-  image.architecture = architecture_of(elf->header());
-  image.toolkit = toolkit_of(*elf);
-  image.find_line = [elf, origins](size_t module, uint32_t ptx_line) {
-    // Kernels on several streams may fault at once, so each reads a copy.
-    return find_cubin_line(*ElfImage::read(elf->bytes()), origins[module].section,
-                           ptx_line - origins[module].lines_before);
+  image.architecture = architecture_of(elf.header());
+  image.toolkit = toolkit_of(elf);
+  image.find_line = [lines, origins](size_t module, uint32_t ptx_line) {
+    return lines->find(origins[module].section, ptx_line - origins[module].lines_before);
   };
   return image;
 }

@@ -7,6 +7,8 @@
 #include <cstdint>
 
 #include "sim/core/floats.h"
+#include "sim/core/observer.h"
+#include "sim/lanes/lanes.h"
 #include "sim/ptx/types.h"
 
 namespace tenure::sim::ptx {
@@ -17,30 +19,21 @@ using LaneMask = uint32_t;
 inline constexpr LaneMask kAllLanes = ~LaneMask{0};
 constexpr LaneMask only_lane(unsigned lane) { return LaneMask{1} << lane; }
 
-template <class Visit>
-[[gnu::always_inline]] inline void for_each_lane(LaneMask lanes, Visit visit) {
-  for (; lanes != 0; lanes &= lanes - 1)
-    visit(static_cast<unsigned>(std::countr_zero(lanes)));
-}
-
 /// One register of a warp. Bits above a value's type mean nothing, so every reader truncates.
-/// A predicate is a LaneMask in the first element.
-using Row = std::array<uint64_t, kWarpSize>;
+using Row = LaneArray<uint64_t, kWarpSize>;
 
-/// Those of `lanes` in which the row has `value`.
-inline LaneMask lanes_equal_to(const Row& row, uint64_t value, LaneMask lanes) {
-  LaneMask equal = 0;
-  for_each_lane(lanes, [&](unsigned lane) { equal |= LaneMask{row[lane] == value} << lane; });
-  return equal;
-}
+/// An instruction's module, and its line in the PTX.
+constexpr CodeAddress code_address(size_t module, uint32_t line) { return module << 32 | line; }
 
 /// Where an operand is. Literals and special registers have rows too, so no instruction needs a
-/// form for them.
+/// form for them. A predicate is a LaneMask, which lies apart from the rows.
 struct Slot {
   enum Bank : uint32_t { kFrame, kConstants, kSpecials, kBankCount };
 
   Bank bank : 2 = kFrame;
   uint32_t index : 30 = 0;
+
+  bool operator==(const Slot&) const = default;
 };
 
 /// The registers that every frame starts with.
@@ -53,6 +46,10 @@ inline constexpr Slot kDiscardSlot{.index = 5};
 inline constexpr Slot kCalleeSlot{.index =
                                       6};  ///< The Function. Unset in a kernel, like the first.
 inline constexpr uint32_t kReservedSlots = 7;
+
+/// The first two constants, and the only ones that are predicates too.
+inline constexpr Slot kZeroSlot{Slot::kConstants, 0};
+inline constexpr Slot kAllOnesSlot{Slot::kConstants, 1};
 
 /// The rows of the bank of special registers. The first four have three each.
 enum SpecialRegister : uint32_t {
@@ -79,6 +76,7 @@ struct Modes {
   Type source_type = Type::kB32;
   Rounding rounding = Rounding::kNearestEven;
   Space space = Space::kGeneric;
+  Ordering ordering = Ordering::kPlain;
   uint8_t variant = 0;  ///< Its meaning is the instruction's own.
   uint8_t elements = 1;
   bool flush : 1 = false;     ///< .ftz
@@ -105,9 +103,11 @@ struct Instruction {
   bool guard_negated = false;
   /// Diverged lanes are rescheduled only before such an instruction.
   bool starts_block = false;
+  uint8_t computed = 0;  ///< A bit for each operand that it computes with, and does not just move.
   /// Of its block. Lanes at a lower rank run first, so that they meet the others again.
   uint32_t rank = 0;
-  uint32_t line = 0;  ///< In the PTX.
+  CodeAddress code = 0;
+  Handler inner = nullptr;  ///< What `run` wraps, if anything.
 };
 
 }  // namespace tenure::sim::ptx

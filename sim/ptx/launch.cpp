@@ -11,35 +11,64 @@ uint64_t nanoseconds_now() {
   return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
-std::optional<FaultKind> run(Driver& driver, const Launch& launch) {
+namespace {
+
+SourceFrame find_source(const LineFinder& find_line, CodeAddress code) {
+  return find_line(code >> 32, static_cast<uint32_t>(code));
+}
+
+KernelLaunch describe(const Launch& launch) {
+  return {.symbol = launch.kernel.function->name,
+          .device = launch.device,
+          .teams = launch.grid,
+          .threads = launch.block,
+          .warp_size = kWarpSize,
+          .identity = launch.kernel.identity.get(),
+          .locate = [find_line = launch.program.find_line, keeps = launch.kernel.identity](
+                        CodeAddress code) { return std::vector{find_source(*find_line, code)}; }};
+}
+
+void explain(Driver& driver, const Launch& launch, uint64_t block, const Fault& fault) {
+  const SourceFrame source = find_source(*launch.program.find_line, fault.code);
+  const ThreadPlace place{launch.kernel.function->name, launch.device, launch.grid.at(block),
+                          launch.block.at(fault.thread),
+                          source.line == 0 ? "" : fmt::format("{}:{}", source.file, source.line)};
+  if (is_deliberate(fault.kind))
+    print_error(format_mistake(fault.mistake, place));
+  else
+    driver.report_mistake(fault.mistake, place);
+}
+
+}  // namespace
+
+std::optional<FaultKind> run(Driver& driver, const Launch& launch, Past& past) {
   driver.audit().count_kernel();
+  std::unique_ptr<KernelObserver> observer;
+  if (Observer* const checks = driver.observer())
+    observer = checks->begin_kernel(describe(launch), past);
+
   std::optional<FaultKind> outcome;
   driver.workers().run(launch.grid.volume(), [&](BlockQueue& queue) {
     std::optional<uint64_t> index = queue.next();
     if (!index)
       return;
     try {
-      Block block(driver.memory(), launch, queue);
+      Block block(driver.memory(), launch, queue, observer ? observer->observe_teams() : nullptr);
       for (; index; index = queue.next())
-        block.run(launch.grid.at(*index));
+        block.run(*index);
     } catch (const Fault& fault) {
-      if (!queue.stop())
+      if (!queue.stop() || (observer && !is_deliberate(fault.kind)))
         return;
       outcome = fault.kind;
-      const ThreadPlace place{launch.kernel.function->name, launch.device, launch.grid.at(*index),
-                              launch.block.at(fault.thread),
-                              launch.program.find_line(fault.module, fault.ptx_line)};
-      // A program may stop itself on purpose, and go on to handle the error.
-      if (fault.kind >= FaultKind::kAssertion)
-        print_error(format_mistake(fault.mistake, place));
-      else
-        driver.report_mistake(fault.mistake, place);
+      explain(driver, launch, *index, fault);
     } catch (const std::bad_alloc&) {
       if (queue.stop())
         outcome = FaultKind::kTrap;
       print_error("software GPU: the host has too little memory for the kernel's threads");
     }
   });
+  if (observer)
+    past = observer->finish();
   return outcome;
 }
 

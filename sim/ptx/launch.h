@@ -9,9 +9,6 @@
 
 namespace tenure::sim::ptx {
 
-/// What a device claims to have. Blocks really go to however many cores the host has.
-inline constexpr int kMultiprocessors = 8;
-
 /// The devices' clock: %globaltimer, and the time of events.
 uint64_t nanoseconds_now();
 
@@ -32,7 +29,8 @@ struct Launch {
   uint64_t extra_stack_bytes = 0;
   std::vector<std::byte> arguments;
   Heap& heap;
-  uint32_t multiprocessors = kMultiprocessors;  ///< What the device claims to have.
+  /// What the device claims to have. Blocks really go to however many cores the host has.
+  uint32_t multiprocessors = 1;
 };
 
 enum class FaultKind {
@@ -45,7 +43,12 @@ enum class FaultKind {
   kTrap,
 };
 
-/// Runs the kernel to its end, or to its first fault, which it explains on standard error.
-std::optional<FaultKind> run(Driver& driver, const Launch& launch);
+/// A program may stop itself on purpose, and go on to handle the error.
+constexpr bool is_deliberate(FaultKind kind) { return kind >= FaultKind::kAssertion; }
+
+/// Runs the kernel to its end, or to its first fault, which it explains on standard error. With
+/// checks on, mistakes go to the observer instead, and `past`, which is what the launch follows,
+/// comes to include it.
+std::optional<FaultKind> run(Driver& driver, const Launch& launch, Past& past);
 
 }  // namespace tenure::sim::ptx

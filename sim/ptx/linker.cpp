@@ -33,8 +33,10 @@ Result<std::unique_ptr<const Program>> link(const Image& image, Memory& memory, 
 
 Linker::Linker(const Image& image, Program& program, int device)
     : program_(program), device_(device), internal_(image.modules.size()) {
-  program_.find_line = image.find_line;
+  program_.find_line = std::make_shared<LineFinder>(image.find_line);
   program_.shared_variables = {{}, {"dynamic shared memory"}};
+  constant(0);           // kZeroSlot
+  constant(UINT64_MAX);  // kAllOnesSlot
 
   size_t functions = 0;
   for (const auto& [name, call] : system_calls()) {
@@ -130,7 +132,10 @@ Function& Linker::reach(std::string_view name, Definition& definition) {
 Linker::Symbol Linker::find_symbol(size_t module, std::string_view name) {
   Definition* const definition = find(module, name);
   if (definition == nullptr)
-    reject("{} is not defined", name);
+    reject("{} is not defined{}", name,
+           name.starts_with("__kmpc_") ? ": part of the device runtime was assembled without its "
+                                         "PTX, so compile with -foffload-lto"
+                                       : "");
   if (definition->variable != nullptr)
     return place(*definition);
   if (!definition->symbol) {

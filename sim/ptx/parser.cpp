@@ -62,14 +62,17 @@ class Parser {
     const uint32_t line = in_.line();
     if (in_.accept(".loc")) {
       const uint64_t file = in_.number().bits;
-      module_.locations[line] = {file, in_.number().bits};
+      syntax::SourceLine& source =
+          module_.locations[line] = {file, static_cast<int>(in_.number().bits)};
+      if (in_.line() == line && in_.kind() == Token::kNumber)
+        source.column = static_cast<int>(in_.number().bits);
       in_.skip_line(line);
     } else if (in_.accept(".file")) {
-      std::string_view& path = module_.files[in_.number().bits];
-      while (in_.kind() == Token::kString)  // A folder may come first.
-        path = in_.next();
-      if (path.starts_with('"'))
-        path = path.substr(1, path.size() - 2);
+      std::filesystem::path& path = module_.files[in_.number().bits];
+      while (in_.kind() == Token::kString) {  // A folder may come first.
+        const std::string_view quoted = in_.next();
+        path /= quoted.substr(1, quoted.size() - 2);
+      }
       in_.skip_line(line);
     } else if (in_.accept(".section")) {
       skip_past("}");

@@ -49,6 +49,8 @@ struct CallSite {
 
 struct Kernel {
   const Function* function = nullptr;
+  /// An address that no other kernel has while an observer holds it.
+  std::shared_ptr<const void> identity = std::make_shared<char>();
   uint32_t parameter_bytes = 0;
   uint64_t most_threads = 0;    ///< Zero if it sets no limit.
   uint32_t most_registers = 0;  ///< Likewise.
@@ -63,8 +65,8 @@ struct SharedVariable {
   uint32_t bytes = 0;
 };
 
-/// "file.c:12" for a line of one of the PTX modules, or an empty string.
-using LineFinder = std::function<std::string(size_t module, uint32_t ptx_line)>;
+/// The source of a line of one of the PTX modules. It owns what it needs, and is thread-safe.
+using LineFinder = std::function<SourceFrame(size_t module, uint32_t ptx_line)>;
 
 /// Linked modules, with their variables in one device's memory. It does not change once linked.
 struct Program {
@@ -93,7 +95,7 @@ struct Program {
   std::vector<const Function*> addressed_functions;
   std::vector<Row> constants;
   std::vector<SharedVariable> shared_variables;  ///< By stretch.
-  LineFinder find_line;
+  std::shared_ptr<const LineFinder> find_line;
 };
 
 }  // namespace tenure::sim::ptx

@@ -3,6 +3,7 @@
 // A PTX module as it was written. Names are views of its text.
 
 #include <cstddef>
+#include <filesystem>
 #include <map>
 #include <string_view>
 #include <variant>
@@ -88,7 +89,8 @@ struct Function {
 
 struct SourceLine {
   uint64_t file = 0;
-  uint64_t line = 0;
+  int line = 0;
+  int column = 0;
 };
 
 struct Module {
@@ -99,7 +101,7 @@ struct Module {
   std::vector<Variable> variables;
   std::vector<Function> functions;
   std::map<std::string_view, std::string_view> aliases;
-  std::map<uint64_t, std::string_view> files;
+  std::map<uint64_t, std::filesystem::path> files;
   std::map<uint32_t, SourceLine> locations;  ///< By the line of each .loc.
 };
 

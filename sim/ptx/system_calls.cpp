@@ -15,7 +15,7 @@ using Arguments = std::span<const uint64_t>;
 std::string read_string(Warp& warp, unsigned lane, Address address, size_t most = SIZE_MAX) {
   std::string text;
   while (text.size() < most) {
-    const auto c = static_cast<char>(*warp.locate(lane, address++, 1, Access::kRead));
+    const auto c = static_cast<char>(*warp.read(lane, address++, 1));
     if (c == '\0')
       break;
     text += c;
@@ -50,7 +50,7 @@ class Formatter {
   T take() {
     next_ = align_up(next_, sizeof(T));
     T value;
-    std::memcpy(&value, warp_.locate(lane_, next_, sizeof value, Access::kRead), sizeof value);
+    std::memcpy(&value, warp_.read(lane_, next_, sizeof value), sizeof value);
     next_ += sizeof value;
     ++count_;
     return value;

@@ -1,12 +1,11 @@
-// How a warp schedules its strands, and makes calls.
+// How a warp schedules its strands.
 
 #include "sim/ptx/warp.h"
 
 #include <algorithm>
-#include <cstring>
 
-#include "sim/ptx/addresses.h"
 #include "sim/ptx/block.h"
+#include "sim/ptx/rows.h"
 
 namespace tenure::sim::ptx {
 namespace {
@@ -23,9 +22,9 @@ size_t local_bytes_for(const Launch& launch) {
 }
 
 void fill(Row* rows, Dim3 value) {
-  rows[0].fill(value.x);
-  rows[1].fill(value.y);
-  rows[2].fill(value.z);
+  fill_lanes(rows[0], value.x);
+  fill_lanes(rows[1], value.y);
+  fill_lanes(rows[2], value.z);
 }
 
 }  // namespace
@@ -34,11 +33,13 @@ Warp::Warp(Block& block, uint32_t first_thread)
     : block_(block),
       first_thread_(first_thread),
       local_bytes_(local_bytes_for(block.launch())),
-      local_memory_(std::make_unique_for_overwrite<std::byte[]>(local_bytes_ * kWarpSize)) {
+      observer_(block.observer()),
+      local_memory_(std::make_unique_for_overwrite<Row[]>(local_bytes_ / 8)) {
   const Launch& launch = block.launch();
   // The decoder lets no instruction write outside the frame.
   banks_[Slot::kConstants] = const_cast<Row*>(launch.program.constants.data());
   banks_[Slot::kSpecials] = specials_.data();
+  predicate_banks_[Slot::kConstants] = constant_predicates_.data();
   reserve_registers(launch.kernel.function->registers);
 
   fill(&specials_[kBlockShape], launch.block);
@@ -68,17 +69,38 @@ void Warp::start(Dim3 block_index) {
   alive_ = threads < kWarpSize ? only_lane(threads) - 1 : kAllLanes;
   running_ = {.lanes = alive_, .next = launch.kernel.function->code.data()};
   select_frame(0);
-  row(kFrameStartSlot).fill(0);
-  row(kFrameEndSlot).fill(launch.kernel.function->frame_bytes);
+  is_traced_ = false;
+  fill_lanes(row(kFrameStartSlot), 0);
+  fill_lanes(row(kFrameEndSlot), launch.kernel.function->frame_bytes);
   fill(&specials_[kBlockIndex], block_index);
 }
 
-Warp::Turn Warp::run() {
+Warp::Turn Warp::run() { return observer_ != nullptr ? take_turn<true>() : take_turn<false>(); }
+
+template <bool kIsObserved>
+Warp::Turn Warp::take_turn() {
   polls_ = 0;
   for (int done = 0; done < kBasicBlocksPerTurn; ++done) {
-    if ((running_.lanes == 0 || !ready_.empty()) && !schedule())
+    if ((running_.lanes == 0 || running_.order() >= order_to_yield_) && !schedule())
       return done == 0 ? Turn::kBlocked : Turn::kWorked;
-    run_basic_block();
+
+    // Only the last instruction of a basic block changes the strand.
+    const LaneMask active = running_.lanes;
+    const Instruction* next = running_.next;
+    do {
+      const Instruction& instruction = *next;
+      running_.next = ++next;
+      LaneMask lanes = active;
+      if (instruction.is_guarded) {
+        lanes &= predicate(instruction.guard) ^ (instruction.guard_negated ? kAllLanes : 0);
+        if (lanes == 0)
+          continue;
+      }
+      if (kIsObserved && is_traced_) [[unlikely]]
+        report_unset_sources(instruction, lanes);
+      instruction.run(*this, instruction, lanes);
+    } while (!next->starts_block);
+
     if (polls_ >= kPollsPerTurn) {
       running_.is_deferred = true;
       return Turn::kSpun;
@@ -89,17 +111,13 @@ Warp::Turn Warp::run() {
   return Turn::kWorked;
 }
 
-inline void Warp::run_basic_block() {
-  do {
-    const Instruction& instruction = *running_.next++;
-    LaneMask lanes = running_.lanes;
-    if (instruction.is_guarded) {
-      lanes &= predicate(instruction.guard) ^ (instruction.guard_negated ? kAllLanes : 0);
-      if (lanes == 0)
-        continue;
-    }
-    instruction.run(*this, instruction, lanes);
-  } while (!running_.next->starts_block);
+void Warp::report_unset_sources(const Instruction& instruction, LaneMask lanes) {
+  LaneMask unset = 0;
+  for_each_lane(instruction.computed, [&](unsigned operand) {
+    unset |= lanes_unset(row(instruction.operands[operand]), lanes);
+  });
+  if (unset != 0)
+    observer_->compute_with_unset(step(instruction, unset));
 }
 
 bool Warp::schedule() {
@@ -107,10 +125,7 @@ bool Warp::schedule() {
     make_ready(running_);
   if (ready_.empty())
     return false;
-  // Deeper calls go first, so that they catch up with the lanes that skipped them.
-  const auto best = std::ranges::min_element(ready_, {}, [](const Strand& strand) {
-    return std::tuple(strand.is_deferred, ~strand.first_register, strand.next->rank);
-  });
+  const auto best = std::ranges::min_element(ready_, {}, &Strand::order);
   if (best->is_deferred)
     for (Strand& strand : ready_)
       strand.is_deferred = false;
@@ -118,10 +133,15 @@ bool Warp::schedule() {
   *best = ready_.back();
   ready_.pop_back();
   select_frame(running_.first_register);
+
+  order_to_yield_ = UINT64_MAX;
+  for (const Strand& strand : ready_)
+    order_to_yield_ = std::min(order_to_yield_, strand.is_deferred ? 0 : strand.order());
   return true;
 }
 
 void Warp::make_ready(Strand strand) {
+  order_to_yield_ = std::min(order_to_yield_, strand.is_deferred ? 0 : strand.order());
   for (Strand& other : ready_) {
     if (other.next == strand.next && other.first_register == strand.first_register) {
       other.lanes |= strand.lanes;
@@ -137,102 +157,14 @@ Warp::Strand Warp::split(LaneMask lanes) {
   return {lanes, running_.first_register, running_.next, running_.is_deferred};
 }
 
-void Warp::select_frame(uint32_t first_register) {
-  banks_[Slot::kFrame] = &registers_[first_register];
-}
-
-void Warp::reserve_registers(size_t count) {
-  if (count <= register_capacity_)
-    return;
-  const size_t capacity = std::max(count, 2 * register_capacity_);
-  auto larger = std::make_unique<Row[]>(capacity);
-  std::copy_n(registers_.get(), register_capacity_, larger.get());
-  registers_ = std::move(larger);
-  register_capacity_ = capacity;
-  select_frame(running_.first_register);
-}
-
-void Warp::jump(LaneMask lanes, const Instruction* target) {
+void Warp::continue_at(LaneMask lanes, uint32_t first_register, const Instruction* next) {
   if (lanes == running_.lanes) {
-    running_.next = target;
-    return;
+    running_.first_register = first_register;
+    running_.next = next;
+    return select_frame(first_register);
   }
-  Strand taken = split(lanes);
-  taken.next = target;
-  make_ready(taken);
-}
-
-void Warp::call(LaneMask lanes, const CallSite& site, const Function& callee) {
-  if (callee.system_call != nullptr)
-    return make_system_call(lanes, site, callee.system_call);
-
-  const uint32_t first_register = running_.first_register + site.caller->registers;
-  reserve_registers(size_t{first_register} + callee.registers);
-  Row* const frame = &registers_[first_register];
-  for_each_lane(lanes, [&](unsigned lane) {
-    // Even an empty frame takes room, as a return address does, so that recursion is bounded.
-    const uint64_t start = align_up(row(kFrameEndSlot)[lane] + 1, callee.frame_alignment);
-    if (start + callee.frame_bytes > local_bytes_) {
-      Mistake mistake = stack_overrun(start, callee.frame_bytes, Access::kWrite, local_bytes_);
-      mistake.what = "stack overflow in a call of " + callee.name;
-      fail(lane, FaultKind::kIllegalAddress, std::move(mistake));
-    }
-    frame[kCallSiteSlot.index][lane] = reinterpret_cast<uintptr_t>(&site);
-    frame[kFrameStartSlot.index][lane] = start;
-    frame[kFrameEndSlot.index][lane] = start + callee.frame_bytes;
-    frame[kCalleeSlot.index][lane] = reinterpret_cast<uintptr_t>(&callee);
-    copy_fields(lane, site.arguments, row(kFrameStartSlot)[lane], callee.parameters, start);
-  });
-  Strand called = split(lanes);
-  called.first_register = first_register;
-  called.next = callee.code.data();
-  make_ready(called);
-}
-
-void Warp::return_from_call(LaneMask lanes) {
-  if (running_.first_register == 0)
-    return exit(lanes);
-  // Lanes that were called from different places may have joined.
-  const Row& sites = row(kCallSiteSlot);
-  while (lanes != 0) {
-    const unsigned first = std::countr_zero(lanes);
-    const auto& site = *reinterpret_cast<const CallSite*>(sites[first]);
-    const auto& callee = *reinterpret_cast<const Function*>(row(kCalleeSlot)[first]);
-    const uint32_t first_register = running_.first_register - site.caller->registers;
-    const Row& caller_frame = registers_[first_register + kFrameStartSlot.index];
-    const LaneMask group = lanes_equal_to(sites, sites[first], lanes);
-    for_each_lane(group, [&](unsigned lane) {
-      copy_fields(lane, callee.results, row(kFrameStartSlot)[lane], site.results,
-                  caller_frame[lane]);
-    });
-    lanes &= ~group;
-    Strand returned = split(group);
-    returned.first_register = first_register;
-    returned.next = &site.caller->code[site.resume_at];
-    make_ready(returned);
-  }
-}
-
-/// A call through a pointer may pass more or wider arguments than the function takes.
-void Warp::copy_fields(unsigned lane, std::span<const Field> from, uint64_t from_frame,
-                       std::span<const Field> to, uint64_t to_frame) {
-  std::byte* const memory = local_memory(lane);
-  for (size_t i = 0; i < std::min(from.size(), to.size()); ++i)
-    std::memcpy(memory + to_frame + to[i].offset, memory + from_frame + from[i].offset,
-                std::min(from[i].bytes, to[i].bytes));
-}
-
-void Warp::make_system_call(LaneMask lanes, const CallSite& site, SystemCall function) {
-  for_each_lane(lanes, [&](unsigned lane) {
-    std::byte* const frame = local_memory(lane) + row(kFrameStartSlot)[lane];
-    std::array<uint64_t, 5> arguments{};
-    for (size_t i = 0; i < std::min(arguments.size(), site.arguments.size()); ++i)
-      std::memcpy(&arguments[i], frame + site.arguments[i].offset,
-                  std::min(site.arguments[i].bytes, 8U));
-    const uint64_t result = function(*this, lane, arguments);
-    if (!site.results.empty())
-      std::memcpy(frame + site.results[0].offset, &result, std::min(site.results[0].bytes, 8U));
-  });
+  running_.lanes &= ~lanes;
+  make_ready({lanes, first_register, next, running_.is_deferred});
 }
 
 void Warp::exit(LaneMask lanes) {
@@ -249,10 +181,17 @@ void Warp::exit(LaneMask lanes) {
 }
 
 void Warp::fail(unsigned lane, FaultKind kind, Mistake mistake) {
-  const Function* const function = running_.first_register == 0
-                                       ? block_.launch().kernel.function
-                                       : reinterpret_cast<const Function*>(row(kCalleeSlot)[lane]);
-  throw Fault{kind, std::move(mistake), thread(lane), function->module, running_.next[-1].line};
+  const Instruction& instruction = running_.next[-1];
+  if (observer_ != nullptr && !is_deliberate(kind))
+    observer_->mistake(step(instruction, only_lane(lane)), mistake, 0);
+  throw Fault{kind, std::move(mistake), thread(lane), instruction.code};
+}
+
+void Warp::refuse_access(LaneMask lanes, Mistake mistake, Address address) {
+  const Instruction& instruction = running_.next[-1];
+  if (observer_ == nullptr || !observer_->mistake(step(instruction, lanes), mistake, address))
+    throw Fault{FaultKind::kIllegalAddress, std::move(mistake), thread(std::countr_zero(lanes)),
+                instruction.code};
 }
 
 }  // namespace tenure::sim::ptx

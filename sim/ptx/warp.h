@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/core/memory_view.h"
+#include "sim/ptx/addresses.h"
 #include "sim/ptx/launch.h"
 
 namespace tenure::sim::ptx {
@@ -19,8 +20,7 @@ struct Fault {
   FaultKind kind;
   Mistake mistake;
   uint32_t thread = 0;  ///< Within its block.
-  size_t module = 0;
-  uint32_t ptx_line = 0;
+  CodeAddress code = 0;
 };
 
 /// Up to 32 threads. Those at the same instruction form a strand and run it together; strands
@@ -28,7 +28,7 @@ struct Fault {
 /// waits does not hold up the others.
 ///
 /// Each lane has its own column of the register stack, so strands in different calls can use the
-/// same rows.
+/// same rows. Local memory is rows too, so that lanes at one offset reach it as they do a register.
 class Warp {
  public:
   Warp(Block& block, uint32_t first_thread);
@@ -48,32 +48,55 @@ class Warp {
   void leave_barrier(unsigned barrier, BarrierVotes votes);
   void count_waiting(std::map<std::string, int>& threads_by_place) const;
   [[noreturn]] void fail_stuck(Mistake mistake);
+  std::vector<Team::Call> call_stack(const WarpStep& step) const;
 
   // For instructions: operands and memory.
 
   Row& row(Slot slot) { return banks_[slot.bank][slot.index]; }
-  LaneMask predicate(Slot slot) { return static_cast<LaneMask>(row(slot)[0]); }
+  LaneMask predicate(Slot slot) const { return predicate_banks_[slot.bank][slot.index]; }
   void set_predicate(Slot slot, LaneMask lanes, LaneMask value) {
-    row(slot)[0] = (predicate(slot) & ~lanes) | (value & lanes);
+    LaneMask& bits = predicate_banks_[Slot::kFrame][slot.index];
+    bits = (bits & ~lanes) | (value & lanes);
   }
 
-  using Pointers = std::array<std::byte*, kWarpSize>;
-  /// Checks each lane's access at the instruction's first operand, and finds its bytes.
-  void locate(const Instruction& instruction, LaneMask lanes, unsigned bytes, Access access,
-              Pointers& pointers);
-  /// The same for one generic address, which need not be aligned.
-  std::byte* locate(unsigned lane, Address address, unsigned bytes, Access access);
-
+  /// The generic addresses of a lane's frames. The bytes are in local_row().
+  Window local_window(unsigned lane) {
+    return {window_base(Space::kLocal), row(kFrameEndSlot)[lane]};
+  }
+  Row& local_row(uint64_t offset) { return local_memory_[offset / 8]; }
+  std::byte* local_byte(unsigned lane, uint64_t offset) {
+    return reinterpret_cast<std::byte*>(&local_row(offset)[lane]) + offset % 8;
+  }
   /// Moves the end of a lane's frame, for alloca and its kin.
   void set_frame_end(unsigned lane, uint64_t end);
+  /// The checked bytes of one aligned value at a generic address, for a system call.
+  const std::byte* read(unsigned lane, Address address, unsigned bytes);
 
   Block& block() { return block_; }
   uint32_t thread(unsigned lane) const { return first_thread_ + lane; }
   [[noreturn]] void fail(unsigned lane, FaultKind kind, Mistake mistake);
+  [[noreturn]] void fail_on_stack(unsigned lane, Address address, unsigned bytes, Access access);
+  /// Fails, unless an observer lets the lanes go on.
+  void refuse_access(LaneMask lanes, Mistake mistake, Address global_address);
+
+  // For instructions: the observer, which is null unless checks are on.
+
+  TeamObserver* observer() const { return observer_; }
+  uint32_t index() const { return first_thread_ / kWarpSize; }
+  WarpStep step(const Instruction& instruction, LaneMask lanes) const {
+    return {instruction.code, lanes, index()};
+  }
+  bool is_traced() const { return is_traced_; }
+  void start_tracing() { is_traced_ = true; }
 
   // For instructions: control. Each of these must end its basic block.
 
-  void jump(LaneMask lanes, const Instruction* target);
+  void jump(LaneMask lanes, const Instruction* target) {
+    if (lanes == running_.lanes)
+      running_.next = target;
+    else
+      continue_at(lanes, running_.first_register, target);
+  }
   void call(LaneMask lanes, const CallSite& site, const Function& callee);
   void return_from_call(LaneMask lanes);
   void exit(LaneMask lanes);
@@ -104,6 +127,11 @@ class Warp {
     uint32_t first_register = 0;
     const Instruction* next = nullptr;
     bool is_deferred = false;  ///< It has been spinning, so it runs after all that have not.
+
+    /// The lowest goes first. Deeper calls do, so that they catch up with lanes that skipped them.
+    uint64_t order() const {
+      return uint64_t{is_deferred} << 63 | uint64_t{~first_register << 1} << 31 | next->rank;
+    }
   };
   struct Waiter {
     Strand strand;
@@ -112,18 +140,22 @@ class Warp {
   static constexpr unsigned kWarpMeeting = kBarrierCount;
 
   bool schedule();
-  void run_basic_block();
+  template <bool kIsObserved>
+  Turn take_turn();
+  void report_unset_sources(const Instruction& instruction, LaneMask lanes);
   void make_ready(Strand strand);
+  /// Sends lanes of the running strand on in another frame.
+  void continue_at(LaneMask lanes, uint32_t first_register, const Instruction* next);
   /// Takes lanes out of the running strand.
   Strand split(LaneMask lanes);
-  void select_frame(uint32_t first_register);
+  void select_frame(uint32_t first_register) {
+    banks_[Slot::kFrame] = &registers_[first_register];
+    predicate_banks_[Slot::kFrame] = &predicates_[first_register];
+  }
   void reserve_registers(size_t count);
   void make_system_call(LaneMask lanes, const CallSite& site, SystemCall function);
-  void copy_fields(unsigned lane, std::span<const Field> from, uint64_t from_frame,
+  void copy_fields(LaneMask lanes, std::span<const Field> from, uint64_t from_frame,
                    std::span<const Field> to, uint64_t to_frame);
-  std::byte* local_memory(unsigned lane) { return &local_memory_[lane * local_bytes_]; }
-  std::byte* locate_local(unsigned lane, uint32_t offset, unsigned bytes, Access access);
-  Window find_window(unsigned lane, Space space, Address address, unsigned bytes, Access access);
   void settle_meetings();
   void settle_barrier(unsigned barrier);
   /// Lets those of `lanes` go on that wait at `barrier`.
@@ -132,15 +164,21 @@ class Warp {
   Block& block_;
   const uint32_t first_thread_;
   const size_t local_bytes_;  ///< Of each lane.
-  std::unique_ptr<std::byte[]> local_memory_;
-  std::unique_ptr<Row[]> registers_;
-  size_t register_capacity_ = 0;
+  TeamObserver* const observer_;
+  bool is_traced_ = false;
+  std::unique_ptr<Row[]> local_memory_;
+  std::vector<Row> registers_;
+  std::vector<LaneMask> predicates_;  ///< Numbered as the registers are.
+  std::array<LaneMask, 2> constant_predicates_ = {0, kAllLanes};
   std::array<Row, kSpecialRegisterCount> specials_;
   std::array<Row*, Slot::kBankCount> banks_{};
+  std::array<LaneMask*, Slot::kBankCount> predicate_banks_{};
 
   LaneMask alive_ = 0;
   Strand running_;
   std::vector<Strand> ready_;
+  /// The running strand neither yields to nor joins a ready one while its order is below this.
+  uint64_t order_to_yield_ = UINT64_MAX;
   std::vector<Waiter> waiting_;
   int polls_ = 0;
   uint32_t full_turns_ = 0;

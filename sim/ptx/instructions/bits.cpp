@@ -27,7 +27,7 @@ template <auto kFunction>
 Handler take_logic(Decoder& d) {
   const Type type = d.take_type();
   d.require(!is_float(type));
-  return type == Type::kPred ? on_predicates<kFunction> : kLanewise<kFunction>;
+  return type == Type::kPred ? on_predicates<kFunction> : vectorised<kFunction>();
 }
 
 void decode_not(Decoder& d) {
@@ -51,17 +51,22 @@ uint32_t look_up_logic(uint32_t a, uint32_t b, uint32_t c, uint32_t table) {
 }
 
 // A count past the width shifts everything out.
-uint64_t shift_left(uint64_t a, uint32_t count) { return count < 64 ? a << count : 0; }
+uint64_t shift_left(uint64_t a, uint64_t count) {
+  count &= UINT32_MAX;
+  return a << count % 64 & (count < 64 ? UINT64_MAX : 0);
+}
 template <class T>
-T shift_right(T a, uint32_t count) {
-  return count < kBitsOf<T> ? a >> count : a >> (kBitsOf<T> - 1) >> 1;
+T shift_right(T a, Unsigned<std::common_type_t<T, int32_t>> count) {
+  count &= UINT32_MAX;
+  const T shifted = a >> std::min<decltype(count)>(count, kBitsOf<T> - 1);
+  return std::is_signed_v<T> || count < kBitsOf<T> ? shifted : 0;
 }
 
-enum FunnelVariant : uint8_t { kRight = 1, kClamp = 2 };
-uint32_t funnel_shift(Modes modes, uint32_t low, uint32_t high, uint32_t count) {
-  count = (modes.variant & kClamp) != 0 ? std::min(count, 32U) : count % 32;
-  const uint64_t both = uint64_t{high} << 32 | low;
-  return (modes.variant & kRight) != 0 ? both >> count : both << count >> 32;
+template <bool kIsRight, bool kClamps>
+uint64_t funnel_shift(uint64_t low, uint64_t high, uint64_t count) {
+  count = kClamps ? std::min<uint64_t>(count & UINT32_MAX, 32) : count % 32;
+  const uint64_t both = high << 32 | (low & UINT32_MAX);
+  return kIsRight ? both >> count : both << count >> 32;
 }
 
 template <class T>
@@ -90,6 +95,17 @@ template <class T>
 uint32_t find_top_bit(T a) {
   const uint32_t amount = find_shift_amount(a);
   return amount == UINT32_MAX ? amount : kBitsOf<T> - 1 - amount;
+}
+
+/// What compilers extract: a field that lies within the value.
+template <class T>
+bool is_whole_field(T, T start, T length) {
+  return (Unsigned<T>(start) < kBitsOf<T>)&(Unsigned<T>(length) - 1 < kBitsOf<T> - start);
+}
+template <class T>
+T extract_whole_field(T a, Unsigned<T> start, Unsigned<T> length) {
+  return static_cast<T>(Unsigned<T>(a) << (kBitsOf<T> - start - length) % kBitsOf<T>) >>
+         (kBitsOf<T> - length) % kBitsOf<T>;
 }
 
 template <class T>
@@ -132,6 +148,13 @@ uint32_t permute_bytes(Modes modes, uint32_t a, uint32_t b, uint32_t selectors) 
   return result;
 }
 
+void decode_extract(Decoder& d) {
+  const Type type = d.take_type();
+  Instruction& instruction = d.emit_simple(TENURE_PTX_INTEGER_HANDLER(d, extract_field), 3);
+  if (type == Type::kU32)
+    add_quick_way<is_whole_field<uint32_t>, extract_whole_field<uint32_t>>(instruction);
+}
+
 void emit_untyped(Decoder& d, Handler handler, size_t sources) {
   d.require(is_integer(d.take_type()));
   d.emit_simple(handler, sources);
@@ -144,13 +167,19 @@ constexpr Opcode kOpcodes[] = {
     {"not", decode_not},
     {"cnot", TENURE_PTX_TYPED(is_zero, 1)},
     {"lop3", [](Decoder& d) { emit_untyped(d, kLanewise<look_up_logic>, 4); }},
-    {"shl", [](Decoder& d) { emit_untyped(d, kLanewise<shift_left>, 2); }},
-    {"shr", TENURE_PTX_TYPED(shift_right, 2)},
+    {"shl", [](Decoder& d) { emit_untyped(d, vectorised<shift_left>(), 2); }},
+    {"shr",
+     [](Decoder& d) {
+       d.take_type();
+       d.emit_simple(TENURE_PTX_VECTOR_HANDLER(d, shift_right), 2);
+     }},
     {"shf",
      [](Decoder& d) {
-       d.modes.variant =
-           d.take_required({"l", "r"}) * kRight + d.take_required({"wrap", "clamp"}) * kClamp;
-       emit_untyped(d, kLanewiseWithModes<funnel_shift>, 3);
+       const Handler handlers[2][2] = {
+           {vectorised<funnel_shift<false, false>>(), kLanewise<funnel_shift<false, true>>},
+           {vectorised<funnel_shift<true, false>>(), kLanewise<funnel_shift<true, true>>}};
+       emit_untyped(d, handlers[d.take_required({"l", "r"})][d.take_required({"wrap", "clamp"})],
+                    3);
      }},
     {"popc", TENURE_PTX_TYPED(count_ones, 1)},
     {"clz", TENURE_PTX_TYPED(count_leading_zeros, 1)},
@@ -162,7 +191,7 @@ constexpr Opcode kOpcodes[] = {
                                         : TENURE_PTX_INTEGER_HANDLER(d, find_top_bit),
                      1);
      }},
-    {"bfe", TENURE_PTX_TYPED(extract_field, 3)},
+    {"bfe", decode_extract},
     {"bfi", [](Decoder& d) { emit_untyped(d, kLanewise<insert_field>, 4); }},
     {"bmsk",
      [](Decoder& d) {

@@ -14,16 +14,18 @@ enum WarpOperand { kResult, kFlag, kMembers, kOffer, kSourceLane, kBounds };
 
 template <Handler kFinish>
 void meet(Warp& warp, const Instruction& instruction, LaneMask lanes) {
-  const Row& values = warp.row(instruction.operands[kOffer]);
+  const Slot offer = instruction.operands[kOffer];
   const Type type = instruction.modes.source_type;
-  const LaneMask votes =
-      warp.predicate(instruction.operands[kOffer]) ^ (instruction.modes.negate ? kAllLanes : 0);
-  for_each_lane(lanes, [&](unsigned lane) {
-    if (type == Type::kPred)
-      warp.offers()[lane] = votes >> lane & 1;
-    else
-      warp.offers()[lane] = size_of(type) == 8 ? values[lane] : static_cast<uint32_t>(values[lane]);
-  });
+  Row& offers = warp.offers();
+  if (type == Type::kPred) {
+    const LaneMask votes = warp.predicate(offer) ^ (instruction.modes.negate ? kAllLanes : 0);
+    fill_lanes(offers, 1, lanes & votes);
+    fill_lanes(offers, 0, lanes & ~votes);
+  } else {
+    const Row& values = warp.row(offer);
+    const uint64_t width = size_of(type) == 8 ? UINT64_MAX : UINT32_MAX;
+    for_each_lane(lanes, [&](unsigned lane) { offers[lane] = values[lane] & width; });
+  }
   warp.meet(instruction, lanes, warp.row(instruction.operands[kMembers]), kFinish);
 }
 
@@ -47,8 +49,7 @@ void finish(Warp& warp, const Instruction& instruction, LaneMask lanes) {
 }
 
 void read_active_mask(Warp& warp, const Instruction& instruction, LaneMask lanes) {
-  Row& results = warp.row(instruction.operands[0]);
-  for_each_lane(lanes, [&](unsigned lane) { results[lane] = lanes; });
+  fill_lanes(warp.row(instruction.operands[0]), lanes, lanes);
 }
 
 /// The mask of members is the last of the instruction's `operands`. The forms from before Volta
@@ -142,7 +143,14 @@ void decode_reduce(Decoder& d) {
   emit_meeting<reduce>(d, 3, {d.destination(0, type), kDiscardSlot}, d.source(1, type));
 }
 
-Answer nothing(Warp&, const Instruction&, unsigned, LaneMask) { return {}; }
+void finish_warp_barrier(Warp& warp, const Instruction&, LaneMask) {
+  if (TeamObserver* const observer = warp.observer())
+    observer->sync_warp(warp.index());
+}
+
+void enter_warp_barrier(Warp& warp, const Instruction& instruction, LaneMask lanes) {
+  warp.meet(instruction, lanes, warp.row(instruction.operands[0]), finish_warp_barrier);
+}
 
 Answer elect(Warp&, const Instruction&, unsigned lane, LaneMask members) {
   const auto leader = static_cast<unsigned>(std::countr_zero(members));
@@ -165,10 +173,7 @@ void finish_reduction(Warp& warp, const Instruction& instruction, LaneMask lanes
 void enter_barrier(Warp& warp, const Instruction& instruction, LaneMask lanes) {
   const uint8_t kind = instruction.modes.variant;
   const Row& barriers = warp.row(instruction.operands[1]);
-  while (lanes != 0) {
-    const unsigned first = std::countr_zero(lanes);
-    const LaneMask group = lanes_equal_to(barriers, barriers[first], lanes);
-    lanes &= ~group;
+  const auto enter = [&](LaneMask group, unsigned first) {
     const Warp::BarrierUse use{
         .barrier = static_cast<uint32_t>(barriers[first]),
         .expected_threads = static_cast<uint32_t>(warp.row(instruction.operands[2])[first]),
@@ -181,12 +186,16 @@ void enter_barrier(Warp& warp, const Instruction& instruction, LaneMask lanes) {
                 {fmt::format("barrier {} for {} threads: there are {} barriers, for whole warps",
                              use.barrier, use.expected_threads, kBarrierCount)});
     warp.enter_barrier(group, use);
-  }
+  };
+  for_each_group(lanes, enter, barriers);
 }
 
 void decode_barrier(Decoder& d) {
   if (d.take("warp")) {
-    emit_meeting<nothing>(d, 1, {kDiscardSlot, kDiscardSlot}, d.constant(0));
+    d.require(d.take("sync"));
+    d.expect_operands(1);
+    d.emit(enter_warp_barrier, {d.source(0, Type::kB32)});
+    d.builder().end_block();
     return;
   }
   d.take("cta");

@@ -2,15 +2,14 @@
 
 #include <cmath>
 
+#include "sim/lanes/comparisons.h"
 #include "sim/ptx/instructions/halves.h"
 
 namespace tenure::sim::ptx {
 namespace {
 
-/// A comparison is the set of outcomes for which it holds, in the modes' variant.
-enum Outcome : uint8_t { kLess = 1, kEqual = 2, kGreater = 4, kUnordered = 8 };
-
-/// How the result joins the third source, in the instruction's offset.
+/// How the result joins the third source, in the instruction's offset. The modes' variant is the
+/// set of outcomes for which the comparison holds.
 enum Join : uint8_t { kAnd, kOr, kXor };
 
 uint8_t take_comparison(Decoder& d) {
@@ -39,10 +38,9 @@ uint8_t take_comparison(Decoder& d) {
   d.unsupported();
 }
 
-template <class T>
-bool holds(uint8_t comparison, T a, T b) {
+bool holds(uint8_t comparison, double a, double b) {
   const unsigned ordered = (a < b) * kLess + (a == b) * kEqual + (a > b) * kGreater;
-  return (comparison & (std::is_integral_v<T> || ordered != 0 ? ordered : +kUnordered)) != 0;
+  return (comparison & (ordered != 0 ? ordered : +kUnordered)) != 0;
 }
 
 /// Operands: result, second result, a, b, the predicate to join with.
@@ -59,30 +57,33 @@ void store_results(Warp& warp, const Instruction& instruction, LaneMask lanes, L
   warp.set_predicate(instruction.operands[1], lanes, join(second));
 }
 
-template <class Read>
-LaneMask compare_lanes(Warp& warp, const Instruction& instruction, LaneMask lanes, Read read) {
-  const Row& a = warp.row(instruction.operands[2]);
-  const Row& b = warp.row(instruction.operands[3]);
-  const uint8_t comparison = instruction.modes.variant;
-  LaneMask result = 0;
-  for_each_lane(lanes, [&](unsigned lane) {
-    result |= LaneMask{holds(comparison, read(a[lane]), read(b[lane]))} << lane;
-  });
-  return result;
+template <class Host, class Read>
+LaneMask compare_sources(Warp& warp, const Instruction& instruction, LaneMask lanes, Read read) {
+  return compare_lanes<Host, kWarpSize>(
+      instruction.modes.variant, lanes, &warp.row(instruction.operands[2]),
+      &warp.row(instruction.operands[3]),
+      [&](const Row* row, size_t lane) { return read((*row)[lane]); });
 }
 
-template <class T>
-void compare(Warp& warp, const Instruction& instruction, LaneMask lanes) {
-  const LaneMask result =
-      compare_lanes(warp, instruction, lanes, [](uint64_t bits) { return from_bits<T>(bits); });
-  store_results(warp, instruction, lanes, result, ~result);
-}
+template <class T, bool kFlushes = false>
+struct Compare {
+  template <class Host>
+  static void run(Warp& warp, const Instruction& instruction, LaneMask lanes) {
+    const LaneMask result = compare_sources<Host>(warp, instruction, lanes, [](uint64_t bits) {
+      if constexpr (kFlushes)
+        return flush_subnormal(from_bits<T>(bits));
+      else
+        return +from_bits<T>(bits);
+    });
+    store_results(warp, instruction, lanes, result, ~result);
+  }
+};
 
-/// For halves and .ftz. With a pair, the second result is that of the high halves.
+/// With a pair of halves, the second result is that of the high ones.
 void compare_widened(Warp& warp, const Instruction& instruction, LaneMask lanes) {
   const Modes modes = instruction.modes;
   const auto compare_at = [&](unsigned shift) {
-    return compare_lanes(warp, instruction, lanes, [&](uint64_t bits) {
+    return compare_sources<Portable>(warp, instruction, lanes, [&](uint64_t bits) {
       return widen(modes.type, bits >> shift, modes.flush);
     });
   };
@@ -93,11 +94,13 @@ void compare_widened(Warp& warp, const Instruction& instruction, LaneMask lanes)
 Handler take_compared_type(Decoder& d) {
   const Type type = d.take_type();
   if (!is_float(type))
-    return for_integer_type(d, type, []<class T>(T) -> Handler { return compare<T>; });
+    return for_integer_type(d, type, []<class T>(T) { return kForms<Compare<T>>.best(); });
   d.modes.flush = d.take("ftz");
+  if (type == Type::kF32 && d.modes.flush)
+    return kForms<Compare<float, true>>.best();
   if (is_half(type) || d.modes.flush)
     return compare_widened;
-  return type == Type::kF32 ? compare<float> : compare<double>;
+  return type == Type::kF32 ? kForms<Compare<float>>.best() : kForms<Compare<double>>.best();
 }
 
 void emit_comparison(Decoder& d, Slot first, Slot second) {
@@ -105,25 +108,30 @@ void emit_comparison(Decoder& d, Slot first, Slot second) {
   d.modes.variant = take_comparison(d);
   const std::optional<uint8_t> join = d.take_any({"and", "or", "xor"});
   d.expect_operands(join ? 4 : 3);
-  const Slot other = join ? d.condition(3) : d.constant(UINT64_MAX);
+  d.computes = true;
+  const Slot other = join ? d.condition(3) : kAllOnesSlot;
   d.emit(handler, {first, second, d.source(1, d.modes.type), d.source(2, d.modes.type), other},
          join.value_or(kAnd));
 }
 
 /// Operands: result, value if true, value if false, predicate.
-void select(Warp& warp, const Instruction& instruction, LaneMask lanes) {
-  Row& result = warp.row(instruction.operands[0]);
-  const Row* const choices[] = {&warp.row(instruction.operands[2]),
-                                &warp.row(instruction.operands[1])};
-  const LaneMask condition = warp.predicate(instruction.operands[3]);
-  for_each_lane(lanes,
-                [&](unsigned lane) { result[lane] = (*choices[condition >> lane & 1])[lane]; });
-}
+struct Select {
+  template <class Host>
+  static void run(Warp& warp, const Instruction& instruction, LaneMask lanes) {
+    Row& result = warp.row(instruction.operands[0]);
+    const Row& if_true = warp.row(instruction.operands[1]);
+    const Row& if_false = warp.row(instruction.operands[2]);
+    const LaneMask condition = warp.predicate(instruction.operands[3]);
+    Host::assign(result, lanes & condition, [&](size_t lane) { return if_true[lane]; });
+    Host::assign(result, lanes & ~condition, [&](size_t lane) { return if_false[lane]; });
+  }
+};
 
 void emit_select(Decoder& d, Type type, Slot condition) {
   d.expect_operands(4);
   d.require(type != Type::kPred);
-  d.emit(select, {d.destination(0, type), d.source(1, type), d.source(2, type), condition});
+  d.emit(kForms<Select>.best(),
+         {d.destination(0, type), d.source(1, type), d.source(2, type), condition});
 }
 
 uint32_t compare_pairs(Modes modes, uint32_t a, uint32_t b, uint16_t truth) {
@@ -150,15 +158,16 @@ void decode_set(Decoder& d) {
     return;
   }
   emit_comparison(d, kScratchSlot, kDiscardSlot);
-  d.emit(select, {d.destination(0, type), d.constant(truth), d.constant(0), kScratchSlot});
+  d.emit(kForms<Select>.best(),
+         {d.destination(0, type), d.constant(truth), d.constant(0), kScratchSlot});
 }
 
 void decode_select_by_sign(Decoder& d) {
   const Type type = d.next_type();
   const Handler handler = take_compared_type(d);
   d.modes.variant = kGreater | kEqual;
-  d.emit(handler, {kScratchSlot, kDiscardSlot, d.source(3, d.modes.type), d.constant(0),
-                   d.constant(UINT64_MAX)});
+  d.emit(handler,
+         {kScratchSlot, kDiscardSlot, d.source(3, d.modes.type), d.constant(0), kAllOnesSlot});
   emit_select(d, type, kScratchSlot);
 }
 
@@ -184,6 +193,7 @@ void decode_test(Decoder& d) {
       {"finite", "infinite", "number", "notanumber", "normal", "subnormal"})];
   const Type type = d.take_type();
   d.require(type == Type::kF32 || type == Type::kF64);
+  d.computes = true;
   d.expect_operands(2);
   d.emit(type == Type::kF32 ? test_class<float> : test_class<double>,
          {d.destination(0, Type::kPred), d.source(1, type)});

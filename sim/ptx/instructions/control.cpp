@@ -59,8 +59,7 @@ void call(Warp& warp, const Instruction& instruction, LaneMask lanes) {
 
   // A call may move the registers.
   const Row targets = warp.row(instruction.operands[0]);
-  while (lanes != 0) {
-    const unsigned first = std::countr_zero(lanes);
+  const auto enter = [&](LaneMask group, unsigned first) {
     const Function* const callee = program.function_at(targets[first]);
     if (callee == nullptr)
       warp.fail(first, FaultKind::kInvalidCall,
@@ -70,10 +69,9 @@ void call(Warp& warp, const Instruction& instruction, LaneMask lanes) {
                  "",
                  "take the function's address on the device, and construct objects with "
                  "virtual functions there"});
-    const LaneMask group = lanes_equal_to(targets, targets[first], lanes);
-    lanes &= ~group;
     warp.call(group, site, *callee);
-  }
+  };
+  for_each_group(lanes, enter, targets);
 }
 
 std::vector<Field> fields_of(Decoder& d, const syntax::Operand& list) {

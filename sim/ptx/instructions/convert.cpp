@@ -38,11 +38,33 @@ void move_parts(Warp& warp, const Instruction& instruction, LaneMask lanes) {
   });
 }
 
+// The usual case, with which libraries take doubles apart.
+uint64_t join_words(uint64_t low, uint64_t high) { return high << 32 | (low & UINT32_MAX); }
+struct SplitWords {
+  template <class Host>
+  static void run(Warp& warp, const Instruction& instruction, LaneMask lanes) {
+    const Row whole = warp.row(instruction.operands[0]);
+    Host::assign(warp.row(instruction.operands[1]), lanes,
+                 [&](size_t lane) { return whole[lane]; });
+    Host::assign(warp.row(instruction.operands[2]), lanes,
+                 [&](size_t lane) { return whole[lane] >> 32; });
+  }
+};
+
 void decode_move_parts(Decoder& d, bool packs) {
   const Type type = d.modes.type;
   const std::vector<syntax::Operand>& parts = d.operand(packs ? 1 : 0).parts;
   d.require((parts.size() == 2 || parts.size() == 4) && parts.size() <= size_of(type));
   d.modes.elements = parts.size();
+  if (parts.size() == 2 && size_of(type) == 8) {
+    if (packs)
+      d.emit(vectorised<join_words>(),
+             {d.destination(0, type), d.source(parts[0], type), d.source(parts[1], type)});
+    else
+      d.emit(kForms<SplitWords>.best(),
+             {d.source(1, type), d.destination(parts[0], type), d.destination(parts[1], type)});
+    return;
+  }
   Instruction& instruction = packs ? d.emit(move_parts<true>, {d.destination(0, type)})
                                    : d.emit(move_parts<false>, {d.source(1, type)});
   for (size_t i = 0; i < parts.size(); ++i)
@@ -68,9 +90,9 @@ void emit_move(Decoder& d, uint64_t addend) {
   if (is_in_frame)
     addend += value.offset + from.number.bits;
   if (addend == 0)
-    d.emit(kLanewise<identity>, {d.destination(0, type), source});
+    d.emit(vectorised<identity>(), {d.destination(0, type), source});
   else
-    d.emit(kLanewise<wrapping_add>, {d.destination(0, type), source, d.constant(addend)});
+    d.emit(vectorised<wrapping_add>(), {d.destination(0, type), source, d.constant(addend)});
 }
 
 /// Operands: two results, and their two sources, which may be the same registers crosswise.
@@ -220,10 +242,78 @@ Handler choose_integer_conversion(const Decoder& d) {
   const Type from = d.modes.source_type;
   // The usual ones only extend the narrower of the two types.
   const Type narrower = size_of(to) <= size_of(from) ? to : from;
-  if (d.modes.saturate || size_of(narrower) == 1 ||
-      (is_signed(narrower) && !is_signed(to) && size_of(to) < 8))
+  if (d.modes.saturate || (is_signed(narrower) && !is_signed(to) && size_of(to) < 8))
     return kLanewiseWithModes<integer_to_integer>;
-  return for_integer_type(d, narrower, []<class T>(T) { return kLanewise<extend_as<T>>; });
+  if (size_of(narrower) == 1)
+    return is_signed(narrower) ? vectorised<extend_as<int8_t>>() : vectorised<extend_as<uint8_t>>();
+  return for_integer_type(d, narrower, []<class T>(T) { return vectorised<extend_as<T>>(); });
+}
+
+// The conversions that the host has vectors for.
+
+template <class To, class From>
+To convert(From value) {
+  return static_cast<To>(value);
+}
+
+template <class F, Rounding kRounding>
+F to_integral(F value) {
+  return round_to_integral(value, kRounding);
+}
+
+template <class I, class F>
+bool is_in_range(F value) {
+  return (value > static_cast<F>(std::numeric_limits<I>::min()) - 1) &
+         (value < static_cast<F>(std::numeric_limits<I>::max()));
+}
+
+template <class F>
+Handler rounding_to_integral(Rounding rounding) {
+  const Handler handlers[] = {vectorised<to_integral<F, Rounding::kNearestEven>>(),
+                              vectorised<to_integral<F, Rounding::kUp>>(),
+                              vectorised<to_integral<F, Rounding::kDown>>(),
+                              vectorised<to_integral<F, Rounding::kTowardZero>>()};
+  return handlers[static_cast<size_t>(rounding)];
+}
+
+/// Calls `use` with a zero of the C++ type for `type`, if it is one of those that are listed.
+template <class... T, class Use>
+void if_one_of(Type type, Use use) {
+  const auto matches = [&]<class U>(U) {
+    return size_of(type) == sizeof(U) &&
+           (std::is_integral_v<U> ? is_integer(type) && is_signed(type) == std::is_signed_v<U>
+                                  : type == Type::kF32 || type == Type::kF64);
+  };
+  ((matches(T{}) ? use(T{}) : void()), ...);
+}
+
+void use_vectors(Decoder& d, Instruction& instruction) {
+  const Modes modes = d.modes;
+  const bool is_integral = modes.variant != 0;
+  if (modes.saturate)
+    return;
+  if_one_of<float, double>(modes.type, [&]<class F>(F) {
+    if (is_integral && modes.source_type == modes.type && !modes.flush)
+      instruction.run = rounding_to_integral<F>(modes.rounding);
+    else if (!is_integral && modes.rounding == Rounding::kNearestEven &&
+             (!modes.flush || is_integer(modes.source_type)))
+      if_one_of<int32_t, uint32_t, int64_t, uint64_t, float, double>(
+          modes.source_type, [&]<class T>(T) { instruction.run = vectorised<convert<F, T>>(); });
+  });
+  if_one_of<float, double>(modes.source_type, [&]<class F>(F) {
+    if_one_of<int32_t, uint32_t, int64_t>(modes.type, [&]<class I>(I) {
+      if (modes.rounding != Rounding::kTowardZero && modes.flush)
+        return;
+      Instruction* truncation = &instruction;
+      if (modes.rounding != Rounding::kTowardZero) {
+        const Slot result = std::exchange(instruction.operands[0], kScratchSlot);
+        const Handler general =
+            std::exchange(instruction.run, rounding_to_integral<F>(modes.rounding));
+        truncation = &d.emit(general, {result, kScratchSlot});
+      }
+      add_quick_way<is_in_range<I, F>, convert<I, F>>(*truncation);
+    });
+  });
 }
 
 void decode_convert(Decoder& d) {
@@ -238,6 +328,7 @@ void decode_convert(Decoder& d) {
   d.modes.relu = is_half(to) && is_float(from) && d.take("relu");
 
   d.expect_operands(is_pair(to) ? 3 : 2);
+  d.computes = is_float(to) || is_float(from);
   if (is_pair(to)) {
     d.require(from == Type::kF32);
     d.emit(kLanewiseWithModes<floats_to_pair>,
@@ -250,7 +341,7 @@ void decode_convert(Decoder& d) {
         is_float(to) ? kLanewiseWithModes<float_to_float> : kLanewiseWithModes<float_to_integer>;
   else
     handler = is_float(to) ? kLanewiseWithModes<integer_to_float> : choose_integer_conversion(d);
-  d.emit(handler, {d.destination(0, to), d.source(1, from)});
+  use_vectors(d, d.emit(handler, {d.destination(0, to), d.source(1, from)}));
 }
 
 constexpr Opcode kOpcodes[] = {

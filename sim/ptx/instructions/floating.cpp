@@ -27,7 +27,9 @@ constexpr auto kTanh = [](auto a) { return std::tanh(a); };
 
 // A NaN loses to a number, and -0 is less than +0.
 constexpr auto kMinimum = [](auto a, auto b) {
-  return std::isnan(b) || a < b || (a == b && std::signbit(a)) ? a : b;
+  const bool is_negative = std::copysign(decltype(a){1}, a) < 0;
+  return (b != b) | (a < b) | ((a == b) & is_negative) ? a
+                                                       : b;  // NOLINT(misc-redundant-expression)
 };
 constexpr auto kMaximum = [](auto a, auto b) { return -kMinimum(-a, -b); };
 constexpr auto kMinimumOrNan = [](auto a, auto b) {
@@ -40,49 +42,69 @@ using Repeat = T;
 
 /// The three ways to run one operation on so many sources.
 template <const auto& kOperation, class Indices>
-struct Forms;
+struct Ways;
 
 template <const auto& kOperation, size_t... kIndex>
-struct Forms<kOperation, std::index_sequence<kIndex...>> {
+struct Ways<kOperation, std::index_sequence<kIndex...>> {
   template <class F>
   static F plain(Repeat<F, kIndex>... sources) {
     return kOperation(sources...);
   }
 
   template <class F>
-  [[gnu::noinline]] static F modified(Modes modes, Repeat<F, kIndex>... sources) {
-    const auto flush = [&](F value) { return modes.flush ? flush_subnormal(value) : value; };
-    const F result = flush(rounded(modes.rounding, kOperation, flush(sources)...));
-    return modes.saturate ? clamp_to_unit(result) : result;
+  static F flushing(Repeat<F, kIndex>... sources) {
+    return flush_subnormal(kOperation(flush_subnormal(sources)...));
   }
 
   [[gnu::noinline]] static uint32_t halves(Modes modes, Repeat<uint32_t, kIndex>... sources) {
     return on_halves(modes, kOperation, sources...);
   }
-
-  template <class F>
-  static Handler choose(Modes modes) {
-    if (modes.flush || modes.saturate || modes.rounding != Rounding::kNearestEven)
-      return kLanewiseWithModes<modified<F>>;
-    return kLanewise<plain<F>>;
-  }
 };
 
-template <const auto& kOperation, size_t kSources>
-void decode(Decoder& d) {
-  using Form = Forms<kOperation, std::make_index_sequence<kSources>>;
+void run_rounded(Warp& warp, const Instruction& instruction, LaneMask lanes) {
+  const RoundingScope scope(instruction.modes.rounding);
+  instruction.inner(warp, instruction, lanes);
+}
+
+enum class Speed { kScalar, kVectors };
+
+template <auto kFunction, Speed kSpeed>
+Handler handler_of() {
+  if constexpr (kSpeed == Speed::kVectors)
+    return vectorised<kFunction>();
+  else
+    return kLanewise<kFunction>;
+}
+
+/// `handlers` are plain and flushing, for single and then for double precision.
+void emit_arithmetic(Decoder& d, size_t sources, Handler halves, std::array<Handler, 4> handlers) {
   const Type type = d.take_type();
   d.take_float_modes();
   d.take_any({"approx", "full"});
   if (is_half(type)) {
     d.modes.relu = d.take("relu");
-    d.emit_simple(kLanewiseWithModes<Form::halves>, kSources);
-  } else if (type == Type::kF32) {
-    d.emit_simple(Form::template choose<float>(d.modes), kSources);
-  } else {
-    d.require(type == Type::kF64);
-    d.emit_simple(Form::template choose<double>(d.modes), kSources);
+    d.emit_simple(halves, sources);
+    return;
   }
+  d.require(type == Type::kF32 || (type == Type::kF64 && !d.modes.saturate));
+  Instruction& instruction =
+      d.emit_simple(handlers[2 * (type == Type::kF64) + d.modes.flush], sources);
+  if (d.modes.rounding != Rounding::kNearestEven)
+    instruction.inner = std::exchange(instruction.run, run_rounded);
+  if (const Slot result = instruction.operands[0]; d.modes.saturate)
+    d.emit(vectorised<clamp_to_unit<float>>(), {result, result});
+}
+
+template <const auto& kOperation, size_t kSources, Speed kSpeed = Speed::kVectors>
+void decode(Decoder& d) {
+  using Way = Ways<kOperation, std::make_index_sequence<kSources>>;
+  // In double precision, only approximations of one source flush.
+  constexpr Speed kRareSpeed = kSources == 1 ? kSpeed : Speed::kScalar;
+  emit_arithmetic(d, kSources, kLanewiseWithModes<Way::halves>,
+                  {handler_of<Way::template plain<float>, kSpeed>(),
+                   handler_of<Way::template flushing<float>, kSpeed>(),
+                   handler_of<Way::template plain<double>, kSpeed>(),
+                   handler_of<Way::template flushing<double>, kRareSpeed>()});
 }
 
 constexpr Opcode kOpcodes[] = {
@@ -96,17 +118,21 @@ constexpr Opcode kOpcodes[] = {
     {"neg", decode<kNegate, 1>},
     {"copysign", decode<kCopySign, 2>},
     {"min",
-     [](Decoder& d) { (d.take("NaN") ? decode<kMinimumOrNan, 2> : decode<kMinimum, 2>)(d); }},
+     [](Decoder& d) {
+       (d.take("NaN") ? decode<kMinimumOrNan, 2, Speed::kScalar> : decode<kMinimum, 2>)(d);
+     }},
     {"max",
-     [](Decoder& d) { (d.take("NaN") ? decode<kMaximumOrNan, 2> : decode<kMaximum, 2>)(d); }},
+     [](Decoder& d) {
+       (d.take("NaN") ? decode<kMaximumOrNan, 2, Speed::kScalar> : decode<kMaximum, 2>)(d);
+     }},
     {"rcp", decode<kReciprocal, 1>},
     {"sqrt", decode<kSquareRoot, 1>},
     {"rsqrt", decode<kReciprocalRoot, 1>},
-    {"sin", decode<kSine, 1>},
-    {"cos", decode<kCosine, 1>},
-    {"lg2", decode<kLogarithm, 1>},
-    {"ex2", decode<kPower, 1>},
-    {"tanh", decode<kTanh, 1>},
+    {"sin", decode<kSine, 1, Speed::kScalar>},
+    {"cos", decode<kCosine, 1, Speed::kScalar>},
+    {"lg2", decode<kLogarithm, 1, Speed::kScalar>},
+    {"ex2", decode<kPower, 1, Speed::kScalar>},
+    {"tanh", decode<kTanh, 1, Speed::kScalar>},
 };
 
 }  // namespace

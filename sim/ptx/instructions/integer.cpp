@@ -51,6 +51,18 @@ T remainder(T a, T b) {
   return a - multiply_low(divide(a, b), b);
 }
 
+/// Hosts have no vectors of integer division, but a double holds a quotient of small ones exactly
+/// enough. Their signedness makes no difference.
+template <class T>
+bool are_small(T a, T b) {
+  return ((a | b) <= INT32_MAX) & (b != 0);
+}
+template <bool kGivesRemainder>
+uint32_t divide_small(int32_t a, int32_t b) {
+  const auto quotient = static_cast<uint32_t>(static_cast<int32_t>(static_cast<double>(a) / b));
+  return kGivesRemainder ? a - quotient * b : quotient;
+}
+
 template <class T>
 T absolute(T a) {
   return a > 0 ? a : negate(a);
@@ -112,7 +124,7 @@ void emit_sum(Decoder& d, Slot a, Slot b, bool reads_carry) {
   } else if (type == Type::kS32 && d.take("sat")) {
     d.emit(kLanewise < kSubtracts ? subtract_saturating : add_saturating >, {result, a, b});
   } else {
-    d.emit(kLanewise < kSubtracts ? subtract : wrapping_add >, {result, a, b});
+    d.emit(kSubtracts ? vectorised<subtract>() : vectorised<wrapping_add>(), {result, a, b});
   }
 }
 
@@ -126,11 +138,11 @@ void decode_sum(Decoder& d) {
 Handler take_product(Decoder& d) {
   const Type type = take_integer_type(d);
   if (d.take("lo"))
-    return kLanewise<multiply_low>;
+    return vectorised<multiply_low>();
   if (d.take("hi"))
-    return TENURE_PTX_INTEGER_HANDLER(d, multiply_high);
+    return TENURE_PTX_VECTOR_HANDLER(d, multiply_high);
   d.require(d.take("wide") && size_of(type) < 8);
-  return TENURE_PTX_INTEGER_HANDLER(d, multiply_wide);
+  return TENURE_PTX_VECTOR_HANDLER(d, multiply_wide);
 }
 
 Handler take_product_24(Decoder& d) {
@@ -144,12 +156,25 @@ void decode_multiply_add(Decoder& d) {
   const Handler product = kTakeProduct(d);
   const Type type = d.modes.type;
   d.expect_operands(4);
-  if (product == kLanewise<multiply_low> && !kReadsCarry && !d.has("cc")) {
-    d.emit_simple(kLanewise<multiply_add_low>, 3);
+  if (product == vectorised<multiply_low>() && !kReadsCarry && !d.has("cc")) {
+    d.emit_simple(vectorised<multiply_add_low>(), 3);
     return;
   }
   d.emit(product, {kScratchSlot, d.source(1, type), d.source(2, type)});
   emit_sum<false>(d, kScratchSlot, d.source(3, type), kReadsCarry);
+}
+
+template <bool kGivesRemainder>
+void decode_division(Decoder& d) {
+  const Type type = d.take_type();
+  Instruction& instruction =
+      d.emit_simple(kGivesRemainder ? TENURE_PTX_INTEGER_HANDLER(d, remainder)
+                                    : TENURE_PTX_INTEGER_HANDLER(d, divide),
+                    2);
+  if (size_of(type) == 4)
+    add_quick_way<are_small<uint32_t>, divide_small<kGivesRemainder>>(instruction);
+  else if (size_of(type) == 8)
+    add_quick_way<are_small<uint64_t>, divide_small<kGivesRemainder>>(instruction);
 }
 
 template <uint8_t kElements>
@@ -206,8 +231,8 @@ void decode_extreme(Decoder& d) {
   if (decode_pairs<kIsMaximum ? maximum<int32_t> : minimum<int32_t>>(d))
     return;
   const Type type = d.take_type();
-  const Slot result = d.emit_simple(kIsMaximum ? TENURE_PTX_INTEGER_HANDLER(d, maximum)
-                                               : TENURE_PTX_INTEGER_HANDLER(d, minimum),
+  const Slot result = d.emit_simple(kIsMaximum ? TENURE_PTX_VECTOR_HANDLER(d, maximum)
+                                               : TENURE_PTX_VECTOR_HANDLER(d, minimum),
                                     2)
                           .operands[0];
   if (type == Type::kS32 && d.take("relu"))
@@ -228,16 +253,20 @@ constexpr Opcode kOpcodes[] = {
     {"vsub", decode_video_sum<subtract>},
     {"dp4a", decode_dot_product<4>},
     {"dp2a", decode_dot_product<2>},
-    {"div", TENURE_PTX_TYPED(divide, 2)},
-    {"rem", TENURE_PTX_TYPED(remainder, 2)},
-    {"abs", TENURE_PTX_TYPED(absolute, 1)},
+    {"div", decode_division<false>},
+    {"rem", decode_division<true>},
+    {"abs",
+     [](Decoder& d) {
+       d.take_type();
+       d.emit_simple(TENURE_PTX_VECTOR_HANDLER(d, absolute), 1);
+     }},
     {"min", decode_extreme<false>},
     {"max", decode_extreme<true>},
     {"sad", TENURE_PTX_TYPED(add_distance, 3)},
     {"neg",
      [](Decoder& d) {
        take_integer_type(d);
-       d.emit_simple(kLanewise<negate>, 1);
+       d.emit_simple(vectorised<negate>(), 1);
      }},
 };
 

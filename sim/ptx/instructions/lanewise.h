@@ -6,7 +6,9 @@
 #include <type_traits>
 #include <utility>
 
+#include "sim/lanes/lane_loops.h"
 #include "sim/ptx/decoder.h"
+#include "sim/ptx/rows.h"
 #include "sim/ptx/warp.h"
 
 namespace tenure::sim::ptx {
@@ -37,22 +39,14 @@ inline constexpr unsigned kBitsOf = 8 * sizeof(T);
 
 namespace detail {
 
-template <class... Sources, class Compute, size_t... kIndex>
-[[gnu::always_inline]] inline void apply(Warp& warp, const Instruction& instruction, LaneMask lanes,
-                                         Compute compute, std::index_sequence<kIndex...>) {
-  Row& result = warp.row(instruction.operands[0]);
-  const Row* const sources[] = {&warp.row(instruction.operands[kIndex + 1])...};
-  const auto one_lane = [&](unsigned lane) {
-    result[lane] = to_bits(compute(from_bits<Sources>((*sources[kIndex])[lane])...));
-  };
-  if (lanes != kAllLanes)
-    return for_each_lane(lanes, one_lane);
-  // Two rows are the same or apart, so the loop may be vectorised.
-#ifndef __clang__
-#pragma GCC ivdep
-#endif
-  for (unsigned lane = 0; lane < kWarpSize; ++lane)
-    one_lane(lane);
+template <class Host, class... Sources, class Compute>
+void apply(Warp& warp, const Instruction& instruction, LaneMask lanes, Compute compute) {
+  [&]<size_t... kIndex>(std::index_sequence<kIndex...>) {
+    const Row* const sources[] = {&warp.row(instruction.operands[kIndex + 1])...};
+    Host::assign(warp.row(instruction.operands[0]), lanes, [&](size_t lane) {
+      return to_bits(compute(from_bits<Sources>((*sources[kIndex])[lane])...));
+    });
+  }(std::index_sequence_for<Sources...>());
 }
 
 template <auto kFunction>
@@ -60,10 +54,10 @@ struct Lanewise;
 
 template <class Result, class... Sources, Result (*kFunction)(Sources...)>
 struct Lanewise<kFunction> {
+  template <class Host>
   static void run(Warp& warp, const Instruction& instruction, LaneMask lanes) {
-    apply<Sources...>(
-        warp, instruction, lanes, [](Sources... values) { return kFunction(values...); },
-        std::index_sequence_for<Sources...>());
+    apply<Host, Sources...>(warp, instruction, lanes,
+                            [](Sources... values) { return kFunction(values...); });
   }
 };
 
@@ -73,10 +67,31 @@ struct LanewiseWithModes;
 template <class Result, class... Sources, Result (*kFunction)(Modes, Sources...)>
 struct LanewiseWithModes<kFunction> {
   static void run(Warp& warp, const Instruction& instruction, LaneMask lanes) {
-    apply<Sources...>(
-        warp, instruction, lanes,
-        [modes = instruction.modes](Sources... values) { return kFunction(modes, values...); },
-        std::index_sequence_for<Sources...>());
+    apply<Portable, Sources...>(warp, instruction, lanes, [&](Sources... values) {
+      return kFunction(instruction.modes, values...);
+    });
+  }
+};
+
+template <auto kIsUsual, auto kQuick>
+struct Mostly;
+
+template <class... Sources, bool (*kIsUsual)(Sources...), auto kQuick>
+struct Mostly<kIsUsual, kQuick> {
+  template <class Host>
+  static void run(Warp& warp, const Instruction& instruction, LaneMask lanes) {
+    if constexpr (Host::kHasVectors) {
+      const LaneMask usual = [&]<size_t... kIndex>(std::index_sequence<kIndex...>) {
+        const Row* const sources[] = {&warp.row(instruction.operands[kIndex + 1])...};
+        return Host::template test<std::common_type_t<Sources...>, kWarpSize>(
+            lanes,
+            [&](size_t lane) { return kIsUsual(from_bits<Sources>((*sources[kIndex])[lane])...); });
+      }(std::index_sequence_for<Sources...>());
+      Lanewise<kQuick>::template run<Host>(warp, instruction, usual);
+      lanes &= ~usual;
+    }
+    if (lanes != 0)
+      instruction.inner(warp, instruction, lanes);
   }
 };
 
@@ -84,10 +99,24 @@ struct LanewiseWithModes<kFunction> {
 
 /// The first operand becomes the function of the following ones.
 template <auto kFunction>
-inline constexpr Handler kLanewise = detail::Lanewise<kFunction>::run;
+inline constexpr Handler kLanewise = detail::Lanewise<kFunction>::template run<Portable>;
 /// The same for a function that first takes the instruction's Modes.
 template <auto kFunction>
 inline constexpr Handler kLanewiseWithModes = detail::LanewiseWithModes<kFunction>::run;
+
+/// kLanewise for a common instruction, whose function suits the host's vectors.
+template <auto kFunction>
+Handler vectorised() {
+  return kForms<detail::Lanewise<kFunction>>.best();
+}
+
+/// Gives the lanes whose sources are usual to `kQuick`, which suits the host's vectors, and leaves
+/// the rest to the instruction's own handler.
+template <auto kIsUsual, auto kQuick>
+void add_quick_way(Instruction& instruction) {
+  instruction.inner =
+      std::exchange(instruction.run, kForms<detail::Mostly<kIsUsual, kQuick>>.best());
+}
 
 /// Calls `choose` with a zero of the C++ type for an integer `type` of at least 16 bits.
 template <class Choose>
@@ -110,6 +139,10 @@ inline uint64_t wrapping_add(uint64_t a, uint64_t b) { return a + b; }
 /// The handler for `function<T>`, where T stands for the integer type in the decoder's modes.
 #define TENURE_PTX_INTEGER_HANDLER(decoder, function) \
   for_integer_type(decoder, (decoder).modes.type, []<class T>(T) { return kLanewise<function<T>>; })
+/// The same, with the host's vectors.
+#define TENURE_PTX_VECTOR_HANDLER(decoder, function) \
+  for_integer_type(decoder, (decoder).modes.type,    \
+                   []<class T>(T) { return vectorised<function<T>>(); })
 // NOLINTEND(bugprone-macro-parentheses)
 
 /// The decoder of an instruction that is `function<T>` of so many sources.

@@ -6,43 +6,131 @@
 #include "sim/core/atomics.h"
 #include "sim/ptx/function_builder.h"
 #include "sim/ptx/instructions/halves.h"
+#include "sim/ptx/warp_access.h"
 
 namespace tenure::sim::ptx {
 namespace {
 
 using Kind = syntax::Operand::Kind;
 
-template <class T>
-void load(Warp& warp, const Instruction& instruction, LaneMask lanes) {
-  Warp::Pointers pointers;
-  warp.locate(instruction, lanes, sizeof(T) * instruction.modes.elements, Access::kRead, pointers);
-  for (unsigned i = 0; i < instruction.modes.elements; ++i) {
-    Row& values = warp.row(instruction.operands[i + 1]);
-    for_each_lane(lanes, [&](unsigned lane) {
-      values[lane] = to_bits(load_shared<T>(pointers[lane] + i * sizeof(T)));
-    });
-  }
-  if (instruction.modes.polls)
-    warp.note_poll();
+using Place = LocatedLanes::Place;
+
+/// Calls `visit` for each group of an access's lanes that has been checked.
+template <class Host, class Visit>
+void for_each_place(Warp& warp, const Instruction& instruction, LaneMask lanes, unsigned bytes,
+                    Access access, Visit visit) {
+  LocatedLanes located;
+  do {
+    located.locate<Host>(warp, instruction, lanes, bytes, access);
+    visit(located);
+    lanes &= ~located.lanes();
+  } while (lanes != 0);
+}
+
+bool is_observed(const Warp& warp, const LocatedLanes& located) {
+  return warp.observer() != nullptr && located.place <= Place::kShared;
 }
 
 template <class T>
-void store(Warp& warp, const Instruction& instruction, LaneMask lanes) {
-  Warp::Pointers pointers;
-  warp.locate(instruction, lanes, sizeof(T) * instruction.modes.elements, Access::kWrite, pointers);
-  for (unsigned i = 0; i < instruction.modes.elements; ++i) {
-    const Row& values = warp.row(instruction.operands[i + 1]);
-    for_each_lane(lanes, [&](unsigned lane) {
-      store_shared(pointers[lane] + i * sizeof(T), static_cast<T>(values[lane]));
-    });
+struct Load {
+  template <class Host>
+  static void run(Warp& warp, const Instruction& instruction, LaneMask lanes) {
+    const unsigned elements = instruction.modes.elements;
+    for_each_place<Host>(
+        warp, instruction, lanes, sizeof(T) * elements, Access::kRead, [&](LocatedLanes& from) {
+          for (unsigned i = 0; i < elements; ++i)
+            load<Host>(warp, from, i * sizeof(T), warp.row(instruction.operands[i + 1]));
+          if (is_observed(warp, from) && warp.observer()->load(from.describe(warp, instruction)))
+            warp.start_tracing();
+        });
+    if (instruction.modes.polls)
+      warp.note_poll();
   }
-}
 
-/// Takes the ordering and scope. True if the access is one that threads synchronise with.
-bool take_ordering(Decoder& d) {
+  template <class Host>
+  static void load(Warp& warp, const LocatedLanes& from, unsigned offset, Row& to) {
+    if (from.place < Place::kLocal) [[likely]] {
+      LaneArray<T, kWarpSize> buffer;
+      const std::byte* const values = from.read<Host>(offset, buffer);
+      Host::assign(to, from.lanes(),
+                   [&](size_t lane) { return to_bits(element<T>(values, lane)); });
+    } else if (from.place == Place::kNowhere) {
+      fill_lanes(to, 0, from.lanes());
+    } else if (from.is_uniform()) {
+      const Row& words = warp.local_row(from.offset() + offset);
+      const uint64_t shift = (from.offset() + offset) % 8 * 8;
+      Host::assign(to, from.lanes(),
+                   [&](size_t lane) { return to_bits(static_cast<T>(words[lane] >> shift)); });
+    } else {
+      for_each_lane(from.lanes(), [&](unsigned lane) {
+        to[lane] = to_bits(element<T>(warp.local_byte(lane, from.offset(lane) + offset), 0));
+      });
+    }
+  }
+};
+
+template <class T>
+struct Store {
+  template <class Host>
+  static void run(Warp& warp, const Instruction& instruction, LaneMask lanes) {
+    const unsigned elements = instruction.modes.elements;
+    for_each_place<Host>(
+        warp, instruction, lanes, sizeof(T) * elements, Access::kWrite, [&](LocatedLanes& to) {
+          if (is_observed(warp, to) || (to.place == Place::kLocal && warp.is_traced()))
+            report<Host>(warp, instruction, to);
+          for (unsigned i = 0; i < elements && to.place != Place::kNowhere; ++i)
+            store<Host>(warp, warp.row(instruction.operands[i + 1]), to, i * sizeof(T));
+        });
+  }
+
+  template <class Host>
+  static void store(Warp& warp, const Row& from, const LocatedLanes& to, unsigned offset) {
+    if (to.place != Place::kLocal) [[likely]] {
+      LaneArray<T, kWarpSize> values;
+      Host::overwrite(values, to.lanes(), [&](size_t lane) { return static_cast<T>(from[lane]); });
+      to.write<Host>(offset, values);
+    } else if (to.is_uniform()) {
+      Row& words = warp.local_row(to.offset() + offset);
+      const uint64_t shift = (to.offset() + offset) % 8 * 8;
+      const uint64_t mask = uint64_t{std::numeric_limits<T>::max()} << shift;
+      Host::assign(words, to.lanes(), [&](size_t lane) {
+        return (words[lane] & ~mask) | (from[lane] << shift & mask);
+      });
+    } else {
+      for_each_lane(to.lanes(), [&](unsigned lane) {
+        std::memcpy(warp.local_byte(lane, to.offset(lane) + offset), &from[lane], sizeof(T));
+      });
+    }
+  }
+
+  template <class Host>
+  static void report(Warp& warp, const Instruction& instruction, LocatedLanes& to) {
+    const unsigned elements = instruction.modes.elements;
+    LaneArray<T, kWarpSize> values[4];
+    if (elements == 1) {
+      const Row& from = warp.row(instruction.operands[1]);
+      Host::overwrite(values[0], to.lanes(),
+                      [&](size_t lane) { return static_cast<T>(from[lane]); });
+    } else {
+      for (unsigned i = 0; i < kWarpSize * elements; ++i)
+        std::memcpy(reinterpret_cast<std::byte*>(values) + i * sizeof(T),
+                    &warp.row(instruction.operands[i % elements + 1])[i / elements], sizeof(T));
+    }
+    WarpAccess access = to.describe(warp, instruction);
+    access.values = reinterpret_cast<const std::byte*>(values);
+    warp.observer()->store(access);
+  }
+};
+
+/// Takes the ordering and the scope.
+void take_ordering(Decoder& d) {
   d.take_any({"cta", "cluster", "gpu", "sys"});
   d.take("mmio");
-  return !d.take("weak") && d.take_any({"volatile", "relaxed", "acquire", "release", "acq_rel"});
+  d.take("weak");
+  if (d.take_any({"volatile", "relaxed", "release"}))
+    d.modes.ordering = Ordering::kRelaxed;
+  else if (d.take_any({"acquire", "acq_rel"}))
+    d.modes.ordering = Ordering::kAcquires;
 }
 
 /// Emits an access to the address in the operand `index`.
@@ -63,16 +151,20 @@ Instruction& emit_access(Decoder& d, Handler handler, size_t index) {
 
 template <bool kLoads>
 void decode_transfer(Decoder& d) {
-  static constexpr Handler kStores[] = {store<uint8_t>, store<uint16_t>, store<uint32_t>,
-                                        store<uint64_t>};
-  static constexpr Handler kLoadsBySign[2][4] = {
-      {load<uint8_t>, load<uint16_t>, load<uint32_t>, load<uint64_t>},
-      {load<int8_t>, load<int16_t>, load<int32_t>, load<uint64_t>}};
+  static constexpr Forms<Handler> kStores[] = {kForms<Store<uint8_t>>, kForms<Store<uint16_t>>,
+                                               kForms<Store<uint32_t>>, kForms<Store<uint64_t>>};
+  static constexpr Forms<Handler> kLoadsBySign[2][4] = {
+      {kForms<Load<uint8_t>>, kForms<Load<uint16_t>>, kForms<Load<uint32_t>>,
+       kForms<Load<uint64_t>>},
+      {kForms<Load<int8_t>>, kForms<Load<int16_t>>, kForms<Load<int32_t>>, kForms<Load<uint64_t>>}};
 
-  d.modes.polls = take_ordering(d);
+  take_ordering(d);
+  // GCC makes an atomic load of one that bypasses the cache.
+  if (d.take_any({"cg", "cv"}) && kLoads)
+    d.modes.ordering = std::max(d.modes.ordering, Ordering::kRelaxed);
+  d.modes.polls = d.modes.ordering != Ordering::kPlain;
   // There is no cache for these to advise.
   d.take("nc");
-  d.modes.polls |= d.take_any({"cg", "cv"}).has_value();  // GCC spins on these.
   d.take_any({"ca", "cs", "lu", "wb", "wt"});
   d.take_any({"L1::evict_normal", "L1::evict_unchanged", "L1::evict_first", "L1::evict_last",
               "L1::no_allocate"});
@@ -87,7 +179,7 @@ void decode_transfer(Decoder& d) {
 
   const int width = std::countr_zero(size_of(type));
   Instruction& instruction = emit_access(
-      d, kLoads ? kLoadsBySign[is_signed(type)][width] : kStores[width], kLoads ? 1 : 0);
+      d, (kLoads ? kLoadsBySign[is_signed(type)][width] : kStores[width]).best(), kLoads ? 1 : 0);
   std::ranges::copy(values, instruction.operands.begin() + 1);
 }
 
@@ -136,22 +228,41 @@ T combine(Modes modes, T old, T b, T c) {
   }
 }
 
+AtomicKind kind_of(uint8_t operation) {
+  return operation == kExchange         ? AtomicKind::kExchange
+         : operation == kCompareAndSwap ? AtomicKind::kCompareAndSwap
+                                        : AtomicKind::kArithmetic;
+}
+
 /// Operands: address, result, b, c.
 template <class T>
 void atomic(Warp& warp, const Instruction& instruction, LaneMask lanes) {
-  Warp::Pointers pointers;
-  warp.locate(instruction, lanes, sizeof(T), Access::kWrite, pointers);
   Row& results = warp.row(instruction.operands[1]);
   const Row& b = warp.row(instruction.operands[2]);
   const Row& c = warp.row(instruction.operands[3]);
   bool changed_any = false;
-  for_each_lane(lanes, [&](unsigned lane) {
-    results[lane] = atomic_update<T>(pointers[lane], [&](T old) {
-      const T value = combine<T>(instruction.modes, old, b[lane], c[lane]);
-      changed_any |= value != old;
-      return value;
-    });
-  });
+  for_each_place<Portable>(
+      warp, instruction, lanes, sizeof(T), Access::kWrite, [&](LocatedLanes& at) {
+        if (at.place == Place::kNowhere)
+          return fill_lanes(results, 0, at.lanes());
+        if (is_observed(warp, at))
+          warp.observer()->begin_atomic(at.describe(warp, instruction));
+        AtomicOutcome outcome{kind_of(instruction.modes.variant),
+                              instruction.operands[1] != kDiscardSlot};
+        for_each_lane(at.lanes(), [&](unsigned lane) {
+          T value = 0;
+          const T old = atomic_update<T>(
+              at.place == Place::kLocal ? warp.local_byte(lane, at.offset(lane)) : at.at(lane),
+              [&](T found) {
+                return value = combine<T>(instruction.modes, found, b[lane], c[lane]);
+              });
+          results[lane] = old;
+          changed_any |= value != old;
+          outcome.turned_zero_to_one |= uint64_t{old == 0 && value == 1} << lane;
+        });
+        if (is_observed(warp, at))
+          warp.observer()->end_atomic(at.describe(warp, instruction), outcome);
+      });
   if (!changed_any)
     warp.note_poll();
 }
@@ -159,6 +270,7 @@ void atomic(Warp& warp, const Instruction& instruction, LaneMask lanes) {
 template <bool kHasResult>
 void decode_atomic(Decoder& d) {
   static constexpr Handler kHandlers[] = {atomic<uint16_t>, atomic<uint32_t>, atomic<uint64_t>};
+  d.modes.ordering = Ordering::kRelaxed;
   take_ordering(d);
   d.take("noftz");
   const uint8_t operation = d.modes.variant =
@@ -176,11 +288,17 @@ void decode_atomic(Decoder& d) {
   instruction.operands[3] = d.source(last, type);
 }
 
+void fence(Warp& warp, const Instruction&, LaneMask) {
+  full_fence();
+  if (TeamObserver* const observer = warp.observer())
+    observer->fence(warp.index());
+}
+
 void decode_fence(Decoder& d) {
   d.take_any({"sc", "gl"});
   take_ordering(d);
   d.expect_operands(0);
-  d.emit([](Warp&, const Instruction&, LaneMask) { full_fence(); }, {});
+  d.emit(fence, {});
 }
 
 /// Operands: result, size, alignment.
@@ -207,7 +325,7 @@ void decode_alloca(Decoder& d) {
 
 void decode_stack_save(Decoder& d) {
   d.require(is_integer(d.take_type()));
-  d.emit_simple(kLanewise<identity>, 0).operands[1] = kFrameEndSlot;
+  d.emit_simple(vectorised<identity>(), 0).operands[1] = kFrameEndSlot;
 }
 
 void restore_stack(Warp& warp, const Instruction& instruction, LaneMask lanes) {

@@ -144,7 +144,7 @@ TEST_F(WaveTest, RegistersCanBeIndexed) {
 }
 
 TEST_F(WaveTest, BufferFlatAndScratchInstructionsSeeOneStack) {
-  std::vector<std::byte> stack(32 * kLanes);
+  std::vector<Lanes> stack(8);
   wave.scratch = {0x10000, 32, stack.data()};
   run("s_mov_b32 s0, 0x10000\n s_mov_b32 s1, 0x80000000\n s_mov_b64 flat_scratch, 0x10000\n"
       "s_movk_i32 s32, 0x200\n buffer_store_dword v0, off, s[0:3], s32 offset:4\n"

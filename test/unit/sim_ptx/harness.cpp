@@ -50,16 +50,19 @@ Outcome run_body(std::string_view body, Shape shape, std::string_view declaratio
                                              kAllDevices, Memory::HostAddress::kAlias)
                               ->base;
   const Bytes arguments = std::as_bytes(std::span(&results, 1));
+  Past past;
   Heap heap{.limit = 1000};
   testing::internal::CaptureStderr();
-  outcome.fault = run(driver, {.program = **program,
-                               .kernel = (*program)->kernels.at("test"),
-                               .grid = shape.grid,
-                               .block = shape.block,
-                               .dynamic_shared_bytes = shape.dynamic_shared_bytes,
-                               .extra_stack_bytes = 1024,
-                               .arguments = {arguments.begin(), arguments.end()},
-                               .heap = heap});
+  outcome.fault = run(driver,
+                      {.program = **program,
+                       .kernel = (*program)->kernels.at("test"),
+                       .grid = shape.grid,
+                       .block = shape.block,
+                       .dynamic_shared_bytes = shape.dynamic_shared_bytes,
+                       .extra_stack_bytes = 1024,
+                       .arguments = {arguments.begin(), arguments.end()},
+                       .heap = heap},
+                      past);
   outcome.errors = testing::internal::GetCapturedStderr();
   return outcome;
 }

@@ -1,0 +1,30 @@
+#pragma once
+
+// Which of the host's vector instructions the engines use. Each function is compiled for all of
+// them (see lane_loops.h), and one is chosen when an image is decoded.
+
+#include <array>
+#include <cstdint>
+
+namespace tenure::sim {
+
+enum class HostVectors : uint8_t { kNone, kAvx2, kAvx512 };
+
+/// The widest that this processor has, unless TENURE_SIM_VECTORS asks for less.
+HostVectors widest_host_vectors();
+
+/// Tests change it between images, to compare the forms with each other.
+inline HostVectors& host_vectors() {
+  static HostVectors chosen = widest_host_vectors();
+  return chosen;
+}
+
+/// One function, in the order of HostVectors.
+template <class Function>
+struct Forms : std::array<Function, 3> {
+  static constexpr Forms only(Function portable) { return {{portable, portable, portable}}; }
+
+  Function best() const { return (*this)[static_cast<size_t>(host_vectors())]; }
+};
+
+}  // namespace tenure::sim
