@@ -94,6 +94,10 @@ struct Chunked {
 };
 
 struct Avx2 : Chunked<Avx2> {
+  [[TENURE_AVX2]] static __m256i load(const void* from) {
+    return _mm256_load_si256(static_cast<const __m256i*>(from));
+  }
+
   template <class T>
   [[TENURE_AVX2]] static void blend(T* to, const T* from, uint16_t mask) {
     constexpr size_t kStep = sizeof(__m256i) / sizeof(T);
@@ -102,8 +106,8 @@ struct Avx2 : Chunked<Avx2> {
 #pragma GCC unroll 4
     for (size_t i = 0; i < kChunk; i += kStep) {
       const __m256i chosen = _mm256_cmpeq_epi32(_mm256_set1_epi32(mask >> i) & bits, bits);
-      auto* const old = reinterpret_cast<__m256i*>(to + i);
-      *old = _mm256_blendv_epi8(*old, *reinterpret_cast<const __m256i*>(from + i), chosen);
+      _mm256_store_si256(reinterpret_cast<__m256i*>(to + i),
+                         _mm256_blendv_epi8(load(to + i), load(from + i), chosen));
     }
   }
 
@@ -112,8 +116,8 @@ struct Avx2 : Chunked<Avx2> {
     unsigned mask = 0;
 #pragma GCC unroll 4
     for (size_t i = 0; i < kChunk; i += sizeof(__m256i) / sizeof(T))
-      mask |= (sizeof(T) == 4 ? _mm256_movemask_ps(*reinterpret_cast<const __m256*>(flags + i))
-                              : _mm256_movemask_pd(*reinterpret_cast<const __m256d*>(flags + i)))
+      mask |= (sizeof(T) == 4 ? _mm256_movemask_ps(_mm256_castsi256_ps(load(flags + i)))
+                              : _mm256_movemask_pd(_mm256_castsi256_pd(load(flags + i))))
               << i;
     return mask;
   }
@@ -127,23 +131,22 @@ struct Avx2 : Chunked<Avx2> {
 struct Avx512 : Chunked<Avx512> {
   template <class T>
   [[TENURE_AVX512]] static void blend(T* to, const T* from, uint16_t mask) {
-    auto* const old = reinterpret_cast<__m512i*>(to);
-    const auto* const values = reinterpret_cast<const __m512i*>(from);
-    if constexpr (sizeof(T) == 4) {
-      old[0] = _mm512_mask_blend_epi32(mask, old[0], values[0]);
-    } else {
-      old[0] = _mm512_mask_blend_epi64(mask, old[0], values[0]);
-      old[1] = _mm512_mask_blend_epi64(mask >> 8, old[1], values[1]);
+#pragma GCC unroll 2
+    for (size_t i = 0; i < kChunk; i += sizeof(__m512i) / sizeof(T)) {
+      const __m512i old = _mm512_load_si512(to + i);
+      const __m512i values = _mm512_load_si512(from + i);
+      _mm512_store_si512(to + i, sizeof(T) == 4 ? _mm512_mask_blend_epi32(mask, old, values)
+                                                : _mm512_mask_blend_epi64(mask >> i, old, values));
     }
   }
 
   template <class T>
   [[TENURE_AVX512]] static uint16_t signs(const T* flags) {
-    const auto* const values = reinterpret_cast<const __m512i*>(flags);
     if constexpr (sizeof(T) == 4)
-      return _mm512_movepi32_mask(values[0]);
+      return _mm512_movepi32_mask(_mm512_load_si512(flags));
     else
-      return _mm512_kunpackb(_mm512_movepi64_mask(values[1]), _mm512_movepi64_mask(values[0]));
+      return _mm512_kunpackb(_mm512_movepi64_mask(_mm512_load_si512(flags + 8)),
+                             _mm512_movepi64_mask(_mm512_load_si512(flags)));
   }
 
   template <class Body, class R, class... A>
