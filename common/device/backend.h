@@ -48,6 +48,8 @@ struct KernelProperties {
   uint32_t static_shared_bytes = 0;
   /// The size of each parameter, if the image or the driver tells.
   std::optional<std::vector<uint32_t>> parameter_sizes;
+  /// Then also where each lies in the block of arguments.
+  std::vector<uint32_t> parameter_offsets;
 };
 
 class Kernel : public Object {

@@ -25,14 +25,18 @@ uint16_t dimensions(const LaunchShape& shape) {
 
 backend::KernelProperties properties_of(const AmdgpuKernelMetadata& metadata) {
   std::vector<uint32_t> sizes;
+  std::vector<uint32_t> offsets;
   for (const AmdgpuArgument& argument : metadata.arguments) {
-    if (!argument.is_hidden())
+    if (!argument.is_hidden()) {
       sizes.push_back(argument.size);
+      offsets.push_back(argument.offset);
+    }
   }
   return {.name = metadata.name,
           .max_threads_per_block = metadata.max_workgroup_size,
           .static_shared_bytes = metadata.group_bytes,
-          .parameter_sizes = std::move(sizes)};
+          .parameter_sizes = std::move(sizes),
+          .parameter_offsets = std::move(offsets)};
 }
 
 void store(std::byte* to, const void* from, size_t bytes) {

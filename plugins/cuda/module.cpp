@@ -18,18 +18,19 @@ Result<uint32_t> attribute_of(const Library& library, CUfunction function,
 }
 
 /// Drivers tell this from CUDA 12.4, and tell the count only by refusing the index after the last.
-Result<std::optional<std::vector<uint32_t>>> parameter_sizes_of(const Library& library,
-                                                                CUfunction function) {
+Status describe_parameters(const Library& library, CUfunction function,
+                           backend::KernelProperties& properties) {
   if (library.cuFuncGetParamInfo == nullptr)
-    return std::nullopt;
-  for (std::vector<uint32_t> sizes;;) {
+    return {};
+  for (std::vector<uint32_t>& sizes = properties.parameter_sizes.emplace();;) {
     size_t offset = 0;
     size_t size = 0;
     const CUresult result = library.cuFuncGetParamInfo(function, sizes.size(), &offset, &size);
     if (result == CUDA_ERROR_INVALID_VALUE)
-      return sizes;
+      return {};
     TENURE_TRY(library.check(result, "cuFuncGetParamInfo"));
     sizes.push_back(size);
+    properties.parameter_offsets.push_back(offset);
   }
 }
 
@@ -73,7 +74,7 @@ class Module final : public backend::Module {
     backend::KernelProperties properties{.name = name};
     properties.max_threads_per_block = TENURE_TRY(get(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK));
     properties.static_shared_bytes = TENURE_TRY(get(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES));
-    properties.parameter_sizes = TENURE_TRY(parameter_sizes_of(library(), function));
+    TENURE_TRY(describe_parameters(library(), function, properties));
     const Kernel::DynamicSharedLimits limits{
         .by_default = TENURE_TRY(get(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)),
         .on_request = shared_bytes_per_block_ - properties.static_shared_bytes};
