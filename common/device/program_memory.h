@@ -1,0 +1,9 @@
+#pragma once
+
+namespace tenure {
+
+/// Whether `address` lies in this thread's stack, the executable or the heap behind it. No driver
+/// puts device memory there, so a back end need not ask its driver about most small copies.
+bool is_program_memory(const void* address);
+
+}  // namespace tenure
