@@ -11,7 +11,9 @@ struct Architecture {
   /// "a" ties code to this very architecture, and "f" to its family.
   std::string_view suffix;
 
-  unsigned major() const { return number / 10; }
+  /// CUDA 13 renamed sm_101 to sm_110. It was never of sm_100's family.
+  unsigned chip() const { return number == 101 ? 110 : number; }
+  unsigned family() const { return chip() / 10; }
 };
 
 Result<Architecture> parse_architecture(std::string_view name) {
@@ -30,10 +32,11 @@ Result<Architecture> parse_architecture(std::string_view name) {
 
 bool runs_on(Architecture image, Image::Format format, Architecture device) {
   if (image.suffix == "a")
-    return image.number == device.number;
-  // The driver compiles plain PTX for any later device. Machine code stays within a generation.
-  const bool is_portable = format != Image::Format::kElf && image.suffix.empty();
-  return image.number <= device.number && (is_portable || image.major() == device.major());
+    return image.chip() == device.chip();
+  // The driver compiles plain PTX for any later device. Machine code stays within a family.
+  if (format != Image::Format::kElf && image.suffix.empty())
+    return image.number <= device.number;
+  return image.family() == device.family() && image.chip() <= device.chip();
 }
 
 }  // namespace

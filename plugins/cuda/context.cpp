@@ -1,5 +1,6 @@
 #include "plugins/cuda/context.h"
 
+#include "common/device/program_memory.h"
 #include "common/process/settings.h"
 #include "plugins/cuda/memory.h"
 #include "plugins/cuda/module.h"
@@ -43,6 +44,12 @@ Result<std::unique_ptr<backend::Module>> Context::load(const Image& image) {
 Result<std::unique_ptr<backend::Stream>> Context::create_stream() { return make_stream(*this); }
 
 Result<std::unique_ptr<backend::Event>> Context::create_event() { return make_event(primary_); }
+
+bool Context::is_foreign_device_memory(const void* address) {
+  // If the driver will not say, it had better make the copy.
+  return !is_program_memory(address) &&
+         ask_about(primary_.library(), address).value_or(HostSide::kDevice) == HostSide::kDevice;
+}
 
 backend::Context::NativeHandles Context::native_handles() {
   return {primary_.handle(), reinterpret_cast<void*>(static_cast<intptr_t>(primary_.device()))};

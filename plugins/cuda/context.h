@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "common/device/backend.h"
+#include "common/device/large_transfers.h"
 #include "plugins/cuda/handles.h"
 #include "plugins/cuda/primary_context.h"
 
@@ -21,9 +22,11 @@ class Context final : public backend::Context {
   Result<std::unique_ptr<backend::Module>> load(const Image& image) override;
   Result<std::unique_ptr<backend::Stream>> create_stream() override;
   Result<std::unique_ptr<backend::Event>> create_event() override;
+  bool is_foreign_device_memory(const void* address) override;
   NativeHandles native_handles() override;
 
   const PrimaryContext& primary() const { return primary_; }
+  LargeTransfers& large_transfers() { return large_transfers_; }
 
   /// Lets copies to `peer` take the direct link, if there is one. Otherwise the driver passes them
   /// through host memory.
@@ -43,6 +46,7 @@ class Context final : public backend::Context {
   const DeviceProperties& properties_;
   std::mutex links_mutex_;
   std::map<CUdevice, PeerLink> links_;
+  LargeTransfers large_transfers_{*this};
 };
 
 }  // namespace tenure::cuda

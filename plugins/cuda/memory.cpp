@@ -33,6 +33,17 @@ Result<std::optional<DeviceAddress>> find_pinned(const PrimaryContext& context, 
   });
 }
 
+Status register_range(const Library& library, std::span<std::byte> range) {
+  constexpr unsigned kFlags = CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP;
+  const CUresult result = library.cuMemHostRegister(range.data(), range.size(), kFlags);
+  // Pages that the host cannot write need a flag, which would keep kernels from writing others.
+  if ((result == CUDA_ERROR_INVALID_VALUE || result == CUDA_ERROR_OPERATING_SYSTEM) &&
+      library.cuMemHostRegister(range.data(), range.size(),
+                                kFlags | CU_MEMHOSTREGISTER_READ_ONLY) == CUDA_SUCCESS)
+    return {};
+  return library.check(result, "cuMemHostRegister");
+}
+
 }  // namespace
 
 Result<std::unique_ptr<backend::Memory>> allocate_memory(const PrimaryContext& context,
@@ -62,12 +73,30 @@ Result<std::unique_ptr<backend::Memory>> pin_memory(const PrimaryContext& contex
     return make_memory(*address, OwnedRegistration());
   }
 
-  TENURE_TRY(TENURE_CUDA_IN(context, cuMemHostRegister, first, host_memory.size(),
-                            CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP));
+  TENURE_TRY(context.run([&] { return register_range(context.library(), host_memory); }));
   OwnedRegistration registration(first, {&context});
   CUdeviceptr address = 0;
   TENURE_TRY(TENURE_CUDA_IN(context, cuMemHostGetDevicePointer, &address, first, 0));
   return make_memory(DeviceAddress(address), std::move(registration));
+}
+
+Result<HostSide> ask_about(const Library& library, const void* address) {
+  CUmemorytype type{};
+  unsigned is_managed = 0;
+  CUpointer_attribute attributes[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+                                      CU_POINTER_ATTRIBUTE_IS_MANAGED};
+  void* values[] = {&type, &is_managed};
+  // It needs no context. For memory that it does not know, the documents promise both zeros and
+  // this error.
+  const CUresult result =
+      library.cuPointerGetAttributes(2, attributes, values, DeviceAddress(address).value());
+  if (result != CUDA_ERROR_INVALID_CONTEXT)
+    TENURE_TRY(library.check(result, "cuPointerGetAttributes"));
+  if (is_managed != 0)
+    return HostSide::kManaged;
+  if (type == CU_MEMORYTYPE_DEVICE)
+    return HostSide::kDevice;
+  return type == CU_MEMORYTYPE_HOST ? HostSide::kPinned : HostSide::kPageable;
 }
 
 }  // namespace tenure::cuda

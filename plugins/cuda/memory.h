@@ -10,4 +10,8 @@ Result<std::unique_ptr<backend::Memory>> allocate_memory(const PrimaryContext& c
 Result<std::unique_ptr<backend::Memory>> pin_memory(const PrimaryContext& context,
                                                     std::span<std::byte> host_memory);
 
+/// What the program may pass as the host's side of a copy.
+enum class HostSide { kPageable, kPinned, kManaged, kDevice };
+Result<HostSide> ask_about(const Library& library, const void* address);
+
 }  // namespace tenure::cuda

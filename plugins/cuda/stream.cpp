@@ -2,8 +2,10 @@
 
 #include <cstring>
 
+#include "common/device/program_memory.h"
 #include "plugins/cuda/backlog.h"
 #include "plugins/cuda/handles.h"
+#include "plugins/cuda/memory.h"
 #include "plugins/cuda/module.h"
 
 namespace tenure::cuda {
@@ -78,12 +80,22 @@ class Stream final : public backend::Stream {
         backlog_(context.primary(), stream) {}
 
   Status upload(DeviceAddress to, Bytes from) override {
+    const Route route = TENURE_TRY(route_for(from));
+    if (route == Route::kAnyToAny)
+      return copy_anywhere(to, DeviceAddress(from.data()), from.size());
+    if (route == Route::kStaged && TENURE_TRY(context_.large_transfers().upload(*this, to, from)))
+      return {};
     if (backlog_.can_hold_upload(from.size()))
       return backlog_.upload(to, from);
     return TENURE_QUEUE(cuMemcpyHtoDAsync, to.value(), from.data(), from.size(), handle());
   }
 
   Status download(std::span<std::byte> to, DeviceAddress from) override {
+    const Route route = TENURE_TRY(route_for(to));
+    if (route == Route::kAnyToAny)
+      return copy_anywhere(DeviceAddress(to.data()), from, to.size());
+    if (route == Route::kStaged && TENURE_TRY(context_.large_transfers().download(*this, to, from)))
+      return {};
     if (Backlog::can_hold_download(to.size()))
       return backlog_.download(to, from);
     return TENURE_QUEUE(cuMemcpyDtoHAsync, to.data(), from.value(), to.size(), handle());
@@ -139,6 +151,27 @@ class Stream final : public backend::Stream {
   void* native_handle() override { return handle(); }
 
  private:
+  enum class Route {
+    kPlain,
+    kStaged,    ///< It is large and pageable.
+    kAnyToAny,  ///< The host's side is not the host's, so only the driver may touch it.
+  };
+
+  Result<Route> route_for(Bytes host) const {
+    const bool is_large = host.size() >= LargeTransfers::kLeastBytes;
+    if (!is_large && is_program_memory(host.data()))
+      return Route::kPlain;
+    switch (TENURE_TRY(ask_about(library_, host.data()))) {
+      case HostSide::kPageable: return is_large ? Route::kStaged : Route::kPlain;
+      case HostSide::kPinned: return Route::kPlain;
+      default: return Route::kAnyToAny;
+    }
+  }
+
+  Status copy_anywhere(DeviceAddress to, DeviceAddress from, size_t bytes) {
+    return TENURE_QUEUE(cuMemcpyAsync, to.value(), from.value(), bytes, handle());
+  }
+
   CUstream handle() const { return stream_.get(); }
 
   Context& context_;

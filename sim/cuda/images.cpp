@@ -26,11 +26,12 @@ Error too_new(std::string_view what, int tenths, int driver_version) {
 
 /// Machine code and the suffix f suit their own generation only, and the suffix a one architecture.
 bool runs_on(const ptx::Image& image, int architecture) {
-  if (image.suffix == 'a')
-    return image.architecture == architecture;
-  const bool is_portable = image.toolkit == 0 && image.suffix == 0;
-  return image.architecture <= architecture &&
-         (is_portable || image.architecture / 10 == architecture / 10);
+  if (image.toolkit == 0 && image.suffix == 0)
+    return image.architecture <= architecture;
+  const auto renamed = [](int number) { return number == 101 ? 110 : number; };
+  const int built = renamed(image.architecture);
+  const int device = renamed(architecture);
+  return image.suffix == 'a' ? built == device : built <= device && built / 10 == device / 10;
 }
 
 ptx::Image parse(const void* data, int architecture, const ErrorLog& log) {
@@ -104,11 +105,13 @@ RegisterCounts read_register_counts(const void* data) {
   const ElfImage cubin = *ElfImage::measure(data).and_then(ElfImage::read);
   const std::vector<ElfImage::Symbol> symbols = cubin.symbols(SHT_SYMTAB);
   for (const ElfImage::Section& section : cubin.sections()) {
-    if (section.name != ".nv.info")
+    const Elf64_Shdr& header = section.header;
+    if (section.name != ".nv.info" || header.sh_offset > cubin.bytes().size())
       continue;
-    for (size_t at = 0; at + sizeof(Record) <= section.contents.size();) {
+    const Bytes records = cubin.bytes().subspan(header.sh_offset);
+    for (size_t at = 0; at + sizeof(Record) <= std::min(header.sh_size, records.size());) {
       Record record{};
-      std::memcpy(&record, &section.contents[at], sizeof record);
+      std::memcpy(&record, &records[at], sizeof record);
       if (record.attribute == kRegisterCount && record.symbol < symbols.size())
         counts.emplace(symbols[record.symbol].name, std::min(record.value, 255U));
       at += offsetof(Record, symbol) + (record.format == kSizedFormat ? record.payload_bytes : 0);

@@ -52,8 +52,12 @@ int main(int argc, char** /*argv*/) {
   use_openmp(1);
   EXPECT(current_context() == context);
 
+  // A program may even map it, as if it were the host's.
+#pragma omp target map(tofrom : on_device[0 : 1]) device(0)
+  *on_device += 1;
+
   DRIVER(cuMemcpyDtoH_v2, &value, address, sizeof value);
-  EXPECT_EQ(value, 21);
+  EXPECT_EQ(value, 22);
   DRIVER(cuMemFree_v2, address);
   DRIVER(cuCtxSetCurrent, nullptr);
   DRIVER(cuDevicePrimaryCtxRelease_v2, 0);

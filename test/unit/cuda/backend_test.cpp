@@ -7,6 +7,7 @@
 #include <numeric>
 #include <thread>
 
+#include "common/device/large_transfers.h"
 #include "common/process/ledger.h"
 #include "plugins/cuda/backlog.h"
 #include "plugins/cuda/driver.h"
@@ -240,6 +241,48 @@ TEST_F(Backend, LeavesPinnedWhatItDidNotPin) {
   must(stream_->synchronize());
   EXPECT_EQ(words[100], 6);
   EXPECT_THAT(context_->pin(raw(words)).error().message, HasSubstr("only a part"));
+}
+
+TEST_F(Backend, PinsReadOnlyData) {
+  static const uint32_t kConstants[2048] = {6};
+  const auto pin = must(context_->pin(
+      {reinterpret_cast<std::byte*>(const_cast<uint32_t*>(kConstants)), sizeof kConstants}));
+  must(stream_->copy(*context_, start_, pin->address(), 4));
+  EXPECT_THAT(read(1), ElementsAre(6));
+}
+
+TEST_F(Backend, TheHostsSideMayBeDeviceMemory) {
+  const auto foreign = must(context_->allocate(1 << 16, MemoryKind::kDevice));
+  EXPECT_TRUE(context_->is_foreign_device_memory(foreign->address().pointer()));
+  EXPECT_FALSE(context_->is_foreign_device_memory(one_.data()));
+  for (const uint32_t bytes : {4U, 1U << 16}) {
+    const std::span there(foreign->address().pointer(), bytes);
+    must(stream_->fill({start_, bytes}, bytes_of(bytes)));
+    must(stream_->download(there, start_));
+    must(stream_->upload(start_ + bytes, there));
+    EXPECT_THAT(read(bytes / 2), Each(bytes));
+  }
+}
+
+TEST_F(Backend, LargePageableTransfersPassThroughBoundedBuffers) {
+  const auto live_allocations = [] {
+    const Ledger::Tally tally = ledger().totals()[static_cast<size_t>(Resource::kAllocation)];
+    return tally.acquired - tally.released;
+  };
+  std::vector<uint32_t> sent(3 * LargeTransfers::kLeastBytes / 4 + 5);
+  std::iota(sent.begin(), sent.end(), 0);
+  const auto large = must(context_->allocate(raw(sent).size(), MemoryKind::kDevice));
+  const uint64_t before = live_allocations();
+
+  // Each keeps its place in the stream.
+  must(stream_->fill({large->address(), 400}, raw(one_)));
+  must(stream_->upload(large->address(), raw(sent)));
+  must(queue_add(large->address() + 8, 40));
+  sent[2] += 40;
+  EXPECT_TRUE(read(*stream_, large->address(), sent.size()) == sent);
+  // A last piece that is small gets a buffer of its stream's too.
+  EXPECT_THAT(live_allocations() - before,
+              testing::AllOf(testing::Ge(2), testing::Le(2 * LargeTransfers::kMostThreads + 1)));
 }
 
 TEST_F(Backend, RunningOutOfMemoryIsItsOwnKindOfError) {

@@ -37,6 +37,16 @@ TEST(Compatibility, SuffixesTieCodeToAnArchitectureOrAFamily) {
   EXPECT_FALSE(ptx_runs("sm_100f", "sm_120"));
 }
 
+// As ptxas 13.0 judges them.
+TEST(Compatibility, Sm101IsSm110AndOfNoOtherFamily) {
+  EXPECT_TRUE(ptx_runs("sm_101a", "sm_110"));
+  EXPECT_TRUE(ptx_runs("sm_101f", "sm_110"));
+  EXPECT_TRUE(ptx_runs("sm_101", "sm_103"));
+  EXPECT_FALSE(ptx_runs("sm_101f", "sm_103"));
+  EXPECT_FALSE(ptx_runs("sm_100f", "sm_101"));
+  EXPECT_FALSE(cubin_runs("sm_100", "sm_101"));
+}
+
 TEST(Compatibility, AMismatchNamesBothArchitectures) {
   EXPECT_EQ(check_runs_on("sm_80", Image::Format::kElf, "sm_90").error().message,
             "the image is for sm_80 but the device is sm_90; build with --offload-arch=sm_90");
