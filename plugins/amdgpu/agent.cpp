@@ -133,6 +133,15 @@ std::optional<std::string> why_no_host_access(const Agent& agent) {
   return fmt::format("XNACK is off on {} (try HSA_XNACK=1)", target.id());
 }
 
+/// Before the runtime had an attribute for it, only its chip id told an MI300A from an MI300X.
+Result<bool> is_apu(const Library& hsa, const Agent& agent) {
+  constexpr uint32_t kMi300a = 0x74a0;
+  const auto properties = TENURE_TRY(
+      newer_attribute<uint64_t>(hsa, agent.handle, HSA_AMD_AGENT_INFO_MEMORY_PROPERTIES));
+  return (properties >> HSA_AMD_MEMORY_PROPERTY_AGENT_IS_APU & 1) != 0 ||
+         TENURE_TRY(attribute<uint32_t>(hsa, agent.handle, HSA_AMD_AGENT_INFO_CHIP_ID)) == kMi300a;
+}
+
 Result<DeviceProperties> describe_device(const Library& hsa, const Agent& agent, const Pools& pools,
                                          const Options& options) {
   const hsa_agent_t gpu = agent.handle;
@@ -161,6 +170,8 @@ Result<DeviceProperties> describe_device(const Library& hsa, const Agent& agent,
   device.clock_frequency =
       TENURE_TRY(newer_attribute<uint64_t>(hsa, gpu, HSA_AMD_AGENT_INFO_TIMESTAMP_FREQUENCY));
   device.why_no_host_access = why_no_host_access(agent);
+  if (agent.targets.front().xnack == true)
+    device.maps_host_memory = options.maps_like_apu || TENURE_TRY(is_apu(hsa, agent));
   device.details.emplace_back("driver", hsa.path());
   return device;
 }

@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <string>
-#include <vector>
 
 #include "dynamic_hsa/library.h"
 
@@ -17,10 +16,7 @@ class Alarm {
   explicit Alarm(const hsa::Library& hsa) : hsa_(hsa) {}
   Alarm(const Alarm&) = delete;
   Alarm& operator=(const Alarm&) = delete;
-  ~Alarm();
 
-  /// Takes over the reporting of this GPU's faults, on which the runtime would abort.
-  Status watch(hsa_agent_t gpu);
   /// The callback for hsa_queue_create, with the alarm as its data.
   static void on_queue_error(hsa_status_t status, hsa_queue_t* queue, void* alarm);
 
@@ -34,10 +30,7 @@ class Alarm {
   }
 
  private:
-  static hsa_status_t on_system_event(const hsa_amd_event_t* event, void* data);
-
   const hsa::Library& hsa_;
-  std::vector<uint64_t> watched_gpus_;
   std::atomic<bool> is_claimed_ = false;
   std::string message_;  ///< Written once, before is_raised_.
   std::atomic<bool> is_raised_ = false;

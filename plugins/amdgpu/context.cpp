@@ -1,5 +1,6 @@
 #include "plugins/amdgpu/context.h"
 
+#include "common/device/program_memory.h"
 #include "plugins/amdgpu/event.h"
 #include "plugins/amdgpu/module.h"
 #include "plugins/amdgpu/stream.h"
@@ -56,11 +57,15 @@ Result<std::unique_ptr<backend::Module>> Context::load(const Image& image) {
 }
 
 Result<std::unique_ptr<backend::Stream>> Context::create_stream() {
-  return std::make_unique<Stream>(runtime_, agent_, queues_, staging_);
+  return std::make_unique<Stream>(runtime_, agent_, queues_, staging_, large_transfers_);
 }
 
 Result<std::unique_ptr<backend::Event>> Context::create_event() {
   return std::make_unique<Event>(runtime_);
+}
+
+bool Context::is_foreign_device_memory(const void* address) {
+  return !is_program_memory(address) && runtime_.pinned_memory.is_gpu_address(address);
 }
 
 Context::NativeHandles Context::native_handles() {

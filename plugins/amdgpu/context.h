@@ -1,6 +1,7 @@
 #pragma once
 
 #include "common/device/backend.h"
+#include "common/device/large_transfers.h"
 #include "plugins/amdgpu/queue.h"
 #include "plugins/amdgpu/runtime.h"
 #include "plugins/amdgpu/staging_pool.h"
@@ -23,6 +24,7 @@ class Context final : public backend::Context {
   Result<std::unique_ptr<backend::Module>> load(const Image& image) override;
   Result<std::unique_ptr<backend::Stream>> create_stream() override;
   Result<std::unique_ptr<backend::Event>> create_event() override;
+  bool is_foreign_device_memory(const void* address) override;
   NativeHandles native_handles() override;
 
  private:
@@ -30,6 +32,7 @@ class Context final : public backend::Context {
   const Agent& agent_;
   StagingPool staging_;
   QueuePool queues_;
+  LargeTransfers large_transfers_{*this};
 };
 
 }  // namespace tenure::amdgpu

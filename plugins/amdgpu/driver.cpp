@@ -35,7 +35,7 @@ class Driver final : public backend::VendorDriver {
   }
 
   Result<std::unique_ptr<backend::Context>> open(int ordinal) override {
-    TENURE_TRY(runtime_.alarm.watch(agent(ordinal).handle));
+    TENURE_TRY(runtime_.faults.watch(agent(ordinal).handle));
     TENURE_TRY(runtime_.signals.reserve(runtime_.options.initial_signals));
     if (settings().profile)
       TENURE_TRY(TENURE_HSA(runtime_.hsa, hsa_amd_profiling_async_copy_enable, true));

@@ -25,6 +25,7 @@ Options Options::from_environment() {
        env::integer("LIBOMPTARGET_AMDGPU_NUM_INITIAL_HSA_SIGNALS", 0, 1024));
   read(options.spin_time, env::integer("LIBOMPTARGET_AMDGPU_STREAM_BUSYWAIT", 0, UINT32_MAX));
   read(options.spreads_copies, env::flag("LIBOMPTARGET_AMDGPU_USE_MULTIPLE_SDMA_ENGINES"));
+  read(options.maps_like_apu, env::flag("OMPX_APU_MAPS"));
   if (const auto stack_size = settings().stack_size)
     options.stack_bytes = std::min<uint64_t>(*stack_size, UINT32_MAX);
   return options;

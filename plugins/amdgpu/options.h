@@ -5,7 +5,7 @@
 
 namespace tenure::amdgpu {
 
-/// The variables that only this plugin reads; docs/amdgpu.md describes them.
+/// The variables that only this plugin reads; docs/devices.md describes them.
 struct Options {
   uint32_t most_queues = 4;
   uint32_t queue_size = 512;
@@ -15,6 +15,8 @@ struct Options {
   uint32_t initial_signals = 0;
   std::chrono::microseconds spin_time{2000};
   bool spreads_copies = false;
+  /// Treats every GPU as an APU, whose maps use host memory in place.
+  bool maps_like_apu = false;
   /// For each work-item of a kernel whose stack the compiler could not bound.
   uint32_t stack_bytes = 16 * 1024;
 

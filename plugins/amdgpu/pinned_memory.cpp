@@ -1,5 +1,6 @@
 #include "plugins/amdgpu/pinned_memory.h"
 
+#include <algorithm>
 #include <iterator>
 
 namespace tenure::amdgpu {
@@ -15,6 +16,22 @@ std::optional<DeviceAddress> translate(const PointerInfo& info, Bytes host, hsa_
   if (info.type == HSA_EXT_POINTER_TYPE_UNKNOWN || !contains(pinned, host) || !info.allows(gpu))
     return std::nullopt;
   return DeviceAddress(info.agentBaseAddress) + (host.data() - pinned.data());
+}
+
+/// Where the kernel's driver has shared virtual memory, the runtime locks by opening pages to GPUs
+/// in place, for good, and keeps no record. This asks the driver whether that was done to `host`.
+bool reach_in_place(const hsa::Library& hsa, Bytes host, hsa_agent_t gpu) {
+  for (const std::byte* end : {&host.front(), &host.back()}) {
+    hsa_amd_svm_attribute_pair_t access{HSA_AMD_SVM_ATTRIB_ACCESS_QUERY, gpu.handle};
+    if (hsa.hsa_amd_svm_attributes_get(const_cast<std::byte*>(end), 1, &access, 1) !=
+            HSA_STATUS_SUCCESS ||
+        access.attribute != HSA_AMD_SVM_ATTRIB_AGENT_ACCESSIBLE_IN_PLACE)
+      return false;
+  }
+  // A query of the whole range would pass over pages that were never opened, so open them all.
+  hsa_amd_svm_attribute_pair_t access{HSA_AMD_SVM_ATTRIB_AGENT_ACCESSIBLE_IN_PLACE, gpu.handle};
+  return hsa.hsa_amd_svm_attributes_set(const_cast<std::byte*>(host.data()), host.size(), &access,
+                                        1) == HSA_STATUS_SUCCESS;
 }
 
 }  // namespace
@@ -46,6 +63,9 @@ Result<PinnedMemory::Use> PinnedMemory::pin(std::span<std::byte> host, hsa_agent
   // Unlocking this address could undo the other library's lock.
   if (info.type != HSA_EXT_POINTER_TYPE_UNKNOWN)
     return fail("another library has pinned part of the range, or pinned it for another GPU");
+  // Locking again would make coarse-grained what the other library may need coherent.
+  if (reach_in_place(hsa_, host, gpu))
+    return Use{DeviceAddress(host.data())};
 
   void* address = nullptr;
   TENURE_TRY(TENURE_HSA(hsa_, hsa_amd_memory_lock, host.data(), host.size(), gpus_.data(),
@@ -56,15 +76,38 @@ Result<PinnedMemory::Use> PinnedMemory::pin(std::span<std::byte> host, hsa_agent
 }
 
 // The runtime is asked under the mutex, or a range that we are pinning would look like another's.
-Result<std::optional<PinnedMemory::Use>> PinnedMemory::look_up(Bytes host, hsa_agent_t gpu) {
+Result<std::optional<PinnedMemory::Use>> PinnedMemory::look_up(Bytes host, hsa_agent_t gpu,
+                                                               bool may_ask) {
   const std::lock_guard lock(mutex_);
   if (Range* range = overlapping(host))
     return contains(range->host, host) ? std::optional(use(*range, host.data())) : std::nullopt;
-  if (std::optional<Use> use = find_by_alias(host); use || host.size() < kLeastBytesWorthAsking)
+  if (std::optional<Use> use = find_by_alias(host); use || !may_ask)
     return use;
+
   const PointerInfo info = TENURE_TRY(PointerInfo::of(hsa_, host.data()));
-  const auto address = translate(info, host, gpu);
-  return address ? std::optional(Use{*address}) : std::nullopt;
+  if (const auto address = translate(info, host, gpu))
+    return Use{*address};
+  if (is_owned_by_gpu(info))
+    return fail("the host's side, {}, is device memory that this GPU cannot reach in full",
+                DeviceAddress(host.data()));
+  if (info.type == HSA_EXT_POINTER_TYPE_UNKNOWN && host.size() >= kLeastBytesWorthAsking &&
+      reach_in_place(hsa_, host, gpu))
+    return Use{DeviceAddress(host.data())};
+  return std::nullopt;
+}
+
+bool PinnedMemory::is_gpu_address(const void* address) const {
+  const Result<PointerInfo> info = PointerInfo::of(hsa_, address);
+  if (!info || is_owned_by_gpu(*info))
+    return true;
+  return info->type == HSA_EXT_POINTER_TYPE_LOCKED &&
+         !DeviceRange{DeviceAddress(info->hostBaseAddress), info->sizeInBytes}.contains(
+             DeviceAddress(address));
+}
+
+bool PinnedMemory::is_owned_by_gpu(const PointerInfo& info) const {
+  return info.type != HSA_EXT_POINTER_TYPE_UNKNOWN &&
+         std::ranges::count(gpus_, info.agentOwner.handle, &hsa_agent_t::handle) != 0;
 }
 
 PinnedMemory::Range* PinnedMemory::overlapping(Bytes host) {

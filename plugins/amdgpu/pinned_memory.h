@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "common/device/program_memory.h"
 #include "common/device/types.h"
 #include "common/process/system.h"
 #include "dynamic_hsa/library.h"
@@ -55,18 +56,23 @@ class PinnedMemory {
   Result<Use> pin(std::span<std::byte> host, hsa_agent_t gpu);
 
   /// Set if `gpu` can copy to or from all of `host` with no staging. That may also be given by the
-  /// address that pin() returned, which the host itself cannot read.
+  /// address that pin() returned, or be device memory, which the host itself cannot read.
   Result<std::optional<Use>> find(Bytes host, hsa_agent_t gpu) {
-    if (host.size() < kLeastBytesWorthAsking && is_empty_.load(std::memory_order_relaxed))
+    const bool may_ask = host.size() >= kLeastBytesWorthAsking || !is_program_memory(host.data());
+    if (!may_ask && is_empty_.load(std::memory_order_relaxed))
       return std::nullopt;
-    return look_up(host, gpu);
+    return look_up(host, gpu, may_ask);
   }
+
+  /// Whether only GPUs can use `address`. It is taken to be so if the runtime will not say.
+  bool is_gpu_address(const void* address) const;
 
  private:
   /// A smaller copy is staged sooner than the runtime can say whether it has to be.
   static constexpr size_t kLeastBytesWorthAsking = 32 * 1024;
 
-  Result<std::optional<Use>> look_up(Bytes host, hsa_agent_t gpu);
+  Result<std::optional<Use>> look_up(Bytes host, hsa_agent_t gpu, bool may_ask);
+  bool is_owned_by_gpu(const PointerInfo& info) const;
   // These need the mutex.
   Range* overlapping(Bytes host);
   std::optional<Use> find_by_alias(Bytes alias);

@@ -7,6 +7,7 @@
 #include "dynamic_hsa/library.h"
 #include "plugins/amdgpu/agent.h"
 #include "plugins/amdgpu/alarm.h"
+#include "plugins/amdgpu/fault_listener.h"
 #include "plugins/amdgpu/options.h"
 #include "plugins/amdgpu/pinned_memory.h"
 #include "plugins/amdgpu/signal.h"
@@ -27,6 +28,7 @@ struct Runtime {
   const Topology topology;
   Alarm alarm{hsa};
   SignalPool signals;
+  FaultListener faults{hsa, alarm, signals};
   PinnedMemory pinned_memory{hsa, topology.agents};
   /// Held across share_allocation, and guards the set.
   std::mutex sharing_mutex;

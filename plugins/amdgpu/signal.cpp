@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "common/base/backoff.h"
+
 namespace tenure::amdgpu {
 namespace {
 
@@ -21,26 +23,27 @@ void Signal::release() {
     slot_->pool->give_back(slot_);
 }
 
-Result<Signal> SignalPool::take() {
+Result<Signal> SignalPool::take(hsa_agent_t gpu) {
   std::unique_lock lock(idle_lock_);
   Slot* slot = idle_;
   if (slot == nullptr) [[unlikely]] {
     lock.unlock();
-    return Signal(TENURE_TRY(create()));
+    slot = TENURE_TRY(create());
+  } else {
+    idle_ = slot->next_idle;
+    --idle_count_;
+    lock.unlock();
+    // Nobody waits for it yet, and queuing the operation publishes the store.
+    hsa_.hsa_signal_silent_store_relaxed(slot->handle.get(), 1);
   }
-  idle_ = slot->next_idle;
-  --idle_count_;
-  lock.unlock();
-
-  // Nobody waits for it yet, and queuing the operation publishes the store.
-  hsa_.hsa_signal_silent_store_relaxed(slot->handle.get(), 1);
+  slot->gpu.store(gpu.handle, std::memory_order_relaxed);
   return Signal(slot);
 }
 
 Status SignalPool::reserve(size_t count) {
   std::vector<Signal> signals;
   while (signals.size() < count)
-    signals.push_back(TENURE_TRY(take()));
+    signals.push_back(TENURE_TRY(take({})));
   return {};
 }
 
@@ -80,6 +83,16 @@ bool SignalPool::has_finished(const Signal& signal) {
   return is_final(hsa_.hsa_signal_load_scacquire(signal.handle()));
 }
 
+bool SignalPool::may_have_work_on(hsa_agent_t gpu) {
+  // Whoever abandons packets holds the lock while waiting for the runtime, which is calling this.
+  std::unique_lock lock(slots_mutex_, std::defer_lock);
+  for (Backoff backoff; !lock.try_lock() && !alarm_.is_raised();)
+    backoff.pause();
+  return alarm_.is_raised() || std::ranges::any_of(slots_, [&](const Slot& slot) {
+           return slot.references != 0 && slot.gpu == gpu.handle && value_of(slot) > 0;
+         });
+}
+
 bool SignalPool::wait_once(const Signal& signal, microseconds time, hsa_wait_state_t state) {
   const uint64_t ticks = time.count() * ticks_per_second_ / microseconds::period::den;
   return is_final(
@@ -116,7 +129,7 @@ void SignalPool::look_for_failed_copies() {
   const std::lock_guard lock(slots_mutex_);
   for (const Slot& slot : slots_) {
     if (slot.references.load(std::memory_order_relaxed) != 0)
-      is_final(hsa_.hsa_signal_load_scacquire(slot.handle.get()));
+      is_final(value_of(slot));
   }
 }
 
@@ -132,7 +145,7 @@ void SignalPool::abandon_packets() {
       report_failure(TENURE_HSA(hsa_, hsa_queue_inactivate, queue));
       stopped.push_back(queue);
     }
-    if (queue != nullptr || hsa_.hsa_signal_load_scacquire(slot.handle.get()) < 0)
+    if (queue != nullptr || value_of(slot) < 0)
       abandoned.push_back(slot.handle.get());
   }
   for (const hsa_signal_t signal : abandoned)

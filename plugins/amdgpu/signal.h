@@ -61,6 +61,7 @@ class Signal {
     SignalPool* pool = nullptr;
     std::atomic<uint32_t> references = 0;
     std::atomic<hsa_queue_t*> queue = nullptr;
+    std::atomic<uint64_t> gpu = 0;  ///< The handle of the operation's agent.
     Slot* next_idle = nullptr;
     std::list<Slot>::iterator position;
   };
@@ -87,13 +88,17 @@ class SignalPool {
 
   uint64_t ticks_per_second() const { return ticks_per_second_; }
 
-  /// A signal whose value is 1.
-  Result<Signal> take();
+  /// A signal whose value is 1, for an operation on `gpu`.
+  Result<Signal> take(hsa_agent_t gpu);
   /// Makes sure that `count` signals exist.
   Status reserve(size_t count);
 
   /// After an alarm, abandoned work also counts as finished: check the alarm afterwards.
   bool has_finished(const Signal& signal);
+  /// The same, but it does not make the operation's results visible to this thread.
+  bool seems_finished(const Signal& signal) const { return value_of(*signal.slot_) <= 0; }
+  /// Whether an operation on `gpu` is unfinished, or was when the alarm was raised.
+  bool may_have_work_on(hsa_agent_t gpu);
   /// Spins for a while and then sleeps. An alarm ends the wait, and stops every busy queue.
   Status wait(const Signal& signal);
   /// After an alarm: gives a copy until `deadline` to run out. A GPU that has faulted may never
@@ -104,6 +109,9 @@ class SignalPool {
   friend class Signal;
   using Slot = Signal::Slot;
 
+  hsa_signal_value_t value_of(const Slot& slot) const {
+    return hsa_.hsa_signal_load_relaxed(slot.handle.get());
+  }
   Result<Slot*> create();
   void give_back(Slot* slot);
   bool is_final(hsa_signal_value_t value);

@@ -20,20 +20,10 @@ void repeat(std::span<std::byte> to, Bytes pattern) {
     std::memcpy(&to[offset], pattern.data(), pattern.size());
 }
 
-/// One bit, or none if the runtime should choose.
-uint32_t idle_engine(const hsa::Library& hsa, hsa_agent_t to, hsa_agent_t from) {
-  uint32_t engines = 0;
-  if (hsa.hsa_amd_memory_copy_engine_status == nullptr ||
-      hsa.hsa_amd_memory_async_copy_on_engine == nullptr ||
-      hsa.hsa_amd_memory_copy_engine_status(to, from, &engines) != HSA_STATUS_SUCCESS)
-    return 0;
-  return engines & -engines;
-}
-
 }  // namespace
 
-// Pageable memory always goes through staging, however large: the host fills one block while the
-// GPU copies others. Pinning it for a moment would race with every other user of the same pages.
+// Pageable memory is always staged: pinning it for a moment would race with every other user of the
+// same pages.
 template <class Produce>
 Status Stream::upload_staged(DeviceRange to, Produce produce) {
   for (size_t offset = 0; offset < to.size; offset += StagingRing::kBlockBytes) {
@@ -58,7 +48,8 @@ Status Stream::upload(DeviceAddress to, Bytes from) {
     const End source = on_host(pinned->address.pointer());
     draft->pinned = std::move(*pinned);
     TENURE_TRY(submit_copy(std::move(draft), on_device(to), source, from.size()));
-  } else {
+  } else if (from.size() < LargeTransfers::kLeastBytes ||
+             !TENURE_TRY(large_transfers_.upload(*this, to, from))) {
     TENURE_TRY(upload_staged({to, from.size()}, [&](std::span<std::byte> block, size_t offset) {
       std::memcpy(block.data(), &from[offset], block.size());
     }));
@@ -78,7 +69,8 @@ Status Stream::download(std::span<std::byte> to, DeviceAddress from) {
     draft->pinned = std::move(*pinned);
     draft->download = to;
     TENURE_TRY(submit_copy(std::move(draft), destination, on_device(from), to.size()));
-  } else {
+  } else if (to.size() < LargeTransfers::kLeastBytes ||
+             !TENURE_TRY(large_transfers_.download(*this, to, from))) {
     for (size_t offset = 0; offset < to.size(); offset += StagingRing::kBlockBytes) {
       Timeline::Draft draft = TENURE_TRY(timeline_.begin(block_at(offset, to.size())));
       const std::span block = draft->staging;
@@ -120,11 +112,15 @@ Result<bool> Stream::share_with_peer(End to, End from) {
 }
 
 Status Stream::fill(DeviceRange range, Bytes pattern) {
-  if (range.size <= StagingRing::kMostBlocks * StagingRing::kBlockBytes)
+  // The runtime's own fill moves nothing over the bus. But it blocks, and takes only whole words of
+  // memory that it knows.
+  uint32_t word = 0;
+  const bool fits_staging = range.size <= StagingRing::kMostBlocks * StagingRing::kBlockBytes;
+  if (range.size < sizeof word || (fits_staging && !TENURE_TRY(is_done())) ||
+      TENURE_TRY(PointerInfo::of(runtime_.hsa, range.start.pointer())).type !=
+          HSA_EXT_POINTER_TYPE_HSA)
     return fill_staged(range, pattern);
 
-  // The runtime's own fill is faster, but it blocks and takes only whole words.
-  uint32_t word = 0;
   repeat(std::as_writable_bytes(std::span(&word, 1)), pattern);
   const size_t head = -range.start.value() % sizeof word;
   const size_t words = (range.size - head) / sizeof word;
@@ -162,6 +158,7 @@ Status Stream::record(backend::Event& event) {
   // An event is only a signal, which cannot tell whether the host has emptied the staging.
   if (timeline_.has_staged_download())
     TENURE_TRY(synchronize());
+  TENURE_TRY(timeline_.feed_unattended());
   static_cast<Event&>(event).set({timeline_.last_signal(), this});
   return {};
 }
@@ -180,21 +177,7 @@ Status Stream::wait(backend::Event& event) {
 }
 
 Status Stream::submit_copy(Timeline::Draft draft, End to, End from, size_t bytes) {
-  const hsa::Library& hsa = runtime_.hsa;
-  const hsa_signal_t previous = draft->previous.handle();
-  // The runtime refuses an empty list that is not null.
-  const uint32_t count = draft->previous ? 1 : 0;
-  const hsa_signal_t* dependencies = draft->previous ? &previous : nullptr;
-
-  const uint32_t engine =
-      runtime_.options.spreads_copies ? idle_engine(hsa, to.agent, from.agent) : 0;
-  if (engine == 0) [[likely]]
-    TENURE_TRY(TENURE_HSA(hsa, hsa_amd_memory_async_copy, to.address, to.agent, from.address,
-                          from.agent, bytes, count, dependencies, draft->done.handle()));
-  else
-    TENURE_TRY(TENURE_HSA(hsa, hsa_amd_memory_async_copy_on_engine, to.address, to.agent,
-                          from.address, from.agent, bytes, count, dependencies,
-                          draft->done.handle(), hsa_amd_sdma_engine_id_t{engine}, false));
+  TENURE_TRY(timeline_.submit_copy(*draft, {to, from, bytes}));
   if (stopwatch_ != nullptr) [[unlikely]]
     stopwatch_->include(draft->done, Stopwatch::Work::kCopy);
   timeline_.commit(std::move(draft));
@@ -203,6 +186,7 @@ Status Stream::submit_copy(Timeline::Draft draft, End to, End from, size_t bytes
 
 Status Stream::submit_packets(Timeline::Draft draft, Queue& queue,
                               std::span<const Packet> packets) {
+  TENURE_TRY(timeline_.feed_unattended());
   draft->done.set_queue(queue.handle());
   TENURE_TRY(queue.submit(packets));
   if (stopwatch_ != nullptr) [[unlikely]]

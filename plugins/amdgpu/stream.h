@@ -1,6 +1,7 @@
 #pragma once
 
 #include "common/device/backend.h"
+#include "common/device/large_transfers.h"
 #include "plugins/amdgpu/runtime.h"
 #include "plugins/amdgpu/stopwatch.h"
 #include "plugins/amdgpu/timeline.h"
@@ -11,8 +12,12 @@ namespace tenure::amdgpu {
 /// engines, each depending on the signal of the one before it.
 class Stream final : public backend::Stream {
  public:
-  Stream(Runtime& runtime, const Agent& agent, QueuePool& queues, StagingPool& staging)
-      : runtime_(runtime), agent_(agent), timeline_(runtime, queues, staging) {}
+  Stream(Runtime& runtime, const Agent& agent, QueuePool& queues, StagingPool& staging,
+         LargeTransfers& large_transfers)
+      : runtime_(runtime),
+        agent_(agent),
+        large_transfers_(large_transfers),
+        timeline_(runtime, agent.handle, queues, staging) {}
 
   Status upload(DeviceAddress to, Bytes from) override;
   Status download(std::span<std::byte> to, DeviceAddress from) override;
@@ -32,11 +37,7 @@ class Stream final : public backend::Stream {
   Result<bool> is_done() override { return timeline_.is_done(); }
 
  private:
-  /// One end of a copy. The runtime picks an engine by the two agents.
-  struct End {
-    void* address;
-    hsa_agent_t agent;
-  };
+  using End = Copy::End;
   End on_device(DeviceAddress address) const { return {address.pointer(), agent_.handle}; }
   End on_host(void* address) const { return {address, agent_.host.handle}; }
 
@@ -51,6 +52,7 @@ class Stream final : public backend::Stream {
 
   Runtime& runtime_;
   const Agent& agent_;
+  LargeTransfers& large_transfers_;
   Timeline timeline_;
   /// Set while an operation that is being queued is timed.
   Stopwatch* stopwatch_ = nullptr;

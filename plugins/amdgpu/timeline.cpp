@@ -8,8 +8,8 @@
 
 namespace tenure::amdgpu {
 
-Timeline::Timeline(Runtime& runtime, QueuePool& queues, StagingPool& staging)
-    : runtime_(runtime), queues_(queues), staging_pool_(staging) {
+Timeline::Timeline(Runtime& runtime, hsa_agent_t gpu, QueuePool& queues, StagingPool& staging)
+    : runtime_(runtime), gpu_(gpu), queues_(queues), staging_pool_(staging) {
   staging_pool_.add_borrower(*this);
 }
 
@@ -21,7 +21,7 @@ Timeline::~Timeline() {
 
 Result<Timeline::Draft> Timeline::begin(size_t staging_bytes) {
   TENURE_TRY(runtime_.alarm.check());
-  Signal done = TENURE_TRY(runtime_.signals.take());
+  Signal done = TENURE_TRY(runtime_.signals.take(gpu_));
   std::unique_lock lock(lock_);
   for (;;) {
     if (Operation* operation = reserve(staging_bytes)) [[likely]] {
@@ -146,6 +146,9 @@ Status Timeline::wait_for(uint64_t end) {
   const Signal last = signal_before(end);
   if (!last)
     return runtime_.alarm.check();
+  // An alarm completes the packets that copies are held for, and shows again in the last wait.
+  while (const Signal packet = feeder_.feed(end))
+    std::ignore = runtime_.signals.wait(packet);
   Status status = runtime_.signals.wait(last);
   if (!status) [[unlikely]]
     let_copies_run_out(end);
@@ -164,6 +167,7 @@ void Timeline::let_copies_run_out(uint64_t end) {
 }
 
 Result<bool> Timeline::is_done() {
+  feeder_.feed();
   const uint64_t end = committed_.load(std::memory_order_acquire);
   const Signal last = signal_before(end);
   const bool has_finished = !last || runtime_.signals.has_finished(last);
@@ -177,6 +181,7 @@ Result<bool> Timeline::is_done() {
 }
 
 void Timeline::retire_finished() {
+  feeder_.feed();
   const std::lock_guard lock(lock_);
   const uint64_t end = committed_.load(std::memory_order_acquire);
   while (retired_ < end && runtime_.signals.has_finished(at(retired_).done))

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "common/base/spin_lock.h"
+#include "plugins/amdgpu/copy_feeder.h"
 #include "plugins/amdgpu/queue.h"
 #include "plugins/amdgpu/runtime.h"
 #include "plugins/amdgpu/staging_pool.h"
@@ -45,7 +46,7 @@ class Timeline final : StagingPool::Borrower {
   /// An operation that is yet to be submitted. Unless it is committed, it leaves no trace.
   using Draft = std::unique_ptr<Operation, Discard>;
 
-  Timeline(Runtime& runtime, QueuePool& queues, StagingPool& staging);
+  Timeline(Runtime& runtime, hsa_agent_t gpu, QueuePool& queues, StagingPool& staging);
   Timeline(const Timeline&) = delete;
   Timeline& operator=(const Timeline&) = delete;
   ~Timeline();
@@ -54,7 +55,13 @@ class Timeline final : StagingPool::Borrower {
   Result<Draft> begin(size_t staging_bytes);
   /// The hardware queue for the draft. The stream keeps to it until it has nothing in flight.
   Result<Queue*> queue();
-  /// Call it once the GPU has the operation.
+  Status submit_copy(const Operation& draft, const Copy& copy) {
+    return feeder_.submit(copy, committed_.load(std::memory_order_relaxed), draft.previous,
+                          draft.done);
+  }
+  /// Call it before a packet or an event comes to depend on the operations so far.
+  Status feed_unattended() { return feeder_.feed_unattended(); }
+  /// Call it once the operation has been submitted.
   void commit(Draft draft);
 
   /// Empty if nothing is in flight.
@@ -86,8 +93,10 @@ class Timeline final : StagingPool::Borrower {
   void clear(Operation& operation, std::byte* freed_block);
 
   Runtime& runtime_;
+  const hsa_agent_t gpu_;
   QueuePool& queues_;
   StagingPool& staging_pool_;
+  CopyFeeder feeder_{runtime_};
 
   SpinLock lock_;
   /// Counts of operations: retired_ <= committed_ <= begun_ <= committed_ + 1.

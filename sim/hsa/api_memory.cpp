@@ -290,6 +290,9 @@ hsa_status_t hsa_amd_svm_attributes_set(void* host, size_t bytes,
   return Call::run(__func__, [&](const Call& call) {
     const auto open = [&](hsa_amd_svm_attribute_pair_t&, int device) {
       call.runtime.shared_pages.open(address_of(host), bytes, only_device(device));
+      // For kernels. It is nothing that the caller could give back.
+      if (call.memory.register_host(host, bytes, only_device(device), Memory::HostAddress::kSame))
+        --call.runtime.driver.audit().live("pinned");
     };
     return visit_access(call, host, bytes, {attributes, count},
                         HSA_AMD_SVM_ATTRIB_AGENT_ACCESSIBLE_IN_PLACE, open);

@@ -1,7 +1,7 @@
 // All that 100 more regions with four small arrays ask of the runtime: no allocation, no new signal
-// or queue, no copy but the program's own, and one wait each. A wait calls again every 100 ms, to
-// look for a fault, so a loaded machine may add a few.
-// libomptarget 14 needs a wait after each download.
+// or queue, no copy but the program's own, and at most two waits each: for the kernel, and then
+// for the downloads. A wait calls again every 100 ms, to look for a fault, so a loaded machine may
+// add a few. libomptarget 14 needs a wait after each download.
 // REQUIRES: clang-15-or-later
 // RUN: %compile && rm -f %t.*.json && export LIBOMPTARGET_AMDGPU_STREAM_BUSYWAIT=100000000
 // RUN: export LIBOMPTARGET_AMDGPU_HSA_QUEUE_SIZE=1024
@@ -12,9 +12,10 @@
 
 // CHECK: hsa_amd_memory_async_copy 800
 // CHECK: hsa_queue_add_write_index_relaxed 100
+// CHECK: hsa_signal_load_relaxed {{[0-3]?[0-9]?[0-9]}}
 // CHECK: hsa_signal_silent_store_relaxed 900
 // CHECK: hsa_signal_store_screlease 100
-// CHECK: hsa_signal_wait_scacquire {{9[0-9]|1[0-4][0-9]}}
+// CHECK: hsa_signal_wait_scacquire {{9[0-9]|1[0-9][0-9]|2[0-4][0-9]}}
 
 #include <stdlib.h>
 

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "gpu_fixture.h"
+#include "plugins/amdgpu/context.h"
 #include "plugins/amdgpu/timeline.h"
 
 namespace tenure::amdgpu {
@@ -234,6 +235,26 @@ TEST_F(Faults, AMemoryFaultWakesEveryWaiter) {
   };
   EXPECT_EXIT(run("GPU memory fault at address 0x7000", misbehave), testing::ExitedWithCode(0),
               testing::Not(HasSubstr("violation")));
+}
+
+TEST_F(Faults, AnotherLibrarysIsLeftToTheRuntime) {
+  const auto process = [&] {
+    open();
+    backend::Stream& stream = new_stream();
+    must(add(stream, new_counter(stream), 1));
+    must(stream.synchronize());
+
+    // A second back end stands for HIP, which has no handler.
+    const Options options;
+    std::unique_ptr<hsa::Library> hsa = must(hsa::Library::open());
+    Topology topology = must(Topology::discover(*hsa, options));
+    Runtime runtime(std::move(hsa), options, std::move(topology));
+    Context foreign(runtime, runtime.topology.agents.front());
+    must(add(new_stream(foreign), DeviceAddress(0x7000), 1));
+    std::this_thread::sleep_for(10s);
+    std::_Exit(0);
+  };
+  EXPECT_DEATH(process(), "nothing handled a memory fault");
 }
 
 TEST_F(Faults, ATrapWakesEveryWaiter) {

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <numeric>
+#include <thread>
 
+#include "common/device/large_transfers.h"
 #include "dynamic_hsa/library.h"
 #include "gpu_fixture.h"
 #include "plugins/amdgpu/allocation.h"
@@ -23,7 +25,7 @@ std::vector<uint32_t> numbers(size_t bytes) {
 
 bool same(Bytes one, Bytes other) { return as_text(one) == as_text(other); }
 
-TEST_F(Transfers, ALargeOneUsesOnlyItsStreamsRing) {
+TEST_F(Transfers, ALargeOneUsesOnlyBoundedBuffers) {
   open();
   std::vector<uint32_t> sent = numbers(3 * kRingBytes + 20);
   std::vector<uint32_t> received(sent.size());
@@ -33,8 +35,98 @@ TEST_F(Transfers, ALargeOneUsesOnlyItsStreamsRing) {
   must(stream.download(storage_of(received), buffer));
   must(stream.synchronize());
   EXPECT_TRUE(same(storage_of(sent), storage_of(received)));
-  EXPECT_LE(live(Resource::kAllocation), 1 + StagingRing::kMostBlocks);
+  EXPECT_LE(live(Resource::kAllocation), 1 + 2 * LargeTransfers::kMostThreads);
   EXPECT_EQ(live(Resource::kPin), 0U);
+}
+
+TEST_F(Transfers, MoreLargeOnesThanThereAreBuffersTakeTheirStreamsRing) {
+  open();
+  std::vector<std::jthread> threads;
+  for (size_t i = 0; i < LargeTransfers::kMostThreads + 2; ++i) {
+    threads.emplace_back([&stream = new_stream(), buffer = allocate(kRingBytes + 4)] {
+      std::vector<uint32_t> sent = numbers(kRingBytes + 4);
+      std::vector<uint32_t> received(sent.size());
+      must(stream.upload(buffer, storage_of(sent)));
+      must(stream.download(storage_of(received), buffer));
+      must(stream.synchronize());
+      EXPECT_TRUE(same(storage_of(sent), storage_of(received)));
+    });
+  }
+}
+
+TEST_F(Transfers, OneThatWaitsForItsKernelHoldsUpNoOtherStream) {
+  open();
+  backend::Stream& slow = new_stream();
+  backend::Stream& quick = new_stream();
+  const DeviceAddress counter = new_counter(slow);
+  const DeviceAddress other = new_counter(quick);
+  int before = -1;
+  int five = 5;
+  hold(slow);
+  must(slow.download(storage_of(before), counter));
+  must(slow.upload(counter, storage_of(five)));
+  must(add(slow, counter, 1));
+
+  must(quick.upload(other, storage_of(five)));
+  EXPECT_EQ(read(quick, other), 5);
+  let_go();
+  EXPECT_EQ(read(slow, counter), 6);
+  EXPECT_EQ(before, 0);
+}
+
+TEST_F(Transfers, OneThatAnEventCoversGoesOnThoughNobodyWaitsForItsStream) {
+  open();
+  backend::Stream& stream = new_stream();
+  const DeviceAddress counter = new_counter(stream);
+  const auto event = must(gpu->context->create_event());
+  int five = 5;
+  hold(stream);
+  must(stream.upload(counter, storage_of(five)));
+  must(stream.record(*event));
+  let_go();
+  must(event->synchronize());
+  EXPECT_EQ(read(new_stream(), counter), 5);
+}
+
+TEST_F(Transfers, TheHostsSideMayBeDeviceMemory) {
+  open();
+  backend::Stream& stream = new_stream();
+  const DeviceAddress counter = new_counter(stream);
+  const std::span foreign(allocate(sizeof(int)).pointer(), sizeof(int));
+  EXPECT_TRUE(gpu->context->is_foreign_device_memory(foreign.data()));
+  EXPECT_FALSE(gpu->context->is_foreign_device_memory(allocate(1, MemoryKind::kPinned).pointer()));
+  must(add(stream, counter, 3));
+  must(stream.download(foreign, counter));
+  must(add(stream, counter, 3));
+  must(stream.upload(counter, foreign));
+  EXPECT_EQ(read(stream, counter), 3);
+  EXPECT_THAT(error_of(new_stream(*gpu->peer).upload(counter, foreign)),
+              testing::HasSubstr("is device memory that this GPU cannot reach"));
+}
+
+TEST_F(Transfers, MemoryThatAnotherLibraryLockedInPlaceIsRecognised) {
+  const auto process = [&] {
+    open({{"HSA_USE_SVM", "1"}});
+    const auto other = must(hsa::Library::open());
+    std::vector<uint32_t> memory = numbers(1 << 18);
+    const std::span host = storage_of(memory);
+    void* address = nullptr;
+    // Its middle is not locked, which no query shows.
+    for (const std::span end : {host.first(100), host.last(100)})
+      must(TENURE_HSA(*other, hsa_amd_memory_lock, end.data(), end.size(), nullptr, 0, &address));
+
+    const DeviceAddress buffer = allocate(host.size());
+    backend::Stream& stream = new_stream();
+    must(stream.upload(buffer, host));
+    EXPECT_EQ(live(Resource::kAllocation), 1U) << "it was staged";
+    EXPECT_EQ(read(stream, buffer + 4000), 1001);
+    const auto pin = must(gpu->context->pin(host.first(8)));
+    EXPECT_EQ(pin->address(), DeviceAddress(host.data()));
+    EXPECT_EQ(live(Resource::kPin), 0U);
+    std::_Exit(HasFailure() ? 2 : 0);
+  };
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(process(), testing::ExitedWithCode(0), testing::Not(testing::HasSubstr("violation")));
 }
 
 TEST_F(Transfers, StreamsThatNobodyWaitsForGiveUpTheirStaging) {
