@@ -28,13 +28,11 @@ const char DESCRIBE(MAIN, 3, _exec_mode) = 8;
 const char DESCRIBE(MAIN, 4, _multi_device) = 1;
 #pragma omp end declare target
 
-#define LOOP_IF(letter)                                                                         \
-  if (argv[1][0] == (letter))                                                                   \
-  _Pragma("omp target teams distribute parallel for map(teams, threads)") for (int i = 0;       \
-                                                                               i < 1000;        \
-                                                                               ++i) if (i == 0) \
-      teams = omp_get_num_teams(),                                                              \
-      threads = omp_get_num_threads()
+#define SPREAD _Pragma("omp target teams distribute parallel for map(teams, threads)")
+#define NOTE_SHAPE teams = omp_get_num_teams(), threads = omp_get_num_threads()
+// clang-format off
+#define LOOP_IF(letter) if (argv[1][0] == (letter)) SPREAD for (int i = 0; i < 1000; ++i) if (i == 0) NOTE_SHAPE
+// clang-format on
 
 int main(int argc, char** argv) {
   int teams = 0;

@@ -1,6 +1,6 @@
 // A kernel on an AMD GPU reaches the host's streams and ends the process through the GPU libc.
-// REQUIRES: amd && clang-20-or-later
-// RUN: %compile && %run %t print 2>%t.err | FileCheck %s && grep -x 'to stderr 2' %t.err
+// REQUIRES: amd && clang-19-or-later
+// RUN: %compile -O0 && %run %t print 2>%t.err | FileCheck %s && grep -x 'to stderr 2' %t.err
 // CHECK-COUNT-130: lane
 // CHECK-NEXT: line
 // RUN: %run --leftovers --status 7 %t exit
@@ -11,6 +11,7 @@
 #include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 int main(int argc, char** argv) {
   const char way = argv[1][0];
@@ -19,7 +20,12 @@ int main(int argc, char** argv) {
     printf("lane %d of %s\n", i, i % 2 ? "odd" : "even");
 #pragma omp target
   {
-    puts("line");
+    char text[8];
+    memset(text, 0, sizeof text);
+    memcpy(text, "llin", argc + 2);
+    memmove(text, text + 1, strlen(text));
+    text[3] = 'e';
+    puts(text);
     fprintf(stderr, "to stderr %d\n", argc);
     assert(way != 'a');
     if (way == 'e')

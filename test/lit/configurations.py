@@ -79,13 +79,15 @@ DEFAULT = [
     *(runtime(gpu, 22) for gpu in GPUS),
     *(Configuration(gpu, n, "stock") for gpu in GPUS for n in (16, 22)),
     Configuration("amd", 16, "stock", ("gfx9",), "gfx9"),
+    Configuration("nvidia", 16, "stock", ("gcc",), "gcc"),
     Configuration("host", 16, "plugin", ("programs", *CHECKS), "check", {"TENURE_CHECK": "1"}),
     Configuration("host", 22, "runtime", CHECKS, "check", {"TENURE_CHECK": "1"}),
     *(Configuration(gpu, 16, "runtime", ("diagnoses",), "diagnoses") for gpu in GPUS),
     # What only Debian's 19 can build: Fortran for GPUs, and programs for its own device runtime.
     Configuration("host", 19, "runtime", ("runtime/policy.c",), "only"),
     *(Configuration(gpu, 19, "runtime", ("runtime/fortran.f90", "programs/printf.c", *more), "only")
-      for gpu, more in (("nvidia", ()), ("amd", ("amdgpu/heap.c",)))),
+      for gpu, more in (("nvidia", ()),
+                        ("amd", ("amdgpu/heap.c", "compilers/host_calls.c")))),
     Configuration("host", 16, folders=("tool",), variant="tool"),
     Configuration("host", 14, folders=("inspect",), variant="inspect"),
     Configuration("host", 15, folders=("profile",), variant="profile"),

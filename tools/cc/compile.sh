@@ -61,6 +61,8 @@ examine_clang() {
     "${tools%/*}"/lib{,64}{,/x86_64-{unknown,pc}-linux-gnu}) || libraries=''
 }
 
+was_given() { [[ " ${arguments[*]} " == *" $1 "* ]]; }
+
 lacks() { missing+=("$1: $2"); }
 
 need_tool() { [[ -x $tools/$1 ]] || lacks "$1" "install $2"; }
@@ -90,14 +92,25 @@ plan_nvidia() {
   # Debian scatters the toolkit over /usr, where clang knows its way.
   [[ $toolkit == /usr ]] || flags+=("--cuda-path=$toolkit")
   flags+=(-Wno-unknown-cuda-version)
-  # Otherwise part of the device runtime is assembled apart, without line tables and so without PTX.
-  ((version < 20)) || flags+=(-foffload-lto)
+  ((version >= 20)) || return 0
+  # Without LTO a part of the device runtime is assembled apart, and keeps its PTX only under -g.
+  if was_given -fno-offload-lto; then
+    flags+=(-Xoffload-linker-nvptx64-nvidia-cuda -g)
+  else
+    flags+=(-foffload-lto)
+  fi
 }
 
 plan_amd() {
   local bitcode processor=${1%%:*}
   need_device_runtime amdgcn-amd-amdhsa amdgpu "$processor"
   need_tool ld.lld "lld-$version"
+  # At -O0 the link of 18 and 19 crashes, and a later one gives the device runtime a frame of 50 KB.
+  # A link at -O1 still leaves alone what was compiled at -O0.
+  if was_given -O0; then
+    ((version < 18 || version > 19)) || flags+=('-Wl,--opt-level=O1')
+    ((version < 20)) || flags+=(-Xoffload-linker-amdgcn-amd-amdhsa --lto-O1)
+  fi
   # clang 14 can read none of the device libraries that are still to be had.
   ((version > 14)) || return 0
   if ! bitcode=$(folder_with ocml.bc "$rocm_hint" {/opt/rocm,/usr/lib/x86_64-linux-gnu,\
@@ -173,7 +186,7 @@ choose() {
   die "$nearest" "${fewest[@]}"
 }
 
-# clang 19's device runtime for AMD prints through LLVM's GPU libc. Where that is missing, this
+# clang 19's device runtime for AMD relies on LLVM's GPU libc. Where that is missing, this
 # compiles our few functions of it once, and adds them to the link.
 add_gpu_libc() {
   ((version == 19)) && [[ ${flags[*]} == *=gfx* && ! -e $libraries/libcgpu-amdgpu.a ]] || return 0

@@ -1,5 +1,5 @@
-// The printing and ending functions of a C library for AMD GPUs. From clang 19 on, OpenMP's device
-// runtime leaves them to LLVM's GPU libc, which distributions do not ship.
+// The few functions of a C library that kernels often call, for AMD GPUs. From clang 19 on,
+// OpenMP's device runtime leaves them to LLVM's GPU libc, which distributions do not ship.
 
 #ifdef __AMDGPU__
 #include <stdarg.h>
@@ -60,6 +60,24 @@ PROVIDED int puts(const char* text) { return printf("%s\n", text); }
 PROVIDED int putchar(int character) {
   return printf("%c", character) == 1 ? (unsigned char)character : -1;
 }
+
+PROVIDED void* memset(void* block, int byte, u64 bytes) {
+  for (u64 i = 0; i < bytes; ++i)
+    ((char*)block)[i] = (char)byte;
+  return block;
+}
+
+PROVIDED void* memmove(void* to, const void* from, u64 bytes) {
+  for (u64 done = 0; done < bytes; ++done) {
+    const u64 i = (u64)to < (u64)from ? done : bytes - 1 - done;
+    ((char*)to)[i] = ((const char*)from)[i];
+  }
+  return to;
+}
+
+PROVIDED void* memcpy(void* to, const void* from, u64 bytes) { return memmove(to, from, bytes); }
+
+PROVIDED u64 strlen(const char* text) { return length_of(text); }
 
 __attribute__((noreturn)) static void end(u32 call, int status) {
   if (client.port_count != 0)
