@@ -36,11 +36,34 @@ Result<std::string> ptx_architecture(std::string_view text) {
   return fail("the PTX has no .target directive that names an architecture");
 }
 
+/// CUDA 13 keeps the suffix a in a record of .nv.compat. The suffix f leaves no trace in a cubin.
+bool has_specific_record(const ElfFile& cubin) {
+  struct Record {
+    uint8_t format;
+    uint8_t attribute;
+    uint16_t value;  ///< With kSizedFormat, the size of what follows.
+  };
+  constexpr uint8_t kSizedFormat = 4;
+  constexpr uint8_t kIsSpecific = 9;
+  const ElfFile::Section* section = cubin.find_section(".nv.compat");
+  const Bytes records = section != nullptr ? section->contents : Bytes();
+  for (size_t at = 0; at + sizeof(Record) <= records.size();) {
+    Record record{};
+    std::memcpy(&record, &records[at], sizeof record);
+    if (record.attribute == kIsSpecific)
+      return record.value != 0;
+    at += sizeof record + (record.format == kSizedFormat ? record.value : 0);
+  }
+  return false;
+}
+
 /// CUDA 13 moved the fields of e_flags, and marks its files with ABI version 8.
-std::string cubin_architecture(const Elf64_Ehdr& header) {
+std::string cubin_architecture(const ElfFile& cubin) {
+  const Elf64_Ehdr& header = cubin.header();
   const bool is_new = header.e_ident[EI_ABIVERSION] >= 8;
   const uint32_t number = (is_new ? header.e_flags >> 8 : header.e_flags) & 0xff;
-  const bool is_specific = (header.e_flags & (is_new ? 0x8 : 0x800)) != 0;
+  const bool is_specific =
+      (header.e_flags & (is_new ? 0x8 : 0x800)) != 0 || has_specific_record(cubin);
   return fmt::format("sm_{}{}", number, is_specific ? "a" : "");
 }
 
@@ -109,7 +132,7 @@ Result<Image> Image::parse(Bytes bytes, ElfFile::Symbols symbols) {
   image.elf_ = TENURE_TRY(ElfFile::parse(bytes, symbols));
   switch (image.target_) {
     case Target::kHost: image.architecture_ = "x86_64"; break;
-    case Target::kNvidia: image.architecture_ = cubin_architecture(image.elf_->header()); break;
+    case Target::kNvidia: image.architecture_ = cubin_architecture(*image.elf_); break;
     case Target::kAmd: image.architecture_ = amdgpu_target_id(image.elf_->header()); break;
   }
   return image;
