@@ -10,14 +10,12 @@
 namespace tenure::rpc {
 namespace {
 
-/// The device's FILE* is the host's own for a file that it opened, which is not served here. Its
-/// standard streams are numbered in the two lowest bits.
+/// The device numbers its standard streams in the two lowest bits. Any other FILE* is the host's
+/// own, and is trusted only if it is one of those too.
 FILE* stream_of(uint64_t handle) {
-  switch (handle & 3) {
-    case 2: return stdout;
-    case 3: return stderr;
-    default: return nullptr;
-  }
+  if ((handle & 3) == 2 || std::bit_cast<FILE*>(handle) == stdout)
+    return stdout;
+  return (handle & 3) == 3 || std::bit_cast<FILE*>(handle) == stderr ? stderr : nullptr;
 }
 
 /// For each lane `fixed`, or if that is null the stream that the lane sends first.

@@ -22,8 +22,10 @@ PROVIDED void* stderr = (void*)3;
 
 // Debian's libomptarget 19 has no server, and there nothing is printed.
 static int print(const void* stream, u32 packing, const char* format, const void* arguments) {
-  const u32 call = (stream == stderr ? PRINT_TO_STDERR : PRINT_TO_STDOUT) + packing;
-  return client.port_count != 0 ? rpc_print_to(call, 0, format, arguments) : -1;
+  const u32 call = stream == stdout   ? PRINT_TO_STDOUT
+                   : stream == stderr ? PRINT_TO_STDERR
+                                      : PRINT_TO_STREAM;
+  return client.port_count != 0 ? rpc_print_to(call + packing, (u64)stream, format, arguments) : -1;
 }
 
 // What clang 19 turns printf into.
