@@ -34,13 +34,13 @@ CopyFeeder::~CopyFeeder() {
 }
 
 Status CopyFeeder::submit(const Copy& copy, uint64_t position, const Signal& previous,
-                          const Signal& done) {
+                          const Signal& done, std::optional<Error>& refusal) {
   const bool follows_packet = previous && previous.queue() != nullptr;
   if (!follows_packet && !is_holding())
     return send(copy, previous, done);
   {
     const std::lock_guard lock(mutex_);
-    held_.push_back({copy, position, previous, done, follows_packet});
+    held_.push_back({copy, position, previous, done, refusal, follows_packet});
     is_holding_.store(true, std::memory_order_release);
   }
   // If this fails, the copy only starts later.
@@ -74,7 +74,9 @@ Signal CopyFeeder::feed_held(uint64_t end) {
     if (next.follows_packet && !runtime_.signals.seems_finished(next.previous))
       return next.position < end ? next.previous : Signal();
     if (const Status sent = send(next.copy, next.previous, next.done); !sent) [[unlikely]] {
-      runtime_.alarm.raise(sent.error().message);
+      next.refusal = sent.error();
+      if (next.previous)  // At most a copy that an engine has.
+        std::ignore = runtime_.signals.wait(next.previous);
       runtime_.hsa.hsa_signal_store_screlease(next.done.handle(), 0);
     }
   }

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <deque>
 #include <mutex>
+#include <optional>
 
 #include "plugins/amdgpu/runtime.h"
 
@@ -34,11 +35,13 @@ class CopyFeeder {
   /// The stream must have finished.
   ~CopyFeeder();
 
-  /// `position` counts the stream's operations, and `previous` may be empty.
-  Status submit(const Copy& copy, uint64_t position, const Signal& previous, const Signal& done);
+  /// `position` counts the stream's operations, and `previous` may be empty. If the copy is held
+  /// and the runtime refuses it later, `refusal` is set, and then `done` is completed in its turn.
+  Status submit(const Copy& copy, uint64_t position, const Signal& previous, const Signal& done,
+                std::optional<Error>& refusal);
 
   /// Passes on the copies that are ready. If one before the position `end` is still held, the
-  /// result is the packet that it waits for. A failure here raises the alarm.
+  /// result is the packet that it waits for.
   Signal feed(uint64_t end = 0) { return is_holding() ? feed_held(end) : Signal(); }
 
   /// Makes sure that what is held now goes on even if nobody calls feed().
@@ -50,6 +53,7 @@ class CopyFeeder {
     uint64_t position;
     Signal previous;
     Signal done;
+    std::optional<Error>& refusal;
     bool follows_packet;
     bool is_watched = false;
   };

@@ -26,6 +26,7 @@ Result<Timeline::Draft> Timeline::begin(size_t staging_bytes) {
   for (;;) {
     if (Operation* operation = reserve(staging_bytes)) [[likely]] {
       operation->done = std::move(done);
+      adder_ = std::this_thread::get_id();
       return Draft(operation, {this});
     }
     lock.unlock();
@@ -95,12 +96,21 @@ void Timeline::retire(uint64_t end) {
     Operation& operation = at(retired_++);
     const bool is_staged = !operation.staging.empty();
     if (!operation.download.empty()) {
-      if (is_staged && !runtime_.alarm.is_raised())
+      if (is_staged && !operation.refusal && !runtime_.alarm.is_raised())
         std::memcpy(operation.download.data(), operation.staging.data(), operation.download.size());
       downloads_.fetch_sub(1, std::memory_order_release);
     }
+    if (operation.refusal) [[unlikely]]
+      refusal_ = std::move(operation.refusal);
     clear(operation, is_staged ? staging_.release_oldest() : nullptr);
   }
+}
+
+Status Timeline::take_refusal() {
+  if (!refusal_) [[likely]]
+    return {};
+  return Failure(adder_ == std::this_thread::get_id() ? *std::exchange(refusal_, std::nullopt)
+                                                      : *refusal_);
 }
 
 void Timeline::clear(Operation& operation, std::byte* freed_block) {
@@ -144,17 +154,15 @@ bool Timeline::has_staged_download() {
 
 Status Timeline::wait_for(uint64_t end) {
   const Signal last = signal_before(end);
-  if (!last)
-    return runtime_.alarm.check();
   // An alarm completes the packets that copies are held for, and shows again in the last wait.
   while (const Signal packet = feeder_.feed(end))
     std::ignore = runtime_.signals.wait(packet);
-  Status status = runtime_.signals.wait(last);
+  Status status = last ? runtime_.signals.wait(last) : runtime_.alarm.check();
   if (!status) [[unlikely]]
     let_copies_run_out(end);
   const std::lock_guard lock(lock_);
   retire(end);
-  return status;
+  return status ? take_refusal() : status;
 }
 
 // Abandoned packets have broken the chain, so the last operation no longer speaks for the others.
@@ -173,9 +181,10 @@ Result<bool> Timeline::is_done() {
   const bool has_finished = !last || runtime_.signals.has_finished(last);
   if (runtime_.alarm.is_raised()) [[unlikely]]
     TENURE_TRY(wait_for(end));
-  if (last && has_finished) {
+  if (has_finished) {
     const std::lock_guard lock(lock_);
     retire(end);
+    TENURE_TRY(take_refusal());
   }
   return has_finished;
 }

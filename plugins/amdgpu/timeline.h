@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 #include <span>
+#include <thread>
 
 #include "common/base/spin_lock.h"
 #include "plugins/amdgpu/copy_feeder.h"
@@ -26,6 +27,8 @@ struct Operation {
   PinnedMemory::Use pinned;
   /// Where a download goes. If there is staging, retiring the operation copies it there.
   std::span<std::byte> download;
+  /// Why a copy that was held back was not made.
+  std::optional<Error> refusal;
 };
 
 /// A stream's unfinished operations, oldest first. Each depends on the one before it, so a wait for
@@ -55,9 +58,9 @@ class Timeline final : StagingPool::Borrower {
   Result<Draft> begin(size_t staging_bytes);
   /// The hardware queue for the draft. The stream keeps to it until it has nothing in flight.
   Result<Queue*> queue();
-  Status submit_copy(const Operation& draft, const Copy& copy) {
+  Status submit_copy(Operation& draft, const Copy& copy) {
     return feeder_.submit(copy, committed_.load(std::memory_order_relaxed), draft.previous,
-                          draft.done);
+                          draft.done, draft.refusal);
   }
   /// Call it before a packet or an event comes to depend on the operations so far.
   Status feed_unattended() { return feeder_.feed_unattended(); }
@@ -90,6 +93,7 @@ class Timeline final : StagingPool::Borrower {
   // These need the lock.
   Operation* reserve(size_t staging_bytes);
   void retire(uint64_t end);
+  Status take_refusal();
   void clear(Operation& operation, std::byte* freed_block);
 
   Runtime& runtime_;
@@ -105,6 +109,9 @@ class Timeline final : StagingPool::Borrower {
   uint64_t begun_ = 0;
   std::atomic<uint32_t> downloads_ = 0;
   StagingRing staging_;
+  /// Kept until the thread that last queued work has been told.
+  std::optional<Error> refusal_;
+  std::thread::id adder_;
   /// While there is a draft, only its thread touches this.
   QueuePool::Lease queue_;
   std::array<Operation, kMostOperations> operations_;

@@ -88,6 +88,21 @@ TEST_F(Transfers, OneThatAnEventCoversGoesOnThoughNobodyWaitsForItsStream) {
   EXPECT_EQ(read(new_stream(), counter), 5);
 }
 
+TEST_F(Transfers, OneThatIsRefusedAfterItsKernelFailsOnlyThatWait) {
+  open();
+  backend::Stream& stream = new_stream();
+  const DeviceAddress counter = new_counter(stream);
+  int value = -1;
+  hold(stream);
+  must(stream.download(storage_of(value), counter + 1));
+  testing::internal::CaptureStderr();
+  let_go();
+  EXPECT_THAT(error_of(stream.synchronize()), testing::HasSubstr("hsa_amd_memory_async_copy"));
+  EXPECT_THAT(testing::internal::GetCapturedStderr(), testing::HasSubstr("out of bounds"));
+  EXPECT_EQ(value, -1);
+  EXPECT_EQ(read(stream, counter), 0);
+}
+
 TEST_F(Transfers, TheHostsSideMayBeDeviceMemory) {
   open();
   backend::Stream& stream = new_stream();
