@@ -39,6 +39,15 @@ backend::KernelProperties properties_of(const AmdgpuKernelMetadata& metadata) {
           .parameter_offsets = std::move(offsets)};
 }
 
+/// As in LLVM, the size for a stack that the compiler could not bound includes the frames that it
+/// could. But if those take all of it, as they can at -O0, it comes on top.
+uint32_t private_bytes_of(const AmdgpuKernelMetadata& metadata, uint32_t dynamic_stack_bytes) {
+  if (!metadata.uses_dynamic_stack)
+    return metadata.private_bytes;
+  const uint64_t fixed = metadata.private_bytes < dynamic_stack_bytes ? 0 : metadata.private_bytes;
+  return std::min<uint64_t>(fixed + dynamic_stack_bytes, UINT32_MAX);
+}
+
 void store(std::byte* to, const void* from, size_t bytes) {
   // Nearly every argument has this size, and then needs no call.
   if (bytes == sizeof(uint64_t)) [[likely]]
@@ -55,8 +64,7 @@ Kernel::Kernel(const AmdgpuKernelMetadata& metadata, DeviceAddress descriptor,
       descriptor_(descriptor),
       // Scalar loads may read past the last argument, and a kernel with none still gets a block.
       argument_bytes_(std::max<size_t>((size_t{metadata.argument_bytes} + 15) / 16 * 16, 16)),
-      private_bytes_(
-          std::max(metadata.private_bytes, metadata.uses_dynamic_stack ? dynamic_stack_bytes : 0)) {
+      private_bytes_(private_bytes_of(metadata, dynamic_stack_bytes)) {
   for (const AmdgpuArgument& argument : metadata.arguments) {
     const size_t which =
         std::find(std::begin(kHiddenKinds), std::end(kHiddenKinds), argument.kind) - kHiddenKinds;

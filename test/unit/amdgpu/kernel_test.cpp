@@ -61,12 +61,12 @@ TEST(Kernel, CountsTheGridInWorkItems) {
   EXPECT_EQ(dispatch(metadata(), {}, Order::kAfterEarlierPackets).header, 0x1502);
 }
 
-TEST(Kernel, AnUnboundedStackGetsTheLargerSize) {
+TEST(Kernel, AnUnboundedStackAlwaysGetsRoom) {
   AmdgpuKernelMetadata recursive = metadata();
   recursive.uses_dynamic_stack = true;
   EXPECT_EQ(dispatch(recursive, {}).private_segment_size, kStackBytes);
   recursive.private_bytes = 20000;
-  EXPECT_EQ(dispatch(recursive, {}).private_segment_size, 20000U);
+  EXPECT_EQ(dispatch(recursive, {}).private_segment_size, 20000 + kStackBytes);
 }
 
 TEST(Kernel, RefusesAGridThatThePacketCannotHold) {
