@@ -1,30 +1,37 @@
 #include "runtime/devices.h"
 
+#include <algorithm>
 #include <map>
 
 #include "common/base/immortal.h"
-#include "runtime/info.h"
+#include "common/base/source_text.h"
+#include "common/process/dynamic_library.h"
 
 namespace tenure::runtime {
 namespace {
 
+Target target_of(const DataEnvironment* environment) {
+  return environment->plugin().description().target;
+}
+
 /// Names what the program left mapped, for --leaks. A plugin asks while it closes.
-template <PluginKind Kind>
-tenure_origin describe_allocation(int32_t index, const void* address) {
+template <Target kTarget>
+tenure_origin describe_allocation(int32_t ordinal, const void* address) {
   using Key = std::pair<int, DeviceAddress>;
   static const Immortal<std::map<Key, Origin>> origins([] {
     std::map<Key, Origin> found;
-    for (DataEnvironment* environment : devices.of(Kind))
-      environment->table().for_each([&](const Mapping& mapping) {
-        if (mapping.device.load(std::memory_order_acquire) != DeviceAddress::kNull)
-          found[{environment->device().index(), mapping.allocation}] = mapping.guarded.origin;
-      });
+    for (DataEnvironment* environment : devices.all())
+      if (target_of(environment) == kTarget)
+        environment->table().for_each_unlocked([&](const Mapping& mapping) {
+          if (mapping.kind == Mapping::Kind::kCounted)
+            found[{environment->ordinal(), mapping.device}] = mapping.guarded.origin;
+        });
     return found;
   }());
   static Immortal<std::string> variable;
   static Immortal<std::string> location;
 
-  const auto found = origins->find({index, device_address(address)});
+  const auto found = origins->find({ordinal, DeviceAddress(address)});
   if (found == origins->end())
     return {};
   *variable = expression_of(found->second.name);
@@ -33,34 +40,56 @@ tenure_origin describe_allocation(int32_t index, const void* address) {
           location->empty() ? nullptr : location->c_str()};
 }
 
-constexpr tenure_describe_allocation kDescribers[] = {describe_allocation<PluginKind::kHost>,
-                                                      describe_allocation<PluginKind::kCuda>,
-                                                      describe_allocation<PluginKind::kAmdgpu>};
+struct KnownPlugin {
+  std::string_view name;
+  std::string_view file;
+  tenure_describe_allocation describe;
+};
+
+const KnownPlugin& known(Target target) {
+  static constexpr KnownPlugin kPlugins[] = {
+      {"host", "x86_64", describe_allocation<Target::kHost>},
+      {"cuda", "cuda", describe_allocation<Target::kNvidia>},
+      {"amdgpu", "amdgpu", describe_allocation<Target::kAmd>}};
+  return kPlugins[static_cast<int>(target)];
+}
 
 }  // namespace
 
-Result<Devices::List> Devices::adopt(const Plugin& plugin, int count) {
-  const std::lock_guard lock(mutex_);
-  List& adopted = by_plugin_[static_cast<int>(plugin.kind)];
-  if (!adopted.empty())
-    return adopted;
-  const int first = this->count();
-  if (static_cast<size_t>(first) + count > kMostDevices)
-    return fail("there are more than {} devices", kMostDevices);
+std::string_view plugin_name(Target target) { return known(target).name; }
 
-  TENURE_TRY(plugin.check(plugin.set_device_offset(first)));
-  plugin.set_info_flag(info_mask);
-  plugin.extension->set_allocation_describer(kDescribers[static_cast<int>(plugin.kind)]);
-  for (int index = 0; index < count; ++index)
-    devices_[first + index] = new DataEnvironment(plugin, index, first + index);
-  count_.store(first + count, std::memory_order_release);
-  adopted = all().subspan(first);
-  return adopted;
+Devices::List Devices::of(Target target) const {
+  const List list = all();
+  const auto first = std::ranges::find(list, target, target_of);
+  return {first, std::find_if(first, list.end(), [&](const DataEnvironment* one) {
+            return target_of(one) != target;
+          })};
 }
 
-Devices::List Devices::of(PluginKind kind) {
+Result<OpenPlugin> Devices::open(Target target) const {
+  if (const List adopted = of(target); !adopted.empty())
+    return OpenPlugin{adopted[0]->door(), adopted[0]->plugin()};
+  openmp::Door& door = *TENURE_TRY(openmp::Door::open(
+      fmt::format("{}../libomptarget.rtl.{}.so", own_folder(), known(target).file)));
+  return OpenPlugin{door, door.start()};
+}
+
+Result<Devices::List> Devices::adopt(OpenPlugin plugin, const DeviceInfo& info) {
+  const Target target = plugin.plugin.description().target;
   const std::lock_guard lock(mutex_);
-  return by_plugin_[static_cast<int>(kind)];
+  if (const List adopted = of(target); !adopted.empty())
+    return adopted;
+
+  const int first = count();
+  if (static_cast<size_t>(first) + info.device_count() > kMostDevices)
+    return fail("there are more than {} devices", kMostDevices);
+  plugin.door.number_devices_from(first);
+  plugin.plugin.set_allocation_describer(known(target).describe);
+  for (int ordinal = 0; ordinal < info.device_count(); ++ordinal)
+    devices_[first + ordinal] =
+        new DataEnvironment(plugin, info.driver().devices()[ordinal], ordinal, first + ordinal);
+  count_.store(first + info.device_count(), std::memory_order_release);
+  return all().subspan(first);
 }
 
 }  // namespace tenure::runtime

@@ -5,9 +5,14 @@
 #include <mutex>
 #include <span>
 
-#include "runtime/data_environment.h"
+#include "runtime/table/data_environment.h"
 
 namespace tenure::runtime {
+
+inline constexpr Target kTargets[] = {Target::kHost, Target::kNvidia, Target::kAmd};
+
+/// "host", "cuda" or "amdgpu".
+std::string_view plugin_name(Target target);
 
 /// The devices of the process by OpenMP number. They are only ever added, and never destroyed:
 /// programs offload from their last destructor, and each plugin reclaims what is left when it
@@ -24,19 +29,20 @@ class Devices {
     return number >= 0 && number < count() ? devices_[number] : nullptr;
   }
 
-  /// Gives the `count` devices of `plugin` the next numbers, unless they have numbers.
-  Result<List> adopt(const Plugin& plugin, int count);
-
-  /// Empty until they are adopted.
-  List of(PluginKind kind);
+  /// Loads and starts the plugin, or finds it started. It may have no devices.
+  Result<OpenPlugin> open(Target target) const;
+  /// During a visit: gives the plugin's devices the next numbers, unless they have numbers.
+  Result<List> adopt(OpenPlugin plugin, const DeviceInfo& info);
 
  private:
   static constexpr size_t kMostDevices = 1024;
 
+  /// Empty until they are adopted.
+  List of(Target target) const;
+
   std::atomic<int> count_ = 0;
   std::array<DataEnvironment*, kMostDevices> devices_{};
   std::mutex mutex_;
-  std::array<List, std::size(kPluginKinds)> by_plugin_{};
 };
 
 inline constinit Devices devices;

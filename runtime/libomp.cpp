@@ -29,6 +29,17 @@ struct Entries {
                          size_t shared_bytes, decltype(Task::routine), int64_t device);
   int32_t (*submit_task)(const Ident*, int32_t thread, Task*, int32_t count, Dependence*, int32_t,
                          Dependence*);
+  Task* (*allocate_plain_task)(const Ident*, int32_t thread, int32_t flags, size_t task_bytes,
+                               size_t shared_bytes, decltype(Task::routine));
+  void (*begin_task_at_once)(const Ident*, int32_t thread, Task*);
+  void (*complete_task_at_once)(const Ident*, int32_t thread, Task*);
+  int32_t (*yield)(const Ident*, int32_t thread, int32_t);
+
+  // These are null in older versions.
+  void** (*unfinished_work)(int32_t thread);
+  void (*connect_to_tool)(void* result);
+  /// Its own, which only looks for another.
+  void* start_tool;
 };
 
 constinit std::atomic<const Entries*> connected = nullptr;
@@ -63,7 +74,14 @@ void connect() {
       bind(*library, "__kmpc_global_thread_num", found.thread_number) &&
       bind(*library, "__kmpc_omp_wait_deps", found.wait_for) &&
       bind(*library, "__kmpc_omp_target_task_alloc", found.allocate_task) &&
-      bind(*library, "__kmpc_omp_task_with_deps", found.submit_task)) {
+      bind(*library, "__kmpc_omp_task_with_deps", found.submit_task) &&
+      bind(*library, "__kmpc_omp_task_alloc", found.allocate_plain_task) &&
+      bind(*library, "__kmpc_omp_task_begin_if0", found.begin_task_at_once) &&
+      bind(*library, "__kmpc_omp_task_complete_if0", found.complete_task_at_once) &&
+      bind(*library, "__kmpc_omp_taskyield", found.yield)) {
+    bind(*library, "__kmpc_omp_get_target_async_handle_ptr", found.unfinished_work);
+    bind(*library, "ompt_libomp_connect", found.connect_to_tool);
+    bind(*library, "ompt_start_tool", found.start_tool);
     static const Entries entries = found;
     connected.store(&entries, std::memory_order_release);
   }
@@ -72,7 +90,7 @@ void connect() {
 int default_device() {
   if (const Entries* entries = connected.load(std::memory_order_acquire)) [[likely]]
     return entries->default_device();
-  static const int initial = env::integer("OMP_DEFAULT_DEVICE", 0, INT32_MAX).value_or(0);
+  static const int initial = env::integer("OMP_DEFAULT_DEVICE", -1, INT32_MAX).value_or(0);
   return initial;
 }
 
@@ -102,6 +120,48 @@ void defer(std::function<void()> work, std::span<Dependence* const> dependences)
   Task* task = entries->allocate_task(&kNowhere, thread, 0, sizeof(Task), 0, run, kDefaultDevice);
   task->work = new std::function<void()>(std::move(work));
   entries->submit_task(&kNowhere, thread, task, list.size(), list.data(), 0, nullptr);
+}
+
+int helper_count() {
+  // The first of the team only keeps the others.
+  static const int count =
+      env::flag("LIBOMP_USE_HIDDEN_HELPER_TASK").value_or(true)
+          ? env::integer("LIBOMP_NUM_HIDDEN_HELPER_THREADS", 0, 16).value_or(8) - 1
+          : 0;
+  return count;
+}
+
+void** unfinished_work_of_task() {
+  const Entries* entries = connected.load(std::memory_order_acquire);
+  if (entries == nullptr || entries->unfinished_work == nullptr)
+    return nullptr;
+  // That team's threads are numbered from 1.
+  const int32_t thread = entries->thread_number(&kNowhere);
+  return thread >= 1 && thread <= helper_count() + 1 ? entries->unfinished_work(thread) : nullptr;
+}
+
+void run_another_task() {
+  // A task that was made outside any parallel region cannot yield, but its child here can.
+  constexpr int32_t kTied = 1;
+  const Entries& entries = *connected.load(std::memory_order_acquire);
+  const int32_t thread = entries.thread_number(&kNowhere);
+  Task* child = entries.allocate_plain_task(&kNowhere, thread, kTied, sizeof(Task), 0, nullptr);
+  entries.begin_task_at_once(&kNowhere, thread, child);
+  entries.yield(&kNowhere, thread, 0);
+  entries.complete_task_at_once(&kNowhere, thread, child);
+}
+
+void connect_to_tool(void* result) {
+  const Entries* entries = connected.load(std::memory_order_acquire);
+  if (entries != nullptr && entries->connect_to_tool != nullptr)
+    entries->connect_to_tool(result);
+}
+
+bool may_have_tool() {
+  const Entries* entries = connected.load(std::memory_order_acquire);
+  const void* first = dlsym(RTLD_DEFAULT, "ompt_start_tool");
+  return entries != nullptr &&
+         (env::text("OMP_TOOL_LIBRARIES") || (first != nullptr && first != entries->start_tool));
 }
 
 }  // namespace tenure::runtime::libomp

@@ -29,4 +29,22 @@ void wait_for(const Ident* ident, int32_t thread, std::span<Dependence> dependen
 /// Runs `work` as a deferred target task, or at once in a process without libomp.
 void defer(std::function<void()> work, std::span<Dependence* const> dependences);
 
+/// How many hidden helper threads run `nowait` constructs.
+int helper_count();
+
+/// Where the current task keeps work that it leaves unfinished. While that is not null, libomp
+/// queues the task again, and calls __tgt_target_nowait_query in its place. Null unless this thread
+/// is a helper, of libomp 16 or later.
+void** unfinished_work_of_task();
+
+/// Lets this helper thread run one other task, if there is any.
+void run_another_task();
+
+/// Starts libomp, and if it has an OMPT tool calls the initialiser of `result`, which is an
+/// ompt_start_tool_result_t.
+void connect_to_tool(void* result);
+
+/// Whether the process has a tool that libomp will find first.
+bool may_have_tool();
+
 }  // namespace tenure::runtime::libomp

@@ -1,21 +1,46 @@
 #pragma once
 
 #include <span>
+#include <string_view>
 
-#include "runtime/data_environment.h"
+#include "runtime/device_work.h"
+#include "runtime/table/data_environment.h"
 
 namespace tenure::runtime {
 
-/// Where the pointers of an omp_target_* routine point: into a device, or the host.
+/// One call of an omp_target_* routine.
+struct Call {
+  std::string_view routine;
+  const void* return_address;
+};
+
+/// Where the pointers of such a call point: into a device, or the host.
 class Place {
  public:
-  /// Starts the device.
   static Result<Place> of(int device_number);
 
   bool is_host() const { return environment_ == nullptr; }
-  /// Only for a device.
+  /// These two are only for a device.
   DataEnvironment& environment() const { return *environment_; }
-  Device& device() const { return environment_->device(); }
+
+  /// Calls `body(DeviceWork&)` during a visit, and waits for what it queued.
+  template <class Body>
+  Status work(const Call& call, WhenClosed when_closed, Body body) const {
+    return environment_->visit(when_closed, [&](Device& device) {
+      const int number = environment_->number();
+      std::optional<Observation> observation;
+      if (events::is_heard()) [[unlikely]]
+        observation.emplace(events::Construct{.kind = events::Construct::Kind::kRoutine,
+                                              .name = call.routine,
+                                              .device = number,
+                                              .return_address = call.return_address});
+      DeviceWork work(device, number, observation ? &observation->construct() : nullptr);
+      Status done = work.finish(body(work));
+      if (observation) [[unlikely]]
+        observation->end();
+      return done;
+    });
+  }
 
  private:
   explicit Place(DataEnvironment* environment) : environment_(environment) {}
@@ -32,8 +57,10 @@ struct Block {
 };
 
 /// Each returns when the bytes have arrived.
-Status copy_bytes(Place to_place, void* to, Place from_place, const void* from, size_t bytes);
-Status copy_block(Block to, Block from, std::span<const size_t> volume, size_t element_bytes);
-Status fill_bytes(Place place, void* to, int value, size_t bytes);
+Status copy_bytes(const Call& call, Place to_place, void* to, Place from_place, const void* from,
+                  size_t bytes);
+Status copy_block(const Call& call, Block to, Block from, std::span<const size_t> volume,
+                  size_t element_bytes);
+Status fill_bytes(const Call& call, Place place, void* to, int value, size_t bytes);
 
 }  // namespace tenure::runtime

@@ -6,20 +6,16 @@
 #include <cstdlib>
 
 #include "common/process/environment.h"
-#include "common/process/settings.h"
-#include "runtime/info.h"
+#include "common/process/messages.h"
 
 namespace tenure::runtime {
 namespace {
 
 Policy read_environment() {
-  settings();
   if (env::flag("LIBOMPTARGET_RECORD").value_or(false))
     print_warning("ignoring LIBOMPTARGET_RECORD: Tenure's runtime does not record kernels");
   if (env::text("LIBOMPTARGET_PROFILE"))
     print_warning("ignoring LIBOMPTARGET_PROFILE: use TENURE_PROFILE with Tenure's runtime");
-  if (env::text("OMP_TOOL_LIBRARIES"))
-    print_warning("Tenure's runtime makes no OMPT callbacks for devices; those of the host work");
   return static_cast<Policy>(
       env::choice("OMP_TARGET_OFFLOAD", {"default", "mandatory", "disabled"}).value_or(0));
 }
@@ -39,6 +35,18 @@ void terminate(std::string_view message) {
   std::fflush(stdout);
   print_error(message);
   std::abort();
+}
+
+void terminate_for_memory() noexcept {
+  print_verbatim("tenure: error: the host is out of memory\n");
+  std::abort();
+}
+
+std::string reason_for(const Error& error) {
+  if (error.kind != Error::Kind::kMistake)
+    return error.message;
+  fail_the_run(error.message);
+  return "the program made the mistake above";
 }
 
 }  // namespace tenure::runtime

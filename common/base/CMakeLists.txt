@@ -1,5 +1,5 @@
 tenure_layer(tenure_base
-  SOURCES exiting.cpp format.cpp kernel_names.cpp mistake.cpp text.cpp
+  SOURCES exiting.cpp format.cpp kernel_names.cpp mistake.cpp source_text.cpp text.cpp
   USES tl::expected)
 target_include_directories(tenure_base SYSTEM
   PUBLIC $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)

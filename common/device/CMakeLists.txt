@@ -7,7 +7,7 @@ add_custom_command(OUTPUT build_identity.cpp
 
 tenure_layer(tenure_device
   SOURCES build_identity.cpp description.cpp device.cpp device_info.cpp door.cpp event_pool.cpp
-    function_arrays.cpp memory_pool.cpp module.cpp pending_work.cpp pinned_ranges.cpp plugin.cpp
-    profiled_stream.cpp stream.cpp stream_pool.cpp this_plugin.cpp
-    large_transfers.cpp program_memory.cpp
+    function_arrays.cpp large_transfers.cpp memory_pool.cpp module.cpp pending_work.cpp
+    pinned_ranges.cpp plugin.cpp program_memory.cpp stream.cpp stream_pool.cpp this_plugin.cpp
+    timed_stream.cpp
   USES tenure_owners tenure_image tenure_include tenure_jit)

@@ -1,9 +1,12 @@
 #include "common/device/device.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 
+#include "common/base/kernel_names.h"
 #include "common/base/text.h"
-#include "common/device/profiled_stream.h"
+#include "common/device/timed_stream.h"
 #include "common/process/messages.h"
 #include "common/process/settings.h"
 
@@ -14,13 +17,20 @@ constexpr uint64_t kLargestDefaultCache = uint64_t{1} << 30;
 /// A program that frees early and never waits is slowed here, so that its memory stays bounded.
 constexpr size_t kMostEarlyReleases = 1024;
 
-MemoryPool::Limits cache_limits(const DeviceProperties& device, bool has_checker) {
-  if (device.guards_allocations)
-    return {.cached_bytes = 0, .largest_cached_block = 0, .quarantined_bytes = device.memory_bytes};
+MemoryPool::Limits cache_limits(const DeviceProperties& device, const backend::Driver& driver) {
+  MemoryPool::Limits limits{.alignment = device.allocation_alignment};
   const uint64_t bytes =
       settings().cache_limit.value_or(std::min(device.memory_bytes / 8, kLargestDefaultCache));
-  const uint64_t quarantined = has_checker ? bytes / 4 : 0;
-  return {bytes - quarantined, settings().largest_cached_block.value_or(UINT64_MAX), quarantined};
+  if (device.guards_allocations) {
+    limits.quarantined_bytes = device.memory_bytes;
+  } else if (driver.data_checker() != nullptr) {
+    limits.quarantined_bytes = bytes / 4;
+  } else {
+    limits.quarantined_bytes = driver.memory_checker() != nullptr ? bytes / 4 : 0;
+    limits.cached_bytes = bytes - limits.quarantined_bytes;
+    limits.largest_cached_block = settings().largest_cached_block.value_or(UINT64_MAX);
+  }
+  return limits;
 }
 
 }  // namespace
@@ -35,8 +45,7 @@ Device::Device(backend::Driver& driver, PendingWork& pending, int ordinal, std::
       is_profiled_(settings().profile.has_value()),
       records_memory_(is_profiled_ || is_traced(Topic::kMemory)),
       context_(on_device(std::move(context), label_)),
-      memory_(*context_, label_, pending,
-              cache_limits(properties_, driver.memory_checker() != nullptr),
+      memory_(*context_, label_, pending, cache_limits(properties_, driver),
               driver.memory_checker()),
       pins_(*context_, label_, pending),
       modules_(*context_, label_, pending),
@@ -62,30 +71,35 @@ Status Device::prepare_pools() {
   return events_.reserve(settings().initial_events);
 }
 
-Result<DeviceAddress> Device::allocate_and_record(size_t bytes, MemoryKind kind,
-                                                  Requester requester) {
-  const profile::Clock::time_point start = profile_time();
+Result<DeviceAddress> Device::allocate_and_record(const MemoryPool::Request& request) {
+  std::optional<events::Activity> activity;
+  if (is_profiled_)
+    activity = begin_activity(events::Work::kAllocation, request.bytes);
   if (pending_.held_count() > kMostEarlyReleases) [[unlikely]]
     pending_.wait_for_held();
 
-  Result<DeviceAddress> address = memory_.allocate(bytes, kind, requester);
-  if (!address) [[unlikely]] {
-    if (address.error().kind == Error::Kind::kOutOfMemory) {
-      TENURE_TRACE(kMemory, "{} is full: emptying its cache", label_);
-      pending_.wait_for_held();
-      memory_.empty_cache();
-      address = memory_.allocate_exactly(bytes, kind);
-    }
-    if (!address)
-      return fail(address.error(), "allocating {} on {}", format_size(bytes), label_);
+  const Result<DeviceAddress> address = memory_.allocate(request);
+  if (!address)
+    return fail(address.error(), "allocating {} on {}", format_size(request.bytes), label_);
+  if (activity) {
+    finish_on_this_thread(*this, std::move(*activity));
+    record_memory_use(std::max<size_t>(request.bytes, 1));
   }
-  if (is_profiled_) [[unlikely]]
-    record_on_this_thread(*this, {profile::Kind::kAllocation, bytes}, start);
-  TENURE_TRACE(kMemory, "allocated {} bytes at {} on {}", bytes, *address, label_);
-  return address;
+  TENURE_TRACE(kMemory, "allocated {} bytes at {} on {}", request.bytes, *address, label_);
+  return *address;
 }
 
-Failure Device::refuse_free(DeviceAddress address) {
+void Device::record_memory_use(int64_t change) {
+  events::emit(&events::Listener::memory_use_changed, label_, bytes_in_use_ += change);
+}
+
+Status Device::record_free(DeviceAddress address, size_t bytes) {
+  TENURE_TRACE(kMemory, "freeing {} on {}", address, label_);
+  if (bytes != 0) {
+    if (is_profiled_)
+      record_memory_use(-static_cast<int64_t>(bytes));
+    return {};
+  }
   std::optional<Extent> extent = memory_.extent_at(address);
   if (extent)
     extent->owner = label_;
@@ -96,6 +110,17 @@ Failure Device::refuse_free(DeviceAddress address) {
 
 Result<Buffer> Device::allocate_buffer(size_t bytes, MemoryKind kind) {
   return Buffer(*this, TENURE_TRY(allocate(bytes, kind)));
+}
+
+bool Device::can_reach(Range memory) {
+  const DeviceAddress start(memory.begin);
+  if (const std::optional<MemoryPool::Allocation> found = memory_.find(start))
+    return found->range.contains(start + (memory.size() - 1));
+  if (properties_.why_no_host_access)
+    return pins_.address_of(memory.bytes()) == start;
+  // This fails for a page that is not mapped, and does nothing to the others.
+  const HostAddress first_page = memory.begin & -HostAddress{4096};
+  return msync(as_pointer(first_page), memory.end - first_page, MS_ASYNC) == 0;
 }
 
 Result<DeviceAddress> Device::pin(std::span<std::byte> host_memory) {
@@ -114,8 +139,20 @@ Status Device::unpin(const std::byte* start) {
   return {};
 }
 
+Status Device::pin_mapped(std::span<std::byte> host_memory) {
+  const Result<DeviceAddress> pinned = pin(host_memory);
+  if (!pinned && settings().pin_mapped_buffers == Settings::Pinning::kMandatory)
+    return Failure(pinned.error());
+  return {};
+}
+
+Status Device::unpin_mapped(const std::byte* start) {
+  const Status unpinned = unpin(start);
+  return settings().pin_mapped_buffers == Settings::Pinning::kMandatory ? unpinned : Status();
+}
+
 Result<Module*> Device::load(const Image& image) {
-  const profile::Clock::time_point start = profile_time();
+  const events::Activity activity = begin_activity(events::Work::kLoad, image.bytes().size());
   const auto try_loading = [&]() -> Result<Module*> {
     TENURE_TRY(driver_.check_compatible(image, ordinal_));
     return modules_.load(image);
@@ -129,7 +166,7 @@ Result<Module*> Device::load(const Image& image) {
   if (!module)
     return fail(module.error(), "loading an image on {}", label_);
   if (is_profiled_)
-    record_on_this_thread(*this, {profile::Kind::kLoad, image.bytes().size()}, start);
+    finish_on_this_thread(*this, activity);
   TENURE_TRACE(kImage, "loaded an {} image of {} on {}", image.architecture(),
                format_size(image.bytes().size()), label_);
   return module;
@@ -172,10 +209,23 @@ void Device::finish_modules() {
   attached_.clear();
 }
 
-void Device::add_to(Report& report, tenure_describe_allocation describe) {
-  for (const std::atomic<uint64_t>& count : launches_)
-    report.launches += count;
+uint64_t Device::count_launches() const {
+  uint64_t count = 0;
+  for (const Launches& launches : launches_)
+    count += launches.count;
+  return count;
+}
 
+std::vector<std::string> Device::running_kernels() const {
+  std::vector<std::string> kernels;
+  for (const Launches& launches : launches_)
+    if (const backend::Kernel* kernel = launches.running)
+      kernels.push_back(
+          fmt::format("{} on {}", describe_kernel(kernel->properties().name), label_));
+  return kernels;
+}
+
+void Device::add_to(Report& report, tenure_describe_allocation describe) {
   std::vector<Leftover>& left = report.left_by_program;
   {
     const std::lock_guard guard(callers_mutex_);
@@ -195,6 +245,8 @@ void Device::add_to(Report& report, tenure_describe_allocation describe) {
 }
 
 void Device::lock() {
+  callers_mutex_.lock();
+  pins_.lock();
   memory_.lock();
   modules_.lock();
 }
@@ -202,6 +254,8 @@ void Device::lock() {
 void Device::unlock() {
   modules_.unlock();
   memory_.unlock();
+  pins_.unlock();
+  callers_mutex_.unlock();
 }
 
 }  // namespace tenure

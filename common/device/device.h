@@ -17,7 +17,7 @@
 #include "common/device/pending_work.h"
 #include "common/device/pinned_ranges.h"
 #include "common/device/stream_pool.h"
-#include "common/process/profile.h"
+#include "common/process/events.h"
 #include "common/process/report.h"
 
 namespace tenure {
@@ -35,23 +35,30 @@ class Device {
   /// "cuda device 0".
   const std::string& label() const { return label_; }
   const DeviceProperties& properties() const { return properties_; }
+  const backend::Driver& driver() const { return driver_; }
   backend::Context& context() { return *context_; }
   PendingWork& pending_work() { return pending_; }
 
   /// Before it refuses, it waits for early frees and empties the cache.
   Result<DeviceAddress> allocate(size_t bytes, MemoryKind kind,
-                                 Requester requester = Requester::kRuntime) {
+                                 Requester requester = Requester::kRuntime,
+                                 Placement placement = {}) {
+    const MemoryPool::Request request{bytes, kind, requester, placement};
     if (!records_memory_)
-      if (const DeviceAddress reused = memory_.reuse(bytes, kind, requester);
-          reused != DeviceAddress()) [[likely]]
+      if (const DeviceAddress reused = memory_.reuse(request); reused != DeviceAddress()) [[likely]]
         return reused;
-    return allocate_and_record(bytes, kind, requester);
+    return allocate_and_record(request);
   }
   Status free(DeviceAddress address) {
-    TENURE_TRACE(kMemory, "freeing {} on {}", DeviceAddress(address), label_);
-    if (!memory_.free(address)) [[unlikely]]
-      return refuse_free(address);
+    const size_t bytes = memory_.free(address);
+    if (bytes == 0 || records_memory_) [[unlikely]]
+      return record_free(address, bytes);
     return {};
+  }
+  /// Placement::like, unless allocations must end at their guards. That keeps the alignment of any
+  /// type, whose size is a multiple of it.
+  Placement placement_like(HostAddress object, HostAddress begin) const {
+    return properties_.guards_allocations ? Placement() : Placement::like(object, begin);
   }
   /// Memory for Tenure's own use.
   Result<Buffer> allocate_buffer(size_t bytes, MemoryKind kind = MemoryKind::kDevice);
@@ -60,11 +67,30 @@ class Device {
   }
   /// Whether `address` lies in an allocation that the host cannot reach.
   bool is_beyond_host(const void* address) {
-    return !immediate_stream_ && memory_.is_device_memory(DeviceAddress(address));
+    return !immediate_stream_ && (memory_.is_device_memory(DeviceAddress(address)) ||
+                                  context_->is_foreign_device_memory(address));
   }
+
+  /// Stream::upload and Stream::download for the data of a map. For has_device_addr, clang may map
+  /// a device address as if it were the host's. CUDA's driver forgives that, and so must we.
+  Status send(Stream& stream, DeviceAddress to, Range from) {
+    if (is_beyond_host(as_pointer(from.begin))) [[unlikely]]
+      return stream.copy(*this, to, DeviceAddress(from.begin), from.size());
+    return stream.upload(to, from.bytes());
+  }
+  Status fetch(Stream& stream, Range to, DeviceAddress from) {
+    if (is_beyond_host(as_pointer(to.begin))) [[unlikely]]
+      return stream.copy(*this, DeviceAddress(to.begin), from, to.size());
+    return stream.download(to.bytes(), from);
+  }
+  /// Whether kernels can follow a pointer to this memory, be it the host's or an allocation.
+  bool can_reach(Range memory);
 
   Result<DeviceAddress> pin(std::span<std::byte> host_memory);
   Status unpin(const std::byte* start);
+  /// The same for the host's side of a mapping. They fail only if the settings say "mandatory".
+  Status pin_mapped(std::span<std::byte> host_memory);
+  Status unpin_mapped(const std::byte* start);
 
   Result<Module*> load(const Image& image);
   void unload(Module& module);
@@ -96,7 +122,15 @@ class Device {
   Status upload_and_wait(DeviceAddress to, Bytes from);
   Status download_and_wait(std::span<std::byte> to, DeviceAddress from);
 
-  void count_launch() { launches_.mine().fetch_add(1, std::memory_order_relaxed); }
+  struct Launches {
+    std::atomic<uint64_t> count;
+    /// On a synchronous device, the kernel that the thread is inside.
+    std::atomic<const backend::Kernel*> running;
+  };
+  Launches& launches_of_this_thread() { return launches_.mine(); }
+  uint64_t count_launches() const;
+  /// Describes the kernels of a synchronous device that are running.
+  std::vector<std::string> running_kernels() const;
 
   /// Keeps a caller's state until teardown, when it is destroyed while the device still works.
   void attach(std::unique_ptr<backend::Object> state);
@@ -105,7 +139,7 @@ class Device {
 
   /// Runs the modules' destructors and destroys what is attached, at teardown.
   void finish_modules();
-  /// Adds this device's launches, and what is still lent out. `describe` may be null.
+  /// Adds what is still lent out. `describe` may be null.
   void add_to(Report& report, tenure_describe_allocation describe);
 
   /// Holds what a forked child of a synchronous device needs to find consistent.
@@ -117,12 +151,10 @@ class Device {
          std::unique_ptr<backend::Context> context);
 
   Status prepare_pools();
-  /// The time, if anything will be recorded.
-  profile::Clock::time_point profile_time() const {
-    return is_profiled_ ? profile::Clock::now() : profile::Clock::time_point();
-  }
-  Result<DeviceAddress> allocate_and_record(size_t bytes, MemoryKind kind, Requester requester);
-  [[gnu::cold]] Failure refuse_free(DeviceAddress address);
+  Result<DeviceAddress> allocate_and_record(const MemoryPool::Request& request);
+  /// `bytes` is 0 if the pool refused.
+  [[gnu::cold]] Status record_free(DeviceAddress address, size_t bytes);
+  void record_memory_use(int64_t change);
 
   const backend::Driver& driver_;
   PendingWork& pending_;
@@ -132,7 +164,8 @@ class Device {
   const bool is_profiled_;
   /// Allocations are profiled or traced.
   const bool records_memory_;
-  PerThread<std::atomic<uint64_t>> launches_;
+  std::atomic<uint64_t> bytes_in_use_ = 0;
+  PerThread<Launches> launches_;
   /// Guards both lists.
   std::mutex callers_mutex_;
   std::vector<std::unique_ptr<backend::Object>> attached_;

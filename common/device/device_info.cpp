@@ -1,5 +1,9 @@
 #include "common/device/device_info.h"
 
+#include <algorithm>
+
+#include "common/process/loaded_object.h"
+
 namespace tenure {
 
 DeviceInfo::DeviceInfo(std::string_view plugin_name, std::unique_ptr<backend::Driver> driver,
@@ -29,16 +33,18 @@ Status DeviceInfo::check_ordinal(int ordinal) const {
 Result<Device*> DeviceInfo::open(int ordinal) {
   TENURE_TRY(check_ordinal(ordinal));
   Slot& slot = devices_[ordinal];
-  const std::lock_guard guard(slot.opening);
-  if (!slot.device) {
-    const std::string label = fmt::format("{} device {}", plugin_name_, ordinal);
-    Result<std::unique_ptr<Device>> device = Device::open(*driver_, pending_, ordinal, label);
-    if (!device)
-      return fail(device.error(), "opening {}", label);
+  // Drivers load libraries here. A thread that gets no lock races with its holder.
+  const std::unique_lock guard = lock_unless_loading(slot.opening);
+  Device* opened = slot.opened;
+  if (opened != nullptr)
+    return opened;
+  const std::string label = fmt::format("{} device {}", plugin_name_, ordinal);
+  Result<std::unique_ptr<Device>> device = Device::open(*driver_, pending_, ordinal, label);
+  if (!device)
+    return fail(device.error(), "opening {}", label);
+  if (slot.opened.compare_exchange_strong(opened, device->get()))
     slot.device = std::move(*device);
-    slot.opened.store(slot.device.get(), std::memory_order_release);
-  }
-  return slot.device.get();
+  return slot.opened.load();
 }
 
 std::vector<Device*> DeviceInfo::open_devices() const {
@@ -47,6 +53,15 @@ std::vector<Device*> DeviceInfo::open_devices() const {
     if (Device* device = device_if_open(ordinal))
       devices.push_back(device);
   return devices;
+}
+
+std::vector<std::string> DeviceInfo::unfinished_kernels() {
+  std::vector<std::string> kernels = pending_.unfinished_kernels();
+  for (const Device* device : open_devices())
+    std::ranges::move(device->running_kernels(), std::back_inserter(kernels));
+  std::ranges::sort(kernels);
+  kernels.erase(std::unique(kernels.begin(), kernels.end()), kernels.end());
+  return kernels;
 }
 
 void DeviceInfo::lock() {

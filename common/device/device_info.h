@@ -40,6 +40,10 @@ class DeviceInfo {
   }
   std::vector<Device*> open_devices() const;
 
+  PendingWork& pending_work() { return pending_; }
+  /// Describes those that may still be running, each once.
+  std::vector<std::string> unfinished_kernels();
+
   /// The image in `bytes`, compiled for `device` if it is bitcode.
   Result<Image> loadable_image(Bytes bytes, const Device& device) {
     return jit_.loadable_image(bytes, device.properties().architecture);

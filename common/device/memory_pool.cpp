@@ -4,6 +4,8 @@
 #include <bit>
 #include <mutex>
 
+#include "common/process/messages.h"
+
 namespace tenure {
 namespace {
 
@@ -34,7 +36,8 @@ MemoryPool::MemoryPool(backend::Context& context, std::string_view label, Pendin
       thread_cache_limit_(std::min(kLargestThreadCache, limits.cached_bytes / (4 * kThreadSlots))),
       shared_cache_limit_(limits.cached_bytes - thread_cache_limit_ * kThreadSlots),
       largest_cached_block_(std::min(limits.largest_cached_block, shared_cache_limit_)),
-      quarantine_limit_(limits.quarantined_bytes) {}
+      quarantine_limit_(limits.quarantined_bytes),
+      alignment_(limits.alignment) {}
 
 size_t MemoryPool::round_up(size_t bytes) {
   if (bytes <= kSmallest)
@@ -53,84 +56,140 @@ inline size_t MemoryPool::list_for(size_t bytes, MemoryKind kind) {
          7;
 }
 
-DeviceAddress MemoryPool::reuse(size_t bytes, MemoryKind kind, Requester requester) {
-  if (bytes == 0 || bytes > std::min(kLargestSmall, largest_cached_block_))
-    return {};
+inline size_t MemoryPool::room_for(const Request& request) const {
+  const auto [modulus, remainder] = request.placement;
+  return std::max<size_t>(request.bytes, 1) + (remainder & (alignment_ - 1)) +
+         (std::max(modulus, alignment_) - alignment_);
+}
+
+/// The block may be too small.
+inline MemoryPool::Block* MemoryPool::take_own(size_t room, MemoryKind kind) {
   ThreadCache& cache = thread_caches_.mine();
-  Block*& list = cache.lists[list_for(bytes, kind)];
-  Block* block = nullptr;
-  {
-    const std::lock_guard guard(cache.lock);
-    if (list == nullptr)
-      return {};
-    block = std::exchange(list, list->next_cached);
-    cache.bytes -= block->capacity;
-  }
-  return hand_out(*block, bytes, requester);
+  Block*& list = cache.lists[list_for(room, kind)];
+  const std::lock_guard guard(cache.lock);
+  if (list == nullptr)
+    return nullptr;
+  cache.bytes -= list->capacity;
+  return std::exchange(list, list->next_cached);
 }
 
-Result<DeviceAddress> MemoryPool::allocate(size_t bytes, MemoryKind kind, Requester requester) {
-  bytes = std::max<size_t>(bytes, 1);
-  if (bytes > std::min(largest_cached_block_, kLargestRequest)) [[unlikely]]
-    return allocate_exactly(bytes, kind);
-  if (const DeviceAddress reused = reuse(bytes, kind, requester); reused != DeviceAddress())
-    return reused;
-  const size_t capacity = round_up(bytes);
-  Block* block = take_shared(capacity, kind);
-  if (block == nullptr) [[unlikely]]
-    block = TENURE_TRY(create_block(capacity, kind, true));
-  return hand_out(*block, bytes, requester);
+DeviceAddress MemoryPool::reuse(const Request& request) {
+  const size_t room = room_for(request);
+  if (std::max(room, request.bytes) > std::min(kLargestSmall, largest_cached_block_))
+    return {};
+  Block* block = take_own(room, request.kind);
+  if (block != nullptr && block->capacity >= room) [[likely]]
+    return hand_out(*block, request);
+  if (block != nullptr)
+    recycle(*block);
+  return {};
 }
 
-Result<DeviceAddress> MemoryPool::allocate_exactly(size_t bytes, MemoryKind kind) {
-  if (bytes > kLargestRequest)
+Result<DeviceAddress> MemoryPool::allocate(const Request& request) {
+  if (request.bytes > kLargestRequest)
     return fail(Error::Kind::kOutOfMemory, "no device has that much memory");
-  bytes = std::max<size_t>(bytes, 1);
-  return hand_out(*TENURE_TRY(create_block(bytes, kind, false)), bytes, Requester::kRuntime);
+  const size_t room = room_for(request);
+  Result<Block*> block = find_or_create_block(room, request.kind);
+  if (!block && block.error().kind == Error::Kind::kOutOfMemory)
+    block = create_block_when_full(room, request.kind);
+  return hand_out(*TENURE_TRY(std::move(block)), request);
 }
 
-inline DeviceAddress MemoryPool::hand_out(Block& block, size_t bytes, Requester requester) {
-  block.requester = requester;
+Result<MemoryPool::Block*> MemoryPool::find_or_create_block(size_t room, MemoryKind kind) {
+  if (room > largest_cached_block_)
+    return create_block(room, kind, false);
+  Block* cached = room <= kLargestSmall ? take_own(room, kind) : nullptr;
+  if (cached == nullptr)
+    cached = take_shared(room, kind);
+  if (cached == nullptr)
+    // The driver rounds this far in any case.
+    return create_block(
+        std::clamp((room + alignment_ - 1) & -size_t{alignment_}, kSmallest, round_up(room)), kind,
+        true);
+  if (cached->capacity >= room)
+    return cached;
+  destroy_block(*cached);
+  return create_block(round_up(room), kind, true);
+}
+
+Result<MemoryPool::Block*> MemoryPool::create_block_when_full(size_t room, MemoryKind kind) {
+  // Other threads may be in the midst of freeing, and on a busy device some always are.
+  constexpr int kMostTries = 128;
+  TENURE_TRACE(kMemory, "{} is full: emptying its cache", label_);
+  ++starving_;
+  Result<Block*> block;
+  Backoff backoff;
+  for (int tries = 1;; ++tries, backoff.pause()) {
+    pending_.wait_for_held();
+    empty_cache();
+    const bool is_last = !has_unused_block() || tries == kMostTries;
+    block = create_block(room, kind, room >= kSmallest && room <= largest_cached_block_);
+    if (block || block.error().kind != Error::Kind::kOutOfMemory || is_last)
+      break;
+  }
+  --starving_;
+  return block;
+}
+
+bool MemoryPool::has_unused_block() {
+  const std::lock_guard guard(thread_caches_.mine().lock);
+  return dying_ != 0 || std::ranges::any_of(blocks_, [](const auto& entry) {
+           return entry.second->bytes_in_use == 0;
+         });
+}
+
+inline DeviceAddress MemoryPool::hand_out(Block& block, const Request& request) {
+  const auto [modulus, remainder] = request.placement;
+  // Under guards, a block smaller than the alignment has none.
+  const uint64_t aligned = block.address.value() & -uint64_t{alignment_};
+  const DeviceAddress start = block.address + ((remainder - aligned) & (modulus - 1));
+  if (const DeviceAddress earlier = block.start.load(std::memory_order_relaxed); earlier != start) {
+    hints_.set(earlier.value(), nullptr);
+    hints_.set(start.value(), &block);
+    block.start.store(start, std::memory_order_relaxed);
+  }
+  const size_t bytes = std::max<size_t>(request.bytes, 1);
+  block.requester = request.requester;
   block.allocated = pending_.now();
   block.bytes_in_use.store(bytes, std::memory_order_release);
   if (mark_usable_ != nullptr) [[unlikely]]
-    mark_usable_(block.address.value(), bytes);
-  return block.address;
+    mark_usable_(start.value(), bytes);
+  return start;
 }
 
-inline MemoryPool::Block* MemoryPool::block_starting_at(DeviceAddress address) const {
-  if (Block* block = hints_.guess(address.value()); block != nullptr && block->address == address)
-    return block;
-  const auto found = blocks_.find(address);
-  return found != blocks_.end() ? found->second.get() : nullptr;
+inline MemoryPool::Block* MemoryPool::block_starting_at(DeviceAddress address) {
+  Block* block = hints_.guess(address.value());
+  if (block == nullptr || block->start.load(std::memory_order_relaxed) != address) [[unlikely]]
+    block = block_at(address);
+  return block != nullptr && block->start.load(std::memory_order_relaxed) == address ? block
+                                                                                     : nullptr;
 }
 
 inline bool MemoryPool::keep_in(ThreadCache& cache, Block& block) const {
-  if (block.list == kLists || cache.bytes + block.capacity > thread_cache_limit_)
+  if (block.list == kLists || cache.bytes + block.capacity > thread_cache_limit_ ||
+      starving_.load(std::memory_order_relaxed) != 0)
     return false;
   block.next_cached = std::exchange(cache.lists[block.list], &block);
   cache.bytes += block.capacity;
   return true;
 }
 
-bool MemoryPool::free(DeviceAddress address) {
+size_t MemoryPool::free(DeviceAddress address) {
   ThreadCache& cache = thread_caches_.mine();
-  Block* block = nullptr;
-  {
-    const std::lock_guard guard(cache.lock);
-    block = block_starting_at(address);
-    const size_t bytes = block ? block->bytes_in_use.exchange(0, std::memory_order_acq_rel) : 0;
-    if (bytes == 0) [[unlikely]]
-      return false;
-    block->bytes_when_freed.store(bytes, std::memory_order_relaxed);
-    if (pending_.is_idle() && mark_usable_ == nullptr && keep_in(cache, *block)) [[likely]]
-      return true;
-  }
+  std::unique_lock guard(cache.lock);
+  Block* const block = block_starting_at(address);
+  const size_t bytes = block ? block->bytes_in_use.exchange(0, std::memory_order_acq_rel) : 0;
+  if (bytes == 0) [[unlikely]]
+    return 0;
+  block->bytes_when_freed.store(bytes, std::memory_order_relaxed);
+  if (pending_.is_idle() && mark_usable_ == nullptr && keep_in(cache, *block)) [[likely]]
+    return bytes;
+  guard.unlock();
   if (pending_.may_use(block->allocated))
     retire_after_users(*block);
   else
     retire(*block);
-  return true;
+  return bytes;
 }
 
 [[gnu::noinline]] void MemoryPool::retire_after_users(Block& block) {
@@ -142,10 +201,10 @@ void MemoryPool::retire(Block& block) {
     recycle(block);
     return;
   }
-  mark_usable_(block.address.value(), 0);
+  mark_usable_(block.start.load().value(), 0);
   if (block.is_cacheable && (block.requester == Requester::kRuntime || quarantine_limit_ == 0)) {
     recycle(block);
-  } else if (block.capacity > quarantine_limit_) {
+  } else if (block.capacity > quarantine_limit_ || starving_ != 0) {
     destroy_block(block);  // From here on, the checker remembers it.
   } else {
     std::unique_lock guard(shared_lock_);
@@ -168,7 +227,7 @@ void MemoryPool::shrink_quarantine(uint64_t most_bytes) {
 }
 
 void MemoryPool::recycle(Block& block) {
-  if (!block.is_cacheable) {
+  if (!block.is_cacheable || starving_ != 0) {
     destroy_block(block);
     return;
   }
@@ -176,7 +235,7 @@ void MemoryPool::recycle(Block& block) {
   if (const std::lock_guard guard(cache.lock); keep_in(cache, block))
     return;
   std::unique_lock guard(shared_lock_);
-  shared_cache_[{block.capacity, block.kind}].push_back({&block, next_age_++});
+  shared_cache_[{round_up(block.capacity), block.kind}].push_back({&block, next_age_++});
   shared_bytes_ += block.capacity;
   if (shared_bytes_ > shared_cache_limit_) {
     guard.unlock();
@@ -184,14 +243,15 @@ void MemoryPool::recycle(Block& block) {
   }
 }
 
-MemoryPool::Block* MemoryPool::take_shared(size_t capacity, MemoryKind kind) {
+/// The block may be too small.
+MemoryPool::Block* MemoryPool::take_shared(size_t room, MemoryKind kind) {
   const std::lock_guard guard(shared_lock_);
-  const auto found = shared_cache_.find({capacity, kind});
+  const auto found = shared_cache_.find({round_up(room), kind});
   if (found == shared_cache_.end() || found->second.empty())
     return nullptr;
   Block* block = found->second.back().block;
   found->second.pop_back();
-  shared_bytes_ -= capacity;
+  shared_bytes_ -= block->capacity;
   return block;
 }
 
@@ -227,7 +287,7 @@ Result<MemoryPool::Block*> MemoryPool::create_block(size_t capacity, MemoryKind 
                                                     bool is_cacheable) {
   auto block = std::make_unique<Block>();
   block->memory = on_device(TENURE_TRY(context_.allocate(capacity, kind)), label_);
-  block->address = block->memory->address();
+  block->start = block->address = block->memory->address();
   block->capacity = capacity;
   block->kind = kind;
   block->is_cacheable = is_cacheable;
@@ -245,17 +305,21 @@ Result<MemoryPool::Block*> MemoryPool::create_block(size_t capacity, MemoryKind 
 }
 
 void MemoryPool::destroy_block(Block& block) {
-  decltype(blocks_)::node_type removed;  // destroyed after the guard
-  const std::lock_guard guard(*this);
-  hints_.set(block.address.value(), nullptr);
-  removed = blocks_.extract(block.address);
+  ++dying_;
+  {
+    decltype(blocks_)::node_type removed;  // destroyed after the guard
+    const std::lock_guard guard(*this);
+    hints_.set(block.start.load().value(), nullptr);
+    removed = blocks_.extract(block.address);
+  }
+  --dying_;
 }
 
-const MemoryPool::Block* MemoryPool::block_at(DeviceAddress address) const {
+MemoryPool::Block* MemoryPool::block_at(DeviceAddress address) const {
   const auto above = blocks_.upper_bound(address);
   if (above == blocks_.begin())
     return nullptr;
-  const Block& block = *std::prev(above)->second;
+  Block& block = *std::prev(above)->second;
   return DeviceRange{block.address, block.capacity}.contains(address) ? &block : nullptr;
 }
 
@@ -264,7 +328,7 @@ std::optional<MemoryPool::Allocation> MemoryPool::find(DeviceAddress address) {
   const Block* block = block_at(address);
   if (block == nullptr)
     return std::nullopt;
-  const DeviceRange range{block->address, block->bytes_in_use};
+  const DeviceRange range{block->start, block->bytes_in_use};
   return range.contains(address) ? std::optional(Allocation{range, block->kind}) : std::nullopt;
 }
 
@@ -279,7 +343,7 @@ std::optional<Extent> MemoryPool::extent_at(DeviceAddress address) {
   if (block == nullptr)
     return std::nullopt;
   const size_t bytes = block->bytes_in_use;
-  return Extent{block->address.value(), bytes != 0 ? bytes : block->bytes_when_freed.load(),
+  return Extent{block->start.load().value(), bytes != 0 ? bytes : block->bytes_when_freed.load(),
                 bytes == 0};
 }
 
@@ -288,7 +352,7 @@ std::vector<MemoryPool::Allocation> MemoryPool::live_allocations() {
   const std::lock_guard guard(thread_caches_.mine().lock);
   for (const auto& [address, block] : blocks_)
     if (const size_t bytes = block->bytes_in_use; bytes != 0)
-      live.push_back({{address, bytes}, block->kind});
+      live.push_back({{block->start, bytes}, block->kind});
   return live;
 }
 

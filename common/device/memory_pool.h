@@ -25,14 +25,26 @@ namespace tenure {
 /// the thread that freed them, the rest in a shared cache that drops the least recently used.
 /// Thread-safe, and reusing a small block writes to no cache line that another thread uses.
 ///
+/// A block has the size that was asked for, so a program can fill the device. Only when a cached
+/// block was just too small is its successor rounded up, for a program whose sizes vary.
+///
 /// Reuse would hide a use after free from a memory checker. So with one, what the program itself
 /// allocated waits in a quarantine first, as does every block that is not to be reused.
 class MemoryPool {
  public:
   struct Limits {
-    uint64_t cached_bytes;
-    uint64_t largest_cached_block;
+    uint64_t cached_bytes = 0;
+    uint64_t largest_cached_block = 0;
     uint64_t quarantined_bytes = 0;
+    /// Of the driver's allocations.
+    uint32_t alignment = 1;
+  };
+
+  struct Request {
+    size_t bytes;
+    MemoryKind kind;
+    Requester requester = Requester::kRuntime;
+    Placement placement;
   };
 
   struct Allocation {
@@ -44,15 +56,13 @@ class MemoryPool {
              backend::Driver::MarkUsable mark_usable = nullptr);
 
   /// The quick part of allocate(): a small block that this thread has freed, or else null.
-  DeviceAddress reuse(size_t bytes, MemoryKind kind, Requester requester);
-  /// Running out leaves the cache as it is: the caller empties it and tries allocate_exactly.
-  Result<DeviceAddress> allocate(size_t bytes, MemoryKind kind,
-                                 Requester requester = Requester::kRuntime);
-  /// Straight from the driver, with no rounding.
-  Result<DeviceAddress> allocate_exactly(size_t bytes, MemoryKind kind);
-  /// The block is reused, or returned to the driver, once no queued work may use it. Answers false
-  /// unless a live allocation starts at `address`.
-  [[nodiscard]] bool free(DeviceAddress address);
+  DeviceAddress reuse(const Request& request);
+  /// Before it refuses, it waits for early frees and gives every unused block back to the driver.
+  Result<DeviceAddress> allocate(const Request& request);
+
+  /// The block is reused, or returned to the driver, once no queued work may use it. Answers with
+  /// the allocation's size, or 0 unless a live one starts at `address`.
+  [[nodiscard]] size_t free(DeviceAddress address);
   /// Also empties the quarantine.
   void empty_cache();
 
@@ -73,7 +83,7 @@ class MemoryPool {
   void unlock();
 
  private:
-  /// Sizes up to kLargestSmall are rounded to four steps per doubling, from kSmallest.
+  /// Sizes fall into four classes per doubling, from kSmallest.
   static constexpr size_t kSmallest = 64;
   static constexpr size_t kLargestSmall = 32 << 10;
   static constexpr size_t kSmallClasses = 37;
@@ -90,6 +100,8 @@ class MemoryPool {
     /// Which list of a thread's cache takes it. kLists if none does.
     uint8_t list;
     Requester requester;
+    /// Where its latest allocation starts.
+    std::atomic<DeviceAddress> start;
     /// What its user asked for; 0 once freed.
     std::atomic<size_t> bytes_in_use;
     std::atomic<size_t> bytes_when_freed;
@@ -114,15 +126,21 @@ class MemoryPool {
   static size_t round_up(size_t bytes);
   static size_t list_for(size_t bytes, MemoryKind kind);
 
+  /// What a block needs to hold the request wherever the driver puts it.
+  size_t room_for(const Request& request) const;
+  Result<Block*> find_or_create_block(size_t room, MemoryKind kind);
+  Result<Block*> create_block_when_full(size_t room, MemoryKind kind);
+  bool has_unused_block();
   Result<Block*> create_block(size_t capacity, MemoryKind kind, bool is_cacheable);
   void destroy_block(Block& block);
-  DeviceAddress hand_out(Block& block, size_t bytes, Requester requester);
+  DeviceAddress hand_out(Block& block, const Request& request);
   bool search_device_memory(DeviceAddress address);
   /// These two need a thread cache's lock.
-  Block* block_starting_at(DeviceAddress address) const;
-  const Block* block_at(DeviceAddress address) const;
+  Block* block_starting_at(DeviceAddress address);
+  Block* block_at(DeviceAddress address) const;
 
-  Block* take_shared(size_t capacity, MemoryKind kind);
+  Block* take_own(size_t room, MemoryKind kind);
+  Block* take_shared(size_t room, MemoryKind kind);
   bool keep_in(ThreadCache& cache, Block& block) const;
   void retire_after_users(Block& block);
   /// For a freed block that no queued work may use.
@@ -139,6 +157,11 @@ class MemoryPool {
   const uint64_t shared_cache_limit_;
   const uint64_t largest_cached_block_;
   const uint64_t quarantine_limit_;
+  const uint32_t alignment_;
+  /// Threads that have found the device full. While there are any, nothing is cached.
+  std::atomic<int> starving_ = 0;
+  /// Blocks that are no longer listed, and not yet the driver's again.
+  std::atomic<int> dying_ = 0;
 
   std::map<DeviceAddress, std::unique_ptr<Block>> blocks_;
   AddressHints<Block> hints_;
@@ -148,6 +171,7 @@ class MemoryPool {
   PerThread<ThreadCache> thread_caches_;
 
   SpinLock shared_lock_;
+  /// By the largest size of each class.
   std::map<std::pair<size_t, MemoryKind>, std::deque<Cached>> shared_cache_;
   uint64_t shared_bytes_ = 0;
   uint64_t next_age_ = 0;

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <mutex>
 
+#include "common/base/kernel_names.h"
+#include "common/process/messages.h"
+
 namespace tenure {
 
 void PendingWork::note_busy(Lane& lane) {
@@ -40,6 +43,7 @@ void PendingWork::finish(Lane& lane, Time through) {
   lane.oldest_ = through + 1;
   if (through == lane.newest_) {
     lane.is_busy_ = false;
+    lane.kernel.store(nullptr, std::memory_order_relaxed);
     std::erase(busy_, &lane);
     busy_count_.store(busy_.size(), std::memory_order_release);
   }
@@ -92,6 +96,30 @@ bool PendingWork::wait_for_each(Predicate is_wanted) {
 
 void PendingWork::wait_for_users(Time made) {
   wait_for_each([made](const Lane* lane) { return lane->newest_ > made; });
+}
+
+bool PendingWork::wait_until(std::chrono::steady_clock::time_point deadline) {
+  for (Backoff backoff; !is_idle(); backoff.pause()) {
+    std::unique_lock guard(lock_);
+    Lane& lane = *busy_.front();
+    guard.unlock();
+    const Result<bool> is_done = poll(lane);
+    if (!is_done)
+      report_failure(fail(is_done.error(), "waiting for queued work on {}", lane.device_));
+    else if (!*is_done && std::chrono::steady_clock::now() >= deadline)
+      return false;
+  }
+  return true;
+}
+
+std::vector<std::string> PendingWork::unfinished_kernels() {
+  std::vector<std::string> kernels;
+  const std::lock_guard guard(lock_);
+  for (const Lane* lane : busy_)
+    if (const backend::Kernel* kernel = lane->kernel)
+      kernels.push_back(
+          fmt::format("{} on {}", describe_kernel(kernel->properties().name), lane->device_));
+  return kernels;
 }
 
 void PendingWork::wait_for_held() {

@@ -36,6 +36,9 @@ class PendingWork {
    public:
     Lane(backend::Stream& stream, std::string_view device) : stream_(stream), device_(device) {}
 
+    /// The latest that may be unfinished, or null.
+    std::atomic<const backend::Kernel*> kernel = nullptr;
+
    private:
     friend class PendingWork;
 
@@ -71,6 +74,11 @@ class PendingWork {
   /// Waits for each stream that has work queued after `made`. Errors are reported, not returned:
   /// the work is someone else's.
   void wait_for_users(Time made);
+
+  /// Waits for all streams, but only until `deadline`. Answers whether they finished.
+  bool wait_until(std::chrono::steady_clock::time_point deadline);
+  /// Describes those that may still be running.
+  std::vector<std::string> unfinished_kernels();
 
   size_t held_count() const { return held_count_.load(std::memory_order_relaxed); }
   /// Waits until what is held now has been released.

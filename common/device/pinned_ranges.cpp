@@ -49,6 +49,15 @@ bool PinnedRanges::unpin(const std::byte* start) {
   return true;
 }
 
+std::optional<DeviceAddress> PinnedRanges::address_of(Bytes memory) {
+  const std::lock_guard guard(mutex_);
+  const auto pin = first_ending_above(memory.data());
+  if (pin == pins_.end() || pin->first > memory.data() ||
+      pin->second.end < memory.data() + memory.size())
+    return std::nullopt;
+  return pin->second.memory->address() + (memory.data() - pin->first);
+}
+
 std::vector<size_t> PinnedRanges::sizes() {
   const std::lock_guard guard(mutex_);
   std::vector<size_t> sizes;

@@ -24,7 +24,13 @@ class PinnedRanges {
   /// Answers false unless pin() was given memory that starts there. It waits for work that may use
   /// the memory, which the caller is free to release afterwards.
   bool unpin(const std::byte* start);
+  /// The address at which the device reaches `memory`, if all of it is pinned.
+  std::optional<DeviceAddress> address_of(Bytes memory);
   std::vector<size_t> sizes();
+
+  /// As around fork.
+  void lock() { mutex_.lock(); }
+  void unlock() { mutex_.unlock(); }
 
  private:
   struct Pin {

@@ -5,13 +5,20 @@
 #include <chrono>
 #include <thread>
 
+#include "common/base/text.h"
 #include "common/process/absent_plugins.h"
+#include "common/process/exit_deadline.h"
 #include "common/process/messages.h"
 #include "common/process/profile.h"
 #include "common/process/settings.h"
 
 namespace tenure {
 namespace {
+
+constexpr std::string_view kOtherThread = "another thread was still using a device at exit";
+constexpr std::string_view kUnfinishedWork = "a device was still working at exit";
+constexpr std::string_view kInterrupted =
+    "exit was called in the midst of a call, as by a signal handler";
 
 /// Starting and closing happen once, so their waiters can simply poll.
 void pause_briefly() { std::this_thread::sleep_for(std::chrono::microseconds(200)); }
@@ -79,9 +86,14 @@ int Plugin::own_visits(const std::atomic<int>* count) const {
   return visits;
 }
 
-bool Plugin::wait_for_visitors() {
-  const auto patience = has_stuck_visitor_ ? Clock::duration::zero() : settings().exit_timeout;
-  const Clock::time_point deadline = Clock::now() + patience;
+bool Plugin::is_interrupted() const {
+  for (const CallInProgress* call = CallInProgress::innermost; call != nullptr; call = call->outer)
+    if (call->plugin == this && !call->is_in_kernel)
+      return true;
+  return false;
+}
+
+bool Plugin::wait_for_visitors(Clock::time_point deadline) {
   for (const std::atomic<int>& count : visitors_) {
     // A host kernel may have called exit(), and then its own visit never ends.
     const int own = own_visits(&count);
@@ -93,8 +105,22 @@ bool Plugin::wait_for_visitors() {
 }
 
 void Plugin::take_last_look(Device& device) {
-  if (settings().print_leaks || settings().report)
+  report_->launches += device.count_launches();
+  if ((settings().print_leaks || settings().report) && not_released_ != kInterrupted)
     device.add_to(*report_, describe_);
+}
+
+void Plugin::give_up(std::string_view reason) {
+  not_released_ = reason;
+  const std::vector<std::string> kernels = info_->unfinished_kernels();
+  print_warning(fmt::format("the {} plugin left its devices to the operating system: {}",
+                            description_.name, reason));
+  if (kernels.empty())
+    return;
+  print_warning(fmt::format("gave up on {} after {} s (TENURE_EXIT_TIMEOUT)",
+                            join(kernels, " and "), settings().exit_timeout.count()));
+  // Others will wait for those kernels too: libomp joins its helpers, and drivers drain.
+  end_process_within(std::max(settings().exit_timeout, std::chrono::seconds(1)));
 }
 
 void Plugin::hold_other_threads() {
@@ -102,8 +128,26 @@ void Plugin::hold_other_threads() {
     return;
   changer_ = pthread_self();
   state_ = State::kExiting;
-  has_stuck_visitor_ = !wait_for_visitors();
+  if (is_interrupted())
+    not_released_ = kInterrupted;
+  else if (!wait_for_visitors(Clock::now() + settings().exit_timeout))
+    give_up(kOtherThread);
   held_until_ = Clock::now() + settings().exit_timeout;
+}
+
+void Plugin::come_to_rest() {
+  const Clock::time_point deadline = Clock::now() + settings().exit_timeout;
+  if (is_interrupted()) {
+    not_released_ = kInterrupted;
+  } else if (!not_released_.empty()) {
+    // Exit has waited once already.
+    if (wait_for_visitors(Clock::now()) && info_->pending_work().wait_until(Clock::now()))
+      not_released_ = {};
+  } else if (!wait_for_visitors(deadline)) {
+    give_up(kOtherThread);
+  } else if (!info_->pending_work().wait_until(deadline)) {
+    give_up(kUnfinishedWork);
+  }
 }
 
 void Plugin::close() {
@@ -112,27 +156,27 @@ void Plugin::close() {
   changer_ = pthread_self();
   state_ = State::kDraining;
   TENURE_TRACE(kExit, "closing the {} plugin", description_.name);
-  const bool is_alone = wait_for_visitors();
+  come_to_rest();
   state_ = State::kClosing;
 
-  Report report{description_.name};
+  Report report{.plugin = description_.name, .not_released = not_released_};
   report_ = &report;
   const std::vector<Device*> used = info_->open_devices();
-  if (is_alone) {
+  if (not_released_.empty()) {
     delete info_;
     if (ledger().driver_is_gone())
       report.not_released = "the driver had already shut down";
   } else {
     for (Device* device : used)
       take_last_look(*device);
-    report.not_released = "another thread was still using a device at exit";
-    print_warning(fmt::format("the {} plugin left its devices to the operating system: {}",
-                              description_.name, report.not_released));
   }
   report_ = nullptr;
   report.resources = ledger().totals();
-  if (!used.empty())
+  if (!used.empty()) {
+    if (not_released_ != kInterrupted)
+      events::emit(&events::Listener::plugin_closing, report);
     publish(report);
+  }
   if (settings().profile)
     profile::leave();
   held_until_ = Clock::now() + settings().exit_timeout;

@@ -114,7 +114,12 @@ class Plugin {
   bool must_wait(State state, WhenClosed when_closed) const;
   /// How many visits this thread is inside: those in `count`, or else all.
   int own_visits(const std::atomic<int>* count = nullptr) const;
-  bool wait_for_visitors();
+  /// Whether this thread is in the midst of a call, and so may hold our locks.
+  bool is_interrupted() const;
+  bool wait_for_visitors(Clock::time_point deadline);
+  /// Waits for the calls in progress and for queued work, or else sets not_released_.
+  void come_to_rest();
+  void give_up(std::string_view reason);
   void take_last_look(Device& device);
 
   const backend::Description& description_;
@@ -122,7 +127,8 @@ class Plugin {
   /// The thread that is starting or closing the plugin.
   std::atomic<pthread_t> changer_{};
   std::atomic<Clock::time_point> held_until_{Clock::time_point::max()};
-  bool has_stuck_visitor_ = false;
+  /// Why exit has given up waiting. Empty until it has.
+  std::string_view not_released_;
   DeviceInfo* info_ = nullptr;
   const Error* why_absent_ = nullptr;
   std::atomic<tenure_describe_allocation> describe_ = nullptr;

@@ -1,9 +1,8 @@
 #include "common/device/stream.h"
 
 #include "common/device/device.h"
-#include "common/device/profiled_stream.h"
+#include "common/device/timed_stream.h"
 #include "common/process/messages.h"
-#include "common/process/settings.h"
 
 namespace tenure {
 namespace {
@@ -37,9 +36,9 @@ Status check_arguments(std::span<const Argument> arguments, std::span<const uint
 Stream::Stream(Device& device, std::unique_ptr<backend::Stream> native)
     : device_(device),
       pending_(device.pending_work()),
-      native_(on_device(
-          settings().profile ? with_profile(std::move(native), device) : std::move(native),
-          device.label())),
+      native_(
+          on_device(events::is_heard() ? with_timing(std::move(native), device) : std::move(native),
+                    device.label())),
       native_handle_(native_->native_handle()),
       is_synchronous_(device.properties().is_synchronous),
       lane_(*native_, device.label()) {}
@@ -82,16 +81,20 @@ Status Stream::launch(const backend::Launch& launch) {
   TENURE_TRACE(kLaunch, "{} on {}: {} blocks of {} threads, {} arguments", properties.name,
                device_.label(), shape.blocks.volume(), shape.threads.volume(),
                launch.arguments.size());
+  Device::Launches& launches = device_.launches_of_this_thread();
+  std::atomic<const backend::Kernel*>& running = is_synchronous_ ? launches.running : lane_.kernel;
+  running.store(&launch.kernel, std::memory_order_relaxed);
   const Status status = [&]() -> Status {
     TENURE_TRY(check_shape(shape, properties, device_.properties()));
     if (properties.parameter_sizes)
       TENURE_TRY(check_arguments(launch.arguments, *properties.parameter_sizes));
     return native_->launch(launch);
   }();
+  launches.running.store(nullptr, std::memory_order_relaxed);
   note_queued();
   if (!status) [[unlikely]]
     return fail(status.error(), "launching {} on {}", properties.name, device_.label());
-  device_.count_launch();
+  launches.count.fetch_add(1, std::memory_order_relaxed);
   return {};
 }
 

@@ -13,6 +13,8 @@
 #include <utility>
 #include <vector>
 
+#include "common/base/host_range.h"
+
 namespace tenure {
 
 /// An address as a device sees it. Only a back end knows whether the host may follow it.
@@ -51,6 +53,23 @@ inline constexpr size_t kMemoryKinds = 3;
 
 /// Who asks for memory. The program can hold on to a pointer that it asked for itself.
 enum class Requester { kRuntime, kProgram };
+
+/// Where an allocation is to start: `remainder` bytes past a multiple of `modulus`.
+struct Placement {
+  static constexpr size_t kLargestModulus = 4096;
+
+  /// For a copy of the data at `begin`, which is a part of the object at `object`. Nothing tells
+  /// how their types are aligned, so it keeps all that they may have.
+  static Placement like(HostAddress object, HostAddress begin) {
+    const size_t modulus =
+        std::max(alignment_of(object, kLargestModulus), alignment_of(begin, kLargestModulus));
+    return {static_cast<uint32_t>(modulus), static_cast<uint32_t>(begin & (modulus - 1))};
+  }
+
+  /// A power of two.
+  uint32_t modulus = 1;
+  uint32_t remainder = 0;
+};
 
 struct Dim3 {
   uint32_t x = 1;
@@ -98,6 +117,9 @@ struct DeviceProperties {
   uint32_t preferred_threads = 1;
   /// Ticks per second of the clock that kernels read.
   uint64_t clock_frequency = 0;
+
+  /// What every allocation is aligned to.
+  uint32_t allocation_alignment = 256;
 
   /// Every operation is done when its call returns, so there is nothing to wait for or to order.
   bool is_synchronous = false;

@@ -4,8 +4,10 @@ tenure_layer(tenure_process_headers USES tenure_base)
 tenure_shared_library(tenure_process
   FILE libtenure_process.so
   EXPORTS process.exports
-  SOURCES absent_plugins.cpp device_numbers.cpp environment.cpp messages.cpp output_file.cpp
-    profile.cpp profile_table.cpp report.cpp settings.cpp thread_state.cpp trace_file.cpp
+  SOURCES absent_plugins.cpp device_numbers.cpp environment.cpp events.cpp exit_deadline.cpp
+    fault_handler.cpp messages.cpp output_file.cpp
+    profile.cpp profile_table.cpp report.cpp settings.cpp thread_state.cpp timeline.cpp
+    trace_file.cpp
   USES tenure_process_headers nlohmann_json::nlohmann_json)
 target_link_libraries(tenure_process INTERFACE tenure_process_headers)
 

@@ -16,25 +16,25 @@ double in_milliseconds(Clock::duration time) {
 
 }  // namespace
 
-std::string_view name_of(Kind kind) {
-  switch (kind) {
-    case Kind::kKernel: return "kernel";
-    case Kind::kToDevice: return "copy to device";
-    case Kind::kFromDevice: return "copy from device";
-    case Kind::kBetweenDevices: return "copy device to device";
-    case Kind::kFill: return "fill";
-    case Kind::kAllocation: return "allocation";
-    case Kind::kLoad: return "module load";
+std::string_view name_of(Work work) {
+  switch (work) {
+    case Work::kKernel: return "kernel";
+    case Work::kToDevice: return "copy to device";
+    case Work::kFromDevice: return "copy from device";
+    case Work::kBetweenDevices: return "copy device to device";
+    case Work::kFill: return "fill";
+    case Work::kAllocation: return "allocation";
+    case Work::kLoad: return "module load";
+    default: return "bookkeeping";
   }
-  __builtin_unreachable();
 }
 
-void Table::add(const Activity& activity, Clock::duration time) {
+void Table::add(const Activity& activity) {
   Total& total =
-      activity.kind == Kind::kKernel ? kernels_[activity.symbol] : others_[activity.kind];
+      activity.work == Work::kKernel ? kernels_[activity.symbol] : others_[activity.work];
   ++total.count;
   total.bytes += activity.bytes;
-  total.time += time;
+  total.time += activity.end - activity.start;
 }
 
 std::string Table::format() const {
@@ -53,9 +53,9 @@ std::string Table::format() const {
                     in_milliseconds(total.time) / total.count, kernel_title(symbol));
   if (!others_.empty())
     text += fmt::format(kHeading, "count", "total ms", "bytes", "operation");
-  for (const auto& [kind, total] : others_)
+  for (const auto& [work, total] : others_)
     text += fmt::format("\n  {:>9} {:>12.3f} {:>14}  {}", total.count, in_milliseconds(total.time),
-                        total.bytes, name_of(kind));
+                        total.bytes, name_of(work));
   return text.empty() ? "\n  nothing ran on a device" : text;
 }
 

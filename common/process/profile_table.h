@@ -4,17 +4,21 @@
 #include <string>
 #include <string_view>
 
-#include "common/process/profile.h"
+#include "common/process/events.h"
 
 namespace tenure::profile {
 
+using events::Activity;
+using events::Clock;
+using events::Work;
+
 /// "copy to device", or for a kernel just "kernel".
-std::string_view name_of(Kind kind);
+std::string_view name_of(Work work);
 
 /// Time and count for each kernel, and also bytes for each other kind of activity.
 class Table {
  public:
-  void add(const Activity& activity, Clock::duration time);
+  void add(const Activity& activity);
 
   /// Each line has a newline before it. The kernel that took longest comes first.
   std::string format() const;
@@ -27,7 +31,7 @@ class Table {
   };
 
   std::map<std::string, Total> kernels_;
-  std::map<Kind, Total> others_;
+  std::map<Work, Total> others_;
 };
 
 }  // namespace tenure::profile

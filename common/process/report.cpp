@@ -20,6 +20,20 @@ uint64_t count_live(const Report& report) {
   return live;
 }
 
+Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json as_json(const std::vector<Transfer>& transfers) {
+  Json rows = Json::array();
+  for (const Transfer& row : transfers)
+    rows.push_back({{"variable", text_or_null(row.variable)},
+                    {"location", text_or_null(row.location)},
+                    {"to_device", row.to_device},
+                    {"from_device", row.from_device},
+                    {"wasted", row.wasted},
+                    {"advice", text_or_null(row.advice)}});
+  return rows;
+}
+
 std::string as_json_line(const Report& report) {
   Json resources = Json::object();
   for (size_t kind = 0; kind < kResourceKinds; ++kind)
@@ -42,6 +56,8 @@ std::string as_json_line(const Report& report) {
     line["rank"] = *rank;
   if (!report.not_released.empty())
     line["not_released"] = report.not_released;
+  if (report.transfers)
+    line["transfers"] = as_json(*report.transfers);
   return line.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 

@@ -8,6 +8,8 @@
 #include <cerrno>
 #include <cstring>
 
+#include "common/base/descriptor_number.h"
+
 namespace tenure {
 namespace {
 
@@ -32,11 +34,16 @@ Status CloseDescriptor::operator()(int fd) const {
   return {};
 }
 
-Result<Descriptor> create_memory_file(const char* name, Bytes contents) {
-  const int fd = memfd_create(name, MFD_CLOEXEC);
+Result<Descriptor> own_descriptor(int fd, std::string_view call) {
+  fd = above_standard_streams(fd);
   if (fd < 0)
-    return fail_with_errno("memfd_create");
-  Descriptor file(fd);
+    return fail_with_errno(call);
+  return Descriptor(fd);
+}
+
+Result<Descriptor> create_memory_file(const char* name, Bytes contents) {
+  Descriptor file = TENURE_TRY(own_descriptor(memfd_create(name, MFD_CLOEXEC), "memfd_create"));
+  const int fd = file.get();
   for (size_t done = 0; done < contents.size();) {
     const ssize_t written =
         TEMP_FAILURE_RETRY(pwrite(fd, contents.data() + done, contents.size() - done, done));
@@ -62,7 +69,7 @@ Result<Mapping> reserve_pages(size_t bytes) {
 }
 
 Result<Mapping> map_file(const char* path) {
-  const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  const int fd = above_standard_streams(open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   if (fd < 0)
     return fail("cannot open {}: {}", path, std::strerror(errno));
   const Descriptor file(fd);

@@ -22,6 +22,9 @@ struct CloseDescriptor {
 };
 using Descriptor = Owner<CloseDescriptor>;
 
+/// Owns the descriptor that `call` has just returned, under a number above standard error's.
+Result<Descriptor> own_descriptor(int fd, std::string_view call = "open");
+
 /// A close-on-exec file in memory that holds `contents`, positioned at its start.
 Result<Descriptor> create_memory_file(const char* name, Bytes contents);
 

@@ -18,10 +18,6 @@ std::string tagged(std::string path, std::string_view tag) {
   return path.insert(has_extension ? dot : path.size(), fmt::format(".{}", tag));
 }
 
-Failure cannot_write(const std::string& path) {
-  return fail("cannot write {}: {}", path, std::strerror(errno));
-}
-
 }  // namespace
 
 Result<TraceFile> TraceFile::create(const OutputFile& wanted, std::string_view first_event) {
@@ -30,34 +26,23 @@ Result<TraceFile> TraceFile::create(const OutputFile& wanted, std::string_view f
     path = tagged(path, fmt::format("rank{}", *rank));
 
   // The lock is tried before anything is truncated.
-  if (!Stream(std::fopen(path.c_str(), "ae"), std::fclose))
-    return cannot_write(path);
-  Stream stream(std::fopen(path.c_str(), "r+e"), std::fclose);
-  if (stream && flock(fileno(stream.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    path = tagged(path, std::to_string(getpid()));
-    stream.reset(std::fopen(path.c_str(), "we"));
-  }
+  std::optional<OpenFile> opened = TENURE_TRY(OpenFile::open(path, 0));
+  if (flock(opened->descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    opened.emplace(TENURE_TRY(OpenFile::open(tagged(path, std::to_string(getpid())), 0)));
   // Only a regular file can be truncated, and /dev/null is a fair choice for the table alone.
-  if (!stream || (ftruncate(fileno(stream.get()), 0) != 0 && errno != EINVAL))
-    return cannot_write(path);
+  if ((ftruncate(opened->descriptor(), 0) != 0 && errno != EINVAL) ||
+      lseek(opened->descriptor(), 0, SEEK_SET) != 0)
+    return fail("cannot write {}: {}", opened->path(), std::strerror(errno));
 
-  TraceFile file(std::move(path), std::move(stream));
+  TraceFile file(std::move(*opened));
   TENURE_TRY(file.add(fmt::format("{{\"traceEvents\": [\n{}", first_event)));
   return file;
 }
 
 Status TraceFile::add(std::string events) {
-  const size_t new_end = end_ + events.size();
-  events += "\n]}\n";
-  for (size_t done = 0; done < events.size();) {
-    const ssize_t written = TEMP_FAILURE_RETRY(
-        pwrite(fileno(stream_.get()), &events[done], events.size() - done, end_ + done));
-    if (written < 0)
-      return cannot_write(path_);
-    done += written;
-  }
-  end_ = new_end;
-  return {};
+  lseek(file_.descriptor(), end_, SEEK_SET);
+  end_ += events.size();
+  return file_.write(std::move(events) + "\n]}\n", OpenFile::OnFailure::kRemoveFile);
 }
 
 }  // namespace tenure::profile

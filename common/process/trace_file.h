@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstdio>
-#include <memory>
 #include <string>
 #include <string_view>
 
@@ -18,19 +16,15 @@ class TraceFile {
   /// MPI rank writes NAME.rankN.json, and one that finds the file in use writes NAME.PID.json.
   static Result<TraceFile> create(const OutputFile& wanted, std::string_view first_event);
 
-  const std::string& path() const { return path_; }
+  const std::string& path() const { return file_.path(); }
 
-  /// Each of `events` has a comma before it.
+  /// Each of `events` has a comma before it. A failure removes the file.
   Status add(std::string events);
 
  private:
-  using Stream = std::unique_ptr<FILE, int (*)(FILE*)>;
+  explicit TraceFile(OpenFile file) : file_(std::move(file)) {}
 
-  TraceFile(std::string path, Stream stream) : path_(std::move(path)), stream_(std::move(stream)) {}
-
-  std::string path_;
-  /// Only its descriptor is used, so a forked child can close it with no effect on the file.
-  Stream stream_;
+  OpenFile file_;
   /// Where the closing brackets begin.
   size_t end_ = 0;
 };

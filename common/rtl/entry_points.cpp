@@ -280,8 +280,11 @@ void* __tgt_rtl_data_alloc(int32_t ordinal, int64_t size, void* host_address, in
   with_device(ordinal, [&](Device& device) -> Status {
     // With no host address it is omp_target_alloc, for which null is an ordinary answer.
     Result<DeviceAddress> address =
-        device.allocate(size, TENURE_TRY(memory_kind(kind)),
-                        host_address == nullptr ? Requester::kProgram : Requester::kRuntime);
+        host_address == nullptr
+            ? device.allocate(size, TENURE_TRY(memory_kind(kind)), Requester::kProgram)
+            : device.allocate(
+                  size, TENURE_TRY(memory_kind(kind)), Requester::kRuntime,
+                  device.placement_like(HostAddress(host_address), HostAddress(host_address)));
     if (!address && address.error().kind == Error::Kind::kOutOfMemory && host_address == nullptr)
       remember_error(address.error());
     else
@@ -320,39 +323,27 @@ int32_t __tgt_rtl_data_unlock(int32_t ordinal, void* host_address) {
 }
 
 int32_t __tgt_rtl_data_notify_mapped(int32_t ordinal, void* host_address, int64_t size) {
-  const Settings::Pinning pinning = settings().pin_mapped_buffers;
-  if (pinning == Settings::Pinning::kOff)
+  if (settings().pin_mapped_buffers == Settings::Pinning::kOff)
     return TGT_SUCCESS;
-  return with_device(ordinal, [&](Device& device) -> Status {
-    if (Result<DeviceAddress> pinned = device.pin(host_range(host_address, size));
-        pinning == Settings::Pinning::kMandatory)
-      TENURE_TRY(std::move(pinned));
-    return {};
-  });
+  return with_device(
+      ordinal, [&](Device& device) { return device.pin_mapped(host_range(host_address, size)); });
 }
 
 int32_t __tgt_rtl_data_notify_unmapped(int32_t ordinal, void* host_address) {
-  const Settings::Pinning pinning = settings().pin_mapped_buffers;
-  if (pinning == Settings::Pinning::kOff)
+  if (settings().pin_mapped_buffers == Settings::Pinning::kOff)
     return TGT_SUCCESS;
   return with_device<kRelease>(ordinal, [&](Device& device) {
-    Status unpinned = device.unpin(static_cast<std::byte*>(host_address));
-    return pinning == Settings::Pinning::kMandatory ? std::move(unpinned) : Status();
+    return device.unpin_mapped(static_cast<std::byte*>(host_address));
   });
 }
 
 // Copies
-//
-// For has_device_addr, clang may map a device address as if it were the host's. CUDA's driver
-// forgives that, and so must we.
 
 int32_t __tgt_rtl_data_submit_async(int32_t ordinal, void* to, const void* from, int64_t size,
                                     tgt_async_info* async) {
   return with_device(ordinal, [&](Device& device) {
     return queue_on(device, async, [&](Stream& stream) {
-      if (device.is_beyond_host(from)) [[unlikely]]
-        return stream.copy(device, DeviceAddress(to), DeviceAddress(from), size);
-      return stream.upload(DeviceAddress(to), host_range(from, size));
+      return device.send(stream, DeviceAddress(to), Range::of(from, size));
     });
   });
 }
@@ -365,9 +356,7 @@ int32_t __tgt_rtl_data_retrieve_async(int32_t ordinal, void* to, const void* fro
                                       tgt_async_info* async) {
   return with_device(ordinal, [&](Device& device) {
     return queue_on(device, async, [&](Stream& stream) -> Status {
-      if (device.is_beyond_host(to)) [[unlikely]]
-        return stream.copy(device, DeviceAddress(to), DeviceAddress(from), size);
-      TENURE_TRY(stream.download(host_range(to, size), DeviceAddress(from)));
+      TENURE_TRY(device.fetch(stream, Range::of(to, size), DeviceAddress(from)));
       // 14 puts the host's pointers back into a struct straight after this call, without a wait.
       return stock_version() == LlvmVersion::k14 ? stream.synchronize() : Status();
     });

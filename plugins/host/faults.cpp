@@ -13,7 +13,7 @@
 #include "common/base/immortal.h"
 #include "common/base/kernel_names.h"
 #include "common/base/text.h"
-#include "common/process/messages.h"
+#include "common/process/fault_handler.h"
 #include "plugins/host/checked_memory.h"
 #include "plugins/host/source_line.h"
 
@@ -36,8 +36,6 @@ Running::Running() {
   const auto unlock = [] { running().mutex.unlock(); };
   pthread_atfork([] { running().mutex.lock(); }, unlock, unlock);
 }
-
-constinit struct sigaction earlier_action = {};
 
 /// The innermost address of this thread's stack that is in an image, or 0. The fault at `pc` may be
 /// in memcpy, or in some other library.
@@ -75,9 +73,6 @@ std::string describe_place(uintptr_t pc) {
 
 std::optional<Mistake> diagnose(const siginfo_t& fault, const mcontext_t& registers) {
   constexpr greg_t kWriteBit = 2;
-  // Another process, or raise, sent it.
-  if (fault.si_code <= 0)
-    return std::nullopt;
   const DeviceAddress address(fault.si_addr);
   const std::optional<Extent> extent = checked_extent_at(address);
   if (!extent && !is_in_image(registers.gregs[REG_RIP]))
@@ -98,47 +93,18 @@ std::optional<Mistake> diagnose(const siginfo_t& fault, const mcontext_t& regist
                  "check the index, and that the pointer was initialised"};
 }
 
-void pass_on(int number, siginfo_t* fault, void* context) {
-  if (earlier_action.sa_handler == SIG_DFL || earlier_action.sa_handler == SIG_IGN) {
-    std::signal(number, SIG_DFL);
-    // A real fault comes again by itself.
-    if (fault->si_code <= 0)
-      std::raise(number);
-  } else if ((earlier_action.sa_flags & SA_SIGINFO) != 0) {
-    earlier_action.sa_sigaction(number, fault, context);
-  } else {
-    earlier_action.sa_handler(number);
-  }
-}
-
 // This allocates only once the fault is known to be ours, and so not inside malloc. Nor does the
 // code that holds the table's lock touch a guard.
-void on_fault(int number, siginfo_t* fault, void* context) {
-  const mcontext_t& registers = static_cast<ucontext_t*>(context)->uc_mcontext;
-  const std::optional<Mistake> mistake = diagnose(*fault, registers);
-  if (!mistake) {
-    pass_on(number, fault, context);
-    return;
-  }
-
-  // Often a whole team makes the same mistake. The first thread speaks, and ends the process.
-  static constinit std::atomic<bool> is_taken = false;
-  while (is_taken.exchange(true))
-    pause();
-  print_error(format_mistake(*mistake, describe_place(registers.gregs[REG_RIP])));
-  std::signal(number, SIG_DFL);
+std::optional<std::string> explain(const siginfo_t& fault, const mcontext_t& registers, bool) {
+  const std::optional<Mistake> mistake = diagnose(fault, registers);
+  if (!mistake)
+    return std::nullopt;
+  return format_mistake(*mistake, describe_place(registers.gregs[REG_RIP]));
 }
 
 }  // namespace
 
-void explain_faults() {
-  [[maybe_unused]] static const int installed = [] {
-    struct sigaction action = {};
-    action.sa_sigaction = on_fault;
-    action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-    return sigaction(SIGSEGV, &action, &earlier_action);
-  }();
-}
+void explain_faults() { explain_faults_with(explain); }
 
 std::string describe_launch(const backend::Kernel& kernel, int ordinal) {
   return fmt::format("{} on {}", describe_kernel(kernel.properties().name), device_label(ordinal));

@@ -34,8 +34,11 @@ class Stream : public backend::Stream {
   }
 
   Status fill(DeviceRange range, Bytes pattern) override {
-    for (size_t offset = 0; offset < range.size; offset += pattern.size())
-      std::memcpy(range.start.pointer() + offset, pattern.data(), pattern.size());
+    if (pattern.size() == 1)
+      std::memset(range.start.pointer(), static_cast<int>(pattern[0]), range.size);
+    else
+      for (size_t offset = 0; offset < range.size; offset += pattern.size())
+        std::memcpy(range.start.pointer() + offset, pattern.data(), pattern.size());
     return {};
   }
 

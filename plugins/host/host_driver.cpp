@@ -20,6 +20,7 @@ DeviceProperties this_machine(bool is_checked) {
           .memory_bytes = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)),
           .compute_units =
               static_cast<uint32_t>(is_known ? CPU_COUNT(&usable) : sysconf(_SC_NPROCESSORS_ONLN)),
+          .allocation_alignment = is_checked ? 16U : 64U,
           .is_synchronous = true,
           .guards_allocations = is_checked};
 }

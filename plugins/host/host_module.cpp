@@ -51,7 +51,11 @@ std::vector<std::byte> bind_to_device(const ElfFile& elf, int ordinal) {
 
 /// gdb opens the path itself, and under /proc/self it would block on a pipe of its own.
 std::string path_of(const Descriptor& file) {
-  return fmt::format("/proc/{}/fd/{}", getpid(), file.get());
+  std::string path = fmt::format("/proc/{}/fd/{}", getpid(), file.get());
+  // That folder is empty once the main thread has called pthread_exit.
+  if (access(path.c_str(), F_OK) != 0)
+    path = fmt::format("/proc/{}/task/{}/fd/{}", getpid(), gettid(), file.get());
+  return path;
 }
 
 /// The loader knows objects by name, and keeps some after they are closed. Given such a name it

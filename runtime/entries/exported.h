@@ -3,6 +3,9 @@
 /// A function of libomptarget's interface. runtime.exports gives it its symbol version.
 #define TENURE_EXPORT extern "C" [[gnu::visibility("default")]]
 
+/// Within such a function: where the program called it.
+#define TENURE_CALLER __builtin_return_address(0)
+
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a declarator.
 #define TENURE_EXPORT_ALIAS(name, original) \
   TENURE_EXPORT [[gnu::alias(#original)]] decltype(original) name

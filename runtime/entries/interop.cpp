@@ -3,16 +3,17 @@
 #include <array>
 #include <memory>
 
+#include "common/base/source_text.h"
 #include "runtime/devices.h"
 #include "runtime/entries/exported.h"
+#include "runtime/interop.h"
 #include "runtime/libomp.h"
 #include "runtime/policy.h"
-#include "runtime/queue.h"
 
 namespace tenure::runtime {
 namespace {
 
-constexpr int32_t kTargetSync = 2;
+constexpr int32_t kTargetSync = 1;
 
 /// omp_interop_rc_t.
 enum Code {
@@ -41,7 +42,7 @@ constexpr std::array<Property, 9> kProperties{{{"fr_id", kInt},
                                                {"device_context", kPointer},
                                                {"targetsync", kPointer}}};
 
-/// The identifiers of OpenMP's Additional Definitions, by PluginKind.
+/// The identifiers of OpenMP's Additional Definitions, by Target.
 struct Foreign {
   int runtime;
   const char* runtime_name;
@@ -51,69 +52,21 @@ struct Foreign {
 constexpr Foreign kForeign[] = {
     {0, "none", 0, "unknown"}, {2, "cuda_driver", 11, "nvidia"}, {7, "hsa", 1, "amd"}};
 
-struct ReleaseStream {
-  using Handle = tgt_async_info*;
-  static constexpr Resource kKind = Resource::kStream;
-  Status operator()(tgt_async_info* async) const {
-    return device->plugin().check(device->plugin().release_async_info(device->number(), async));
-  }
-  const Device* device = nullptr;
-};
-
-/// What an omp_interop_t points to.
-class Interop {
- public:
-  static Result<std::unique_ptr<Interop>> create(Device& device, bool has_stream) {
-    TENURE_TRY(device.start());
-    const Plugin& plugin = device.plugin();
-    auto interop = std::make_unique<Interop>(device);
-    const char* reason = nullptr;
-    TENURE_TRY(plugin.check(plugin.init_device_info(device.number(), &interop->handles_, &reason)));
-    if (has_stream) {
-      tgt_async_info* async = nullptr;
-      TENURE_TRY(plugin.check(plugin.init_async_info(device.number(), &async)));
-      interop->stream_ = Owner<ReleaseStream>(async, {&device});
-    }
-    return interop;
-  }
-
-  explicit Interop(const Device& device) : device_(device) {}
-
-  /// Waits through an event, since synchronising would give the stream back.
-  Status wait() const {
-    if (stream() == nullptr)
-      return {};
-    const Event event = TENURE_TRY(Queue::record_event(device_, *stream_.get()));
-    return device_.plugin().check(device_.plugin().sync_event(device_.index(), event.get()));
-  }
-
-  /// By index in kProperties.
-  std::optional<intptr_t> value(size_t index) const {
-    const auto handle = [](const void* pointer) {
-      return pointer != nullptr ? std::optional(reinterpret_cast<intptr_t>(pointer)) : std::nullopt;
-    };
-    const Foreign& foreign = kForeign[static_cast<int>(device_.plugin().kind)];
-    // CUDA's first device is the handle 0.
-    const bool is_gpu = device_.plugin().kind != PluginKind::kHost;
-    return std::array<std::optional<intptr_t>, kProperties.size()>{
-        foreign.runtime,
-        handle(foreign.runtime_name),
-        foreign.vendor,
-        handle(foreign.vendor_name),
-        device_.number(),
-        std::nullopt,
-        is_gpu ? std::optional(reinterpret_cast<intptr_t>(handles_.device)) : std::nullopt,
-        handle(handles_.context),
-        handle(stream())}[index];
-  }
-
- private:
-  void* stream() const { return stream_ ? stream_.get()->queue : nullptr; }
-
-  const Device& device_;
-  tgt_device_info handles_{};
-  Owner<ReleaseStream> stream_;
-};
+/// By index in kProperties.
+std::optional<intptr_t> value_of(const Interop& interop, size_t index) {
+  const auto handle = [](const void* pointer) {
+    return pointer != nullptr ? std::optional(reinterpret_cast<intptr_t>(pointer)) : std::nullopt;
+  };
+  const Target target = interop.environment().plugin().description().target;
+  const Foreign& foreign = kForeign[static_cast<int>(target)];
+  return std::array<std::optional<intptr_t>, kProperties.size()>{
+      foreign.runtime, handle(foreign.runtime_name), foreign.vendor, handle(foreign.vendor_name),
+      interop.environment().number(), std::nullopt,
+      // CUDA's first device is the handle 0.
+      target != Target::kHost ? std::optional(reinterpret_cast<intptr_t>(interop.handles().device))
+                              : std::nullopt,
+      handle(interop.handles().context), handle(interop.stream_handle())}[index];
+}
 
 const Property* find_property(int id) {
   return id < 0 && id >= -std::ssize(kProperties) ? &kProperties[-1 - id] : nullptr;
@@ -129,53 +82,121 @@ intptr_t read_property(const Interop* interop, int id, Code type, int* result) {
     code = kOutOfRange;
   else if (property->type != type)
     code = property->type;
-  else if (value = interop->value(property - kProperties.data()); !value)
+  else if (value = value_of(*interop, property - kProperties.data()); !value)
     code = kNoValue;
   if (result != nullptr)
     *result = code;
   return value.value_or(0);
 }
 
-[[noreturn]] void fail_interop(const Ident* ident, const Error& error) {
-  const std::string location = location_of(source_of(ident));
-  terminate(fmt::format("the interop construct{}{} failed: {}", location.empty() ? "" : " at ",
-                        location, error.message));
+template <class T>
+T or_terminate(const Ident* ident, Result<T> result) {
+  if (!result) {
+    const std::string location = location_of(source_of(ident));
+    terminate(fmt::format("the interop construct{}{} failed: {}", location.empty() ? "" : " at ",
+                          location, result.error().message));
+  }
+  return detail::take_value(result);
+}
+
+/// What the entries of OpenMP 6.0 get of the construct.
+struct Context {
+  static constexpr uint32_t kImplicit = 1;
+
+  uint32_t version;
+  uint32_t flags;
+  int32_t thread;
+};
+
+struct Dependences {
+  int32_t count;
+  int32_t unaliased_count;
+  libomp::Dependence* list;
+  libomp::Dependence* unaliased_list;
+};
+
+void wait_for(const Ident* ident, int32_t thread, const Dependences* dependences) {
+  if (dependences == nullptr)
+    return;
+  libomp::wait_for(ident, thread, {dependences->list, static_cast<size_t>(dependences->count)});
+  libomp::wait_for(
+      ident, thread,
+      {dependences->unaliased_list, static_cast<size_t>(dependences->unaliased_count)});
 }
 
 }  // namespace
 
-// `nowait` allows these to return early, and does not require it.
+// `nowait` allows these to return early, and does not require it. Each device has one foreign
+// runtime, so preferences change nothing.
 
-TENURE_EXPORT void __tgt_interop_init(const Ident* ident, int32_t thread, Interop** interop,
-                                      int32_t type, int32_t device, int32_t count,
-                                      libomp::Dependence* dependences) {
-  libomp::wait_for(ident, thread, {dependences, static_cast<size_t>(count)});
-  *interop = nullptr;
+TENURE_EXPORT Interop* __tgt_interop_get(const Ident* ident, int32_t type, int64_t device, int32_t,
+                                         const void*, const Context* context,
+                                         const Dependences* dependences) {
+  wait_for(ident, context->thread, dependences);
   DataEnvironment* environment =
       devices.find(device == kDefaultDevice ? libomp::default_device() : device);
   if (environment == nullptr)
-    return;
-  Result<std::unique_ptr<Interop>> created =
-      Interop::create(environment->device(), type == kTargetSync);
-  if (!created)
-    fail_interop(ident, created.error());
-  *interop = created->release();
+    return nullptr;
+  const bool has_stream = type >= kTargetSync;
+  return or_terminate(ident, (context->flags & Context::kImplicit) != 0
+                                 ? Interop::implicit(*environment, has_stream, context->thread)
+                                 : Interop::create(*environment, has_stream));
+}
+
+TENURE_EXPORT int __tgt_interop_use60(const Ident* ident, Interop* interop, const Context* context,
+                                      const Dependences* dependences) {
+  wait_for(ident, context->thread, dependences);
+  if (interop == nullptr)
+    return TGT_FAILURE;
+  or_terminate(ident, interop->wait());
+  return TGT_SUCCESS;
+}
+
+TENURE_EXPORT int __tgt_interop_release(const Ident* ident, Interop* interop,
+                                        const Context* context, const Dependences* dependences) {
+  wait_for(ident, context->thread, dependences);
+  if (interop == nullptr)
+    return TGT_FAILURE;
+  or_terminate(ident, interop->release());
+  return TGT_SUCCESS;
+}
+
+TENURE_EXPORT int ompx_interop_add_completion_callback(Interop* interop, Interop::Callback callback,
+                                                       void* data) {
+  if (interop == nullptr || callback == nullptr)
+    return kOther;
+  interop->call_after_wait(callback, data);
+  return kSuccess;
+}
+
+/// libomp calls this at a taskwait or a barrier.
+TENURE_EXPORT void __tgt_target_sync(const Ident* ident, int32_t thread, void*, void*) {
+  or_terminate(ident, Interop::wait_for_implicit(thread));
+}
+
+// The entries of OpenMP 5.1, whose types count from 1.
+
+TENURE_EXPORT void __tgt_interop_init(const Ident* ident, int32_t thread, Interop** interop,
+                                      int32_t type, int32_t device, int32_t count,
+                                      libomp::Dependence* list) {
+  const Context context{.thread = thread};
+  const Dependences dependences{.count = count, .list = list};
+  *interop = __tgt_interop_get(ident, type - 1, device, 0, nullptr, &context, &dependences);
 }
 
 TENURE_EXPORT void __tgt_interop_use(const Ident* ident, int32_t thread, Interop** interop, int32_t,
-                                     int32_t count, libomp::Dependence* dependences) {
-  libomp::wait_for(ident, thread, {dependences, static_cast<size_t>(count)});
-  if (*interop == nullptr)
-    return;
-  if (const Status waited = (*interop)->wait(); !waited)
-    fail_interop(ident, waited.error());
+                                     int32_t count, libomp::Dependence* list) {
+  const Context context{.thread = thread};
+  const Dependences dependences{.count = count, .list = list};
+  __tgt_interop_use60(ident, *interop, &context, &dependences);
 }
 
 TENURE_EXPORT void __tgt_interop_destroy(const Ident* ident, int32_t thread, Interop** interop,
-                                         int32_t device, int32_t count,
-                                         libomp::Dependence* dependences) {
-  __tgt_interop_use(ident, thread, interop, device, count, dependences);
-  delete std::exchange(*interop, nullptr);
+                                         int32_t, int32_t count, libomp::Dependence* list) {
+  const Context context{.thread = thread};
+  const Dependences dependences{.count = count, .list = list};
+  __tgt_interop_release(ident, *interop, &context, &dependences);
+  *interop = nullptr;
 }
 
 TENURE_EXPORT intptr_t omp_get_interop_int(const Interop* interop, int id, int* result) {

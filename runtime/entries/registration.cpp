@@ -1,11 +1,16 @@
 // The entries that programs call as they start and end, and those for diagnostics.
 
+#include <cstdio>
+
+#include "common/device/description.h"
+#include "common/process/info_mask.h"
+#include "common/process/settings.h"
 #include "runtime/devices.h"
 #include "runtime/entries/exported.h"
-#include "runtime/info.h"
 #include "runtime/libomp.h"
+#include "runtime/libraries/registry.h"
+#include "runtime/listeners/listeners.h"
 #include "runtime/policy.h"
-#include "runtime/registry.h"
 
 namespace tenure::runtime {
 
@@ -13,8 +18,10 @@ TENURE_EXPORT void __tgt_register_lib(const tgt_descriptor* descriptor) {
   if (policy() == Policy::kDisabled)
     return;
   libomp::connect();
-  if (const Status added = registry().add(*descriptor); !added)
-    terminate(added.error().message);
+  without_exceptions([&] {
+    if (const Status added = registry().add(*descriptor); !added)
+      terminate(added.error().message);
+  });
 }
 
 TENURE_EXPORT void __tgt_unregister_lib(const tgt_descriptor* descriptor) {
@@ -33,11 +40,10 @@ TENURE_EXPORT void __tgt_init_all_rtls() {
   if (policy() == Policy::kDisabled)
     return;
   libomp::connect();
-  for (const PluginKind kind : kPluginKinds) {
-    const Result<Plugin> plugin = Plugin::open(kind);
-    if (const int count = plugin ? plugin->number_of_devices() : 0; count > 0)
-      report_failure(devices.adopt(*plugin, count).map([](Devices::List) {}));
-  }
+  for (const Target target : kTargets)
+    if (const Result<OpenPlugin> opened = devices.open(target))
+      if (const Plugin::Visit info(opened->plugin); info)
+        report_failure(devices.adopt(*opened, *info).map([](Devices::List) {}));
 }
 
 // The runtime starts when it is first needed and lasts as long as the process.
@@ -45,10 +51,9 @@ TENURE_EXPORT void __tgt_rtl_init() {}
 TENURE_EXPORT void __tgt_rtl_deinit() {}
 
 TENURE_EXPORT void __tgt_set_info_flag(uint32_t mask) {
-  policy();  // Or a later first call would put LIBOMPTARGET_INFO back.
+  settings();  // Or a later first call would put LIBOMPTARGET_INFO back.
   info_mask = mask;
-  for (DataEnvironment* environment : devices.all())
-    environment->device().plugin().set_info_flag(mask);
+  listen_for_info();
 }
 
 /// Answers whether it printed.
@@ -56,13 +61,16 @@ TENURE_EXPORT int __tgt_print_device_info(int64_t number) {
   DataEnvironment* environment = devices.find(number);
   if (environment == nullptr)
     return 0;
-  environment->device().plugin().print_device_info(environment->device().index());
+  std::fputs(describe(environment->properties(), "    ").c_str(), stdout);
   return 1;
 }
 
 TENURE_EXPORT void ompx_dump_mapping_tables() {
   for (DataEnvironment* environment : devices.all())
-    environment->print_table("on request");
+    print_table(*environment, "on request");
 }
+
+/// Some versions of libomp offer themselves so. The runtime connects by itself.
+TENURE_EXPORT void ompt_libomptarget_connect(void*) {}
 
 }  // namespace tenure::runtime

@@ -15,11 +15,14 @@ namespace {
 
 constexpr int kInvalidDevice = -2;
 
+#define TENURE_THIS_CALL \
+  Call { __func__, TENURE_CALLER }
+
 /// Prints a failure, which programs seldom check for, and gives the routine's result.
 int to_code(std::string_view routine, const Status& status) {
   if (status)
     return 0;
-  print_error(fmt::format("{} failed: {}", routine, status.error().message));
+  print_error(fmt::format("{} failed: {}", routine, reason_for(status.error())));
   return -1;
 }
 
@@ -32,26 +35,50 @@ std::optional<Place> find_place(std::string_view routine, int device) {
   return std::nullopt;
 }
 
-void* allocate(std::string_view routine, size_t bytes, int device, int32_t kind) {
-  const std::optional<Place> place = find_place(routine, device);
-  if (!place || bytes == 0 || bytes > INT64_MAX)
+void* allocate(const Call& call, size_t bytes, int device, MemoryKind kind) noexcept {
+  try {
+    const std::optional<Place> place = find_place(call.routine, device);
+    if (!place || bytes == 0 || bytes > INT64_MAX)
+      return nullptr;
+    if (place->is_host())
+      return std::malloc(bytes);
+    DeviceAddress address;
+    const Status allocated = place->work(call, WhenClosed::kFail, [&](DeviceWork& work) -> Status {
+      address = TENURE_TRY(work.allocate_for_program(bytes, kind));
+      return {};
+    });
+    // For a full device, null is an ordinary answer.
+    if (!allocated && allocated.error().kind != Error::Kind::kOutOfMemory)
+      to_code(call.routine, allocated);
+    return address.pointer();
+  } catch (const std::bad_alloc&) {
     return nullptr;
-  if (place->is_host())
-    return std::malloc(bytes);
-  return as_pointer(place->device().allocate(bytes, 0, kind).value_or(DeviceAddress::kNull));
+  }
 }
 
-void deallocate(std::string_view routine, void* address, int device) {
-  if (address == nullptr)
-    return;
-  const Status freed = Place::of(device).and_then([&](Place place) {
-    if (!place.is_host())
-      return place.device().free(device_address(address));
-    std::free(address);
-    return Status();
-  });
-  if (!freed)
-    terminate(fmt::format("{} failed: {}", routine, freed.error().message));
+/// omp_free names the default device, which need not be the one that allocated.
+Place owner_of(DeviceAddress address, Place named) {
+  const Plugin::Visit info(named.environment().plugin());
+  if (info)
+    for (Device* device : info->open_devices())
+      if (const auto found = device->find_allocation(address);
+          found && found->range.start == address)
+        return *Place::of(named.environment().number() - named.environment().ordinal() +
+                          device->ordinal());
+  return named;
+}
+
+Status deallocate(const Call& call, void* pointer, int device) {
+  const Place place = TENURE_TRY(Place::of(device));
+  if (place.is_host()) {
+    std::free(pointer);
+    return {};
+  }
+  const DeviceAddress address(pointer);
+  const auto free = [&](DeviceWork& work) { return work.free(address); };
+  if (place.work(call, WhenClosed::kSucceed, free)) [[likely]]
+    return {};
+  return owner_of(address, place).work(call, WhenClosed::kSucceed, free);
 }
 
 using Work = std::function<Status()>;
@@ -67,7 +94,7 @@ int defer(std::string_view routine, Result<Work> work, int count,
       [routine, work = std::move(*work)] {
         // There is no caller left to tell.
         if (const Status done = work(); !done)
-          terminate(fmt::format("{} failed: {}", routine, done.error().message));
+          terminate(fmt::format("{} failed: {}", routine, reason_for(done.error())));
       },
       {dependences, static_cast<size_t>(count)});
   return 0;
@@ -75,19 +102,23 @@ int defer(std::string_view routine, Result<Work> work, int count,
 
 /// The arguments of omp_target_memcpy, checked.
 struct Copy {
-  static Result<Copy> of(void* to, const void* from, size_t bytes, size_t to_offset,
+  static Result<Copy> of(Call call, void* to, const void* from, size_t bytes, size_t to_offset,
                          size_t from_offset, int to_device, int from_device) {
     if (bytes > 0 && (to == nullptr || from == nullptr))
       return fail("the {} is null", to == nullptr ? "destination" : "source");
-    return Copy{TENURE_TRY(Place::of(to_device)), as_pointer(host_address(to) + to_offset),
-                TENURE_TRY(Place::of(from_device)), as_pointer(host_address(from) + from_offset),
+    return Copy{call,
+                TENURE_TRY(Place::of(to_device)),
+                as_pointer(host_address(to) + to_offset),
+                TENURE_TRY(Place::of(from_device)),
+                as_pointer(host_address(from) + from_offset),
                 bytes};
   }
 
   Status operator()() const {
-    return bytes > 0 ? copy_bytes(to_place, to, from_place, from, bytes) : Status();
+    return bytes > 0 ? copy_bytes(call, to_place, to, from_place, from, bytes) : Status();
   }
 
+  Call call;
   Place to_place;
   void* to;
   Place from_place;
@@ -96,7 +127,7 @@ struct Copy {
 };
 
 /// It keeps copies of the five lists, since the caller's may be gone when a task runs.
-Result<Work> plan_block_copy(void* to, const void* from, size_t element_bytes, int rank,
+Result<Work> plan_block_copy(Call call, void* to, const void* from, size_t element_bytes, int rank,
                              std::array<const size_t*, 5> lists, int to_device, int from_device) {
   if (to == nullptr || from == nullptr || std::ranges::count(lists, nullptr) > 0)
     return fail("an argument is null");
@@ -109,25 +140,30 @@ Result<Work> plan_block_copy(void* to, const void* from, size_t element_bytes, i
     copies[index].assign(lists[index], lists[index] + rank);
   return [=] {
     const auto& [volume, to_offsets, from_offsets, to_dimensions, from_dimensions] = copies;
-    return copy_block({to_place, host_address(to), to_offsets, to_dimensions},
+    return copy_block(call, {to_place, host_address(to), to_offsets, to_dimensions},
                       {from_place, host_address(from), from_offsets, from_dimensions}, volume,
                       element_bytes);
   };
 }
 
-Result<Work> plan_fill(void* to, int value, size_t bytes, int device) {
+Result<Work> plan_fill(Call call, void* to, int value, size_t bytes, int device) {
   const Place place = TENURE_TRY(Place::of(device));
-  return
-      [=] { return to != nullptr && bytes > 0 ? fill_bytes(place, to, value, bytes) : Status(); };
+  return [=] {
+    return to != nullptr && bytes > 0 ? fill_bytes(call, place, to, value, bytes) : Status();
+  };
 }
 
 constexpr auto kRunNow = [](const auto& work) { return work(); };
 
-Result<DataEnvironment*> environment_of(int device) {
-  const Place place = TENURE_TRY(Place::of(device));
-  if (place.is_host())
-    return fail("device {} is the host", device);
-  return &place.environment();
+/// Calls `change(DataEnvironment&, DeviceWork&)`.
+template <class Change>
+int change_mappings(const Call& call, int device, Change change) {
+  return to_code(call.routine, Place::of(device).and_then([&](Place place) -> Status {
+    if (place.is_host())
+      return fail("device {} is the host", device);
+    return place.work(call, WhenClosed::kSucceed,
+                      [&](DeviceWork& work) { return change(place.environment(), work); });
+  }));
 }
 
 }  // namespace
@@ -145,9 +181,9 @@ TENURE_EXPORT_ALIAS(omp_get_device_num, omp_get_num_devices);
 /// "HOST", or the plugin's name and its index for the device, such as "cuda-0".
 TENURE_EXPORT const char* omp_get_uid_from_device(int device) {
   if (DataEnvironment* environment = devices.find(device))
-    return preserve(fmt::format("{}-{}", environment->device().plugin().extension->name,
-                                environment->device().index())
-                        .c_str());
+    return preserve(
+        fmt::format("{}-{}", environment->plugin().description().name, environment->ordinal())
+            .c_str());
   return Place::of(device) ? "HOST" : nullptr;
 }
 TENURE_EXPORT_FOR_LIBOMP(omp_get_uid_from_device);
@@ -163,20 +199,25 @@ TENURE_EXPORT_FOR_LIBOMP(omp_get_device_from_uid);
 // Allocation
 
 TENURE_EXPORT void* omp_target_alloc(size_t bytes, int device) {
-  return allocate(__func__, bytes, device, TGT_ALLOC_DEFAULT);
+  return allocate(TENURE_THIS_CALL, bytes, device, MemoryKind::kDevice);
 }
 TENURE_EXPORT void* llvm_omp_target_alloc_device(size_t bytes, int device) {
-  return allocate(__func__, bytes, device, TGT_ALLOC_DEVICE);
+  return allocate(TENURE_THIS_CALL, bytes, device, MemoryKind::kDevice);
 }
 TENURE_EXPORT void* llvm_omp_target_alloc_host(size_t bytes, int device) {
-  return allocate(__func__, bytes, device, TGT_ALLOC_HOST);
+  return allocate(TENURE_THIS_CALL, bytes, device, MemoryKind::kPinned);
 }
 TENURE_EXPORT void* llvm_omp_target_alloc_shared(size_t bytes, int device) {
-  return allocate(__func__, bytes, device, TGT_ALLOC_SHARED);
+  return allocate(TENURE_THIS_CALL, bytes, device, MemoryKind::kManaged);
 }
 
 TENURE_EXPORT void omp_target_free(void* address, int device) {
-  deallocate(__func__, address, device);
+  const Call call = TENURE_THIS_CALL;
+  without_exceptions([&] {
+    if (const Status freed = address != nullptr ? deallocate(call, address, device) : Status();
+        !freed)
+      terminate(fmt::format("{} failed: {}", call.routine, reason_for(freed.error())));
+  });
 }
 TENURE_EXPORT_ALIAS(llvm_omp_target_free_device, omp_target_free);
 TENURE_EXPORT_ALIAS(llvm_omp_target_free_host, omp_target_free);
@@ -190,18 +231,21 @@ TENURE_EXPORT void* llvm_omp_target_lock_mem(void* address, size_t bytes, int de
   const std::optional<Place> place = find_place(__func__, device);
   if (!place || place->is_host())
     return place ? address : nullptr;
-  const Plugin& plugin = place->device().plugin();
   void* locked = nullptr;
-  const int32_t status = plugin.data_lock(place->device().index(), address, bytes, &locked);
-  return to_code(__func__, plugin.check(status)) == 0 ? locked : nullptr;
+  to_code(__func__, place->environment().visit(WhenClosed::kFail, [&](Device& opened) -> Status {
+    locked = TENURE_TRY(opened.pin(Range::of(address, bytes).bytes())).pointer();
+    return {};
+  }));
+  return locked;
 }
 
 TENURE_EXPORT void llvm_omp_target_unlock_mem(void* address, int device) {
   const std::optional<Place> place = find_place(__func__, device);
   if (!place || place->is_host())
     return;
-  const Plugin& plugin = place->device().plugin();
-  to_code(__func__, plugin.check(plugin.data_unlock(place->device().index(), address)));
+  to_code(__func__, place->environment().visit(WhenClosed::kSucceed, [&](Device& opened) {
+    return opened.unpin(static_cast<std::byte*>(address));
+  }));
 }
 
 // Mappings
@@ -214,9 +258,16 @@ TENURE_EXPORT int omp_target_is_present(const void* address, int device) {
 
 TENURE_EXPORT int omp_target_is_accessible(const void* address, size_t bytes, int device) {
   const std::optional<Place> place = find_place(__func__, device);
-  return address != nullptr && bytes > 0 && place &&
-         (place->is_host() || place->device().uses_host_memory() ||
-          place->device().plugin().kind == PluginKind::kHost);
+  const Range memory = Range::of(address, bytes);
+  if (address == nullptr || memory.end <= memory.begin || !place)
+    return 0;
+  bool is_accessible = place->is_host();
+  if (!place->is_host())
+    to_code(__func__, place->environment().visit(WhenClosed::kSucceed, [&](Device& opened) {
+      is_accessible = opened.can_reach(memory);
+      return Status();
+    }));
+  return is_accessible;
 }
 
 TENURE_EXPORT void* omp_get_mapped_ptr(const void* address, int device) {
@@ -229,39 +280,48 @@ TENURE_EXPORT void* omp_get_mapped_ptr(const void* address, int device) {
       place->environment().translate(Range::of(address, 1));
   if (!mapped)
     terminate(fmt::format("{} failed: {}", __func__, mapped.error().message));
-  return as_pointer(mapped->value_or(DeviceAddress::kNull));
+  return mapped->value_or(DeviceAddress()).pointer();
 }
 
 TENURE_EXPORT int omp_target_associate_ptr(const void* host, const void* device_memory,
                                            size_t bytes, size_t offset, int device) {
-  return to_code(__func__, environment_of(device).and_then([&](DataEnvironment* on) -> Status {
-    if (host == nullptr || device_memory == nullptr || bytes == 0 || bytes > INT64_MAX)
-      return fail("it needs two addresses and a size");
-    return on->associate(Range::of(host, bytes), device_address(device_memory) + offset);
-  }));
+  return change_mappings(
+      TENURE_THIS_CALL, device, [&](DataEnvironment& on, DeviceWork& work) -> Status {
+        if (host == nullptr || device_memory == nullptr || bytes == 0 || bytes > INT64_MAX)
+          return fail("it needs two addresses and a size");
+        const DeviceAddress counterpart = DeviceAddress(device_memory) + offset;
+        TENURE_TRY(on.associate(Range::of(host, bytes), counterpart));
+        work.announce(events::Work::kAssociation, Range::of(host, bytes), counterpart);
+        return {};
+      });
 }
 
 TENURE_EXPORT int omp_target_disassociate_ptr(const void* host, int device) {
-  return to_code(__func__, environment_of(device).and_then([&](DataEnvironment* on) {
-    return on->disassociate(host_address(host));
-  }));
+  return change_mappings(
+      TENURE_THIS_CALL, device, [&](DataEnvironment& on, DeviceWork& work) -> Status {
+        const DeviceRange ended = TENURE_TRY(on.disassociate(host_address(host)));
+        work.announce(events::Work::kDisassociation, Range::of(host, ended.size), ended.start);
+        return {};
+      });
 }
 
 // Copies
 
 TENURE_EXPORT int omp_target_memcpy(void* to, const void* from, size_t bytes, size_t to_offset,
                                     size_t from_offset, int to_device, int from_device) {
-  return to_code(
-      __func__,
-      Copy::of(to, from, bytes, to_offset, from_offset, to_device, from_device).and_then(kRunNow));
+  return to_code(__func__, Copy::of(TENURE_THIS_CALL, to, from, bytes, to_offset, from_offset,
+                                    to_device, from_device)
+                               .and_then(kRunNow));
 }
 
 TENURE_EXPORT int omp_target_memcpy_async(void* to, const void* from, size_t bytes,
                                           size_t to_offset, size_t from_offset, int to_device,
                                           int from_device, int count,
                                           libomp::Dependence* const* dependences) {
-  return defer(__func__, Copy::of(to, from, bytes, to_offset, from_offset, to_device, from_device),
-               count, dependences);
+  return defer(
+      __func__,
+      Copy::of(TENURE_THIS_CALL, to, from, bytes, to_offset, from_offset, to_device, from_device),
+      count, dependences);
 }
 
 /// With two null arrays, it gives the most dimensions that it takes.
@@ -273,7 +333,7 @@ TENURE_EXPORT int omp_target_memcpy_rect(void* to, const void* from, size_t elem
   if (to == nullptr && from == nullptr)
     return INT_MAX;
   return to_code(__func__,
-                 plan_block_copy(to, from, element_bytes, rank,
+                 plan_block_copy(TENURE_THIS_CALL, to, from, element_bytes, rank,
                                  {volume, to_offsets, from_offsets, to_dimensions, from_dimensions},
                                  to_device, from_device)
                      .and_then(kRunNow));
@@ -289,21 +349,25 @@ TENURE_EXPORT int omp_target_memcpy_rect_async(void* to, const void* from, size_
   if (to == nullptr && from == nullptr)
     return INT_MAX;
   return defer(__func__,
-               plan_block_copy(to, from, element_bytes, rank,
+               plan_block_copy(TENURE_THIS_CALL, to, from, element_bytes, rank,
                                {volume, to_offsets, from_offsets, to_dimensions, from_dimensions},
                                to_device, from_device),
                count, dependences);
 }
 
 TENURE_EXPORT void* omp_target_memset(void* to, int value, size_t bytes, int device) {
-  return to_code(__func__, plan_fill(to, value, bytes, device).and_then(kRunNow)) == 0 ? to
-                                                                                       : nullptr;
+  return to_code(__func__,
+                 plan_fill(TENURE_THIS_CALL, to, value, bytes, device).and_then(kRunNow)) == 0
+             ? to
+             : nullptr;
 }
 
 TENURE_EXPORT void* omp_target_memset_async(void* to, int value, size_t bytes, int device,
                                             int count, libomp::Dependence* const* dependences) {
-  return defer(__func__, plan_fill(to, value, bytes, device), count, dependences) == 0 ? to
-                                                                                       : nullptr;
+  return defer(__func__, plan_fill(TENURE_THIS_CALL, to, value, bytes, device), count,
+               dependences) == 0
+             ? to
+             : nullptr;
 }
 
 }  // namespace tenure::runtime

@@ -1,7 +1,6 @@
 // Names that LLVM's libomptarget exports and this runtime does not implement. They exist so that a
 // program that merely links them starts. docs/runtime.md lists them.
 
-#include "common/process/messages.h"
 #include "runtime/entries/exported.h"
 #include "runtime/policy.h"
 
@@ -15,17 +14,8 @@ namespace tenure::runtime {
 
 TENURE_UNSUPPORTED(__tgt_activate_record_replay, "record and replay")
 TENURE_UNSUPPORTED(__tgt_target_kernel_replay, "record and replay")
-TENURE_UNSUPPORTED(__tgt_interop_get, "the interop objects of OpenMP 6.0")
-TENURE_UNSUPPORTED(__tgt_interop_use60, "the interop objects of OpenMP 6.0")
-TENURE_UNSUPPORTED(__tgt_interop_release, "the interop objects of OpenMP 6.0")
-TENURE_UNSUPPORTED(ompx_interop_add_completion_callback, "the interop objects of OpenMP 6.0")
 TENURE_UNSUPPORTED(llvmLaunchKernel, "CUDA-style launches")
 TENURE_UNSUPPORTED(__llvmPushCallConfiguration, "CUDA-style launches")
 TENURE_UNSUPPORTED(__llvmPopCallConfiguration, "CUDA-style launches")
-
-/// A program runs rightly without its tool.
-TENURE_EXPORT void ompt_libomptarget_connect(void*) {
-  print_warning("Tenure's runtime makes no OMPT callbacks for devices; those of the host work");
-}
 
 }  // namespace tenure::runtime

@@ -6,10 +6,15 @@
 // RUN: not --crash %launch -- %t device 2>&1 | FileCheck %s --check-prefix=DEVICE
 // RUN: not --crash %launch -- %t huge 2>&1 | FileCheck %s --check-prefix=HUGE
 // RUN: not --crash %launch -- %t negative 2>&1 | FileCheck %s --check-prefix=NEGATIVE
+// RUN: not --crash %launch -- %t negative-update 2>&1 | FileCheck %s --check-prefix=NEGATIVE
+// RUN: not --crash %launch -- %t negative-exit 2>&1 | FileCheck %s --check-prefix=NEGATIVE
+// RUN: not --crash %launch -- %t null 2>&1 | FileCheck %s --check-prefix=NULL
+// RUN: not --crash %launch -- %t overlong 2>&1 | FileCheck %s --check-prefix=OVERLONG
 // RUN: env TENURE_LEAKS=1 %run --leftovers %t leak 2>&1 | FileCheck %s --check-prefix=LEAK
 // RUN: env LIBOMPTARGET_INFO=111 %run --leftovers %t leak 2>&1 | FileCheck %s --check-prefix=INFO
 
 #include <string.h>
+#include <sys/mman.h>
 
 int main(int count, char** words) {
   static double values[1000];
@@ -35,6 +40,21 @@ int main(int count, char** words) {
   } else if (strcmp(words[1], "device") == 0) {
     // DEVICE: messages.c:[[@LINE+1]] asks for device 99, but the devices are 0 to
 #pragma omp target update to(p[0 : 1]) device(99)
+  } else if (strcmp(words[1], "negative-update") == 0) {
+#pragma omp target update to(p[0 : length])
+  } else if (strcmp(words[1], "negative-exit") == 0) {
+#pragma omp target exit data map(from : p[0 : length])
+  } else if (strcmp(words[1], "null") == 0) {
+    p = NULL;
+    // NULL: target region at {{.*}}:[[@LINE+1]] cannot copy 'p[0:10]' {{.*}} the pointer is null
+#pragma omp target map(to : p[0 : 10])
+    p[0] = 1;
+  } else if (strcmp(words[1], "overlong") == 0) {
+    p = mmap(NULL, 1 << 20, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    mprotect(p + 512, (1 << 20) - 4096, PROT_NONE);
+    // OVERLONG: target region at {{.*}}:[[@LINE+1]] cannot copy 'p[0:9000]' {{.*}} missing or protected
+#pragma omp target map(from : p[0 : 9000])
+    p[0] = 1;
   } else if (strcmp(words[1], "leak") != 0) {
 #pragma omp target exit data map(delete : values[0 : 100])
     // HUGE: cannot map 'p[0:length]' (70368744177664 bytes

@@ -95,6 +95,55 @@ static void interop(void) {
   EXPECT(object == omp_interop_none);
 }
 
+// LLVM has it from 22.
+#pragma weak omp_target_is_accessible
+
+static void reach(void) {
+  int on_stack = 0;
+  int* pinned = omp_alloc(2 * sizeof(int), llvm_omp_target_host_mem_alloc);
+  omp_interop_t object = omp_interop_none;
+#pragma omp interop init(target : object)
+  const int is_gpu = omp_get_interop_int(object, omp_ipr_fr_id, NULL) != 0;
+#pragma omp interop destroy(object)
+  EXPECT(omp_target_is_accessible(&on_stack, sizeof on_stack, device) == !is_gpu);
+  EXPECT(omp_target_is_accessible(pinned, 2 * sizeof(int), device));
+  EXPECT(!omp_target_is_accessible(pinned, 3 * sizeof(int), device));
+  EXPECT(!omp_target_is_accessible((void*)4096, 1, device));
+  omp_free(pinned, llvm_omp_target_host_mem_alloc);
+}
+
+/// No compiler here calls these yet, so they are declared as LLVM 22's runtime has them.
+struct InteropContext {
+  unsigned version, is_implicit;
+  int thread;
+};
+omp_interop_t __tgt_interop_get(void*, int, long, int, void*, struct InteropContext*, void*)
+    __attribute__((weak));
+int __tgt_interop_use60(void*, omp_interop_t, struct InteropContext*, void*) __attribute__((weak));
+int __tgt_interop_release(void*, omp_interop_t, struct InteropContext*, void*)
+    __attribute__((weak));
+int ompx_interop_add_completion_callback(omp_interop_t, void (*)(omp_interop_t, void*), void*)
+    __attribute__((weak));
+
+static void count_call(omp_interop_t object, void* calls) {
+  *(int*)calls += object != omp_interop_none;
+}
+
+static void interop_of_6_0(void) {
+  enum { kTargetSync = 1 };
+  struct InteropContext explicit = {0}, implicit = {.is_implicit = 1};
+  int calls = 0;
+  omp_interop_t object = __tgt_interop_get(NULL, kTargetSync, device, 0, NULL, &explicit, NULL);
+  EXPECT(omp_get_interop_ptr(object, omp_ipr_targetsync, NULL) != NULL);
+  EXPECT(ompx_interop_add_completion_callback(object, count_call, &calls) == 0 && calls == 0);
+  EXPECT(__tgt_interop_use60(NULL, object, &explicit, NULL) == 0 && calls == 1);
+  EXPECT(__tgt_interop_release(NULL, object, &explicit, NULL) == 0 && calls == 1);
+
+  object = __tgt_interop_get(NULL, kTargetSync, -1, 0, NULL, &implicit, NULL);
+  EXPECT(object != omp_interop_none);
+  EXPECT(object == __tgt_interop_get(NULL, kTargetSync, -1, 0, NULL, &implicit, NULL));
+}
+
 int is_on_device(void) { return !omp_is_initial_device(); }
 #pragma omp declare target to(is_on_device) indirect
 
@@ -116,5 +165,7 @@ int main(void) {
   associations();
   allocators();
   interop();
+  interop_of_6_0();
+  reach();
   indirect();
 }

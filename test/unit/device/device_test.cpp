@@ -47,6 +47,40 @@ TEST_F(DeviceTest, EmptiesTheCacheBeforeItRefuses) {
             "allocating 1 byte on fake device 0: the fake is full");
 }
 
+TEST_F(DeviceTest, EverythingThatFitsIsAllocated) {
+  constexpr size_t kAwkward = kMiB + 256;
+  state.capacity = 100 * kAwkward;
+  for (int block = 0; block < 100; ++block)
+    ASSERT_TRUE(device.allocate(kAwkward, MemoryKind::kDevice)) << block;
+}
+
+TEST_F(DeviceTest, SizesThatCreepUpSettleOnOneBlock) {
+  for (size_t bytes = kMiB + 256; bytes < kMiB + 100'000; bytes += 256)
+    EXPECT_TRUE(device.free(allocate(bytes)));
+  EXPECT_EQ(state.allocations, 2);
+}
+
+TEST_F(DeviceTest, ABlockThatAnotherThreadFreesMeanwhileIsNotKeptFromAFullDevice) {
+  state.capacity = 100 * kMiB;
+  const DeviceAddress other = allocate(50 * kMiB);
+  // Just after the cache has been emptied.
+  state.before_allocating = [&, calls = 0]() mutable {
+    EXPECT_TRUE(++calls != 2 || device.free(other));
+  };
+  EXPECT_TRUE(device.allocate(70 * kMiB, MemoryKind::kDevice));
+}
+
+TEST_F(DeviceTest, APlacedAllocationIsKnownByItsOwnStart) {
+  for (const uint32_t modulus : {16, 256, 4096}) {
+    const DeviceAddress address =
+        device.allocate(100, MemoryKind::kDevice, Requester::kRuntime, {modulus, 12}).value();
+    EXPECT_EQ(address.value() % modulus, 12);
+    EXPECT_EQ(device.find_allocation(address + 99)->range.start, address);
+    EXPECT_FALSE(device.free(DeviceAddress(address.value() - 12)));
+    EXPECT_TRUE(device.free(address));
+  }
+}
+
 TEST_F(DeviceTest, RefusesBadFrees) {
   const DeviceAddress address = allocate(100);
   EXPECT_THAT(device.free(address + 8).error().message, HasSubstr("invalid free"));
@@ -159,11 +193,11 @@ void use_at_random(MemoryPool& pool, const fake::State& state, MemoryPool::Limit
     if (live.empty() || below(5) < 3) {
       const size_t bytes = 1 + below(size_t{1} << below(25));
       const auto kind = static_cast<MemoryKind>(below(kMemoryKinds));
-      RC_ASSERT(live.try_emplace(pool.allocate(bytes, kind).value(), bytes, kind).second);
+      RC_ASSERT(live.try_emplace(pool.allocate({bytes, kind}).value(), bytes, kind).second);
       live_bytes += bytes;
     } else {
       const auto victim = std::next(live.begin(), below(live.size()));
-      RC_ASSERT(pool.free(victim->first));
+      RC_ASSERT(pool.free(victim->first) == victim->second.first);
       RC_ASSERT(!pool.find(victim->first));
       live_bytes -= victim->second.first;
       live.erase(victim);

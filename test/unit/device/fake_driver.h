@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include <map>
 
 #include "common/device/backend.h"
@@ -14,12 +16,13 @@ struct State {
   int allocations = 0;
   int waits = 0;
   int modules = 0;
+  std::function<void()> before_allocating = [] {};
 };
 
 class Memory : public backend::Memory {
  public:
   Memory(State& state, size_t bytes) : state_(state), address_(state.next_address), bytes_(bytes) {
-    state.next_address += bytes;
+    state.next_address += (bytes + 255) / 256 * 256;
     state.bytes_held += bytes;
     ++state.allocations;
   }
@@ -68,6 +71,7 @@ struct Stream : backend::Stream {
 struct Context : backend::Context {
   explicit Context(State& state) : state(state) {}
   Result<std::unique_ptr<backend::Memory>> allocate(size_t bytes, MemoryKind) override {
+    state.before_allocating();
     if (bytes > state.capacity - state.bytes_held)
       return fail(Error::Kind::kOutOfMemory, "the fake is full");
     return std::make_unique<Memory>(state, bytes);

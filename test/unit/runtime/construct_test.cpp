@@ -1,12 +1,13 @@
-// What whole programs cannot show: the order and number of a construct's calls to the plugin.
+// What whole programs cannot show: the order and number of a construct's calls to the back end.
 
-#include "runtime/construct.h"
+#include "runtime/mapping/construct.h"
 
 #include <gtest/gtest.h>
 
+#include <deque>
 #include <thread>
 
-#include "lazy_plugin.h"
+#include "lazy_driver.h"
 
 namespace tenure::runtime {
 namespace {
@@ -26,35 +27,87 @@ Clause map(uint64_t type, T& object) {
   return {&object, &object, sizeof object, type};
 }
 
-class ConstructTest : public testing::Test {
- protected:
-  void TearDown() override {
-    EXPECT_EQ(LazyPlugin::counts.live_allocations, 0);
-    EXPECT_EQ(LazyPlugin::counts.live_events, 0);
+using Kind = Request::Kind;
+
+/// These tests load no image.
+struct ShutDoor final : openmp::Door {
+  Plugin& start() override { std::abort(); }
+  void number_devices_from(int) override {}
+  Status check_image(DeviceInfo&, int, Bytes) override { return fail("it is shut"); }
+  Result<openmp::Program*> load(DeviceInfo&, int, const openmp::Program::Source&) override {
+    return fail("it is shut");
+  }
+};
+
+/// A construct that has begun.
+class Running {
+ public:
+  Running(DataEnvironment& environment, Kind kind, const std::vector<Clause>& list,
+          const void* region)
+      : environment_(environment) {
+    for (const Clause& clause : list) {
+      bases_.push_back(clause.base);
+      begins_.push_back(clause.begin);
+      sizes_.push_back(clause.size);
+      types_.push_back(clause.type);
+    }
+    request_ = {.kind = kind,
+                .clauses = {static_cast<uint32_t>(list.size()), bases_.data(), begins_.data(),
+                            sizes_.data(), types_.data()},
+                .region = region};
+    must([&](Device& device) { return construct_.emplace(environment, device, request_).begin(); });
+  }
+  void conclude() {
+    must([&](Device&) { return construct_->conclude(); });
   }
 
-  void execute(const std::vector<Clause>& list, const std::function<Status(Construct&)>& action) {
-    std::vector<void*> bases;
-    std::vector<void*> begins;
-    std::vector<int64_t> sizes;
-    std::vector<int64_t> types;
-    for (const Clause& clause : list) {
-      bases.push_back(clause.base);
-      begins.push_back(clause.begin);
-      sizes.push_back(clause.size);
-      types.push_back(clause.type);
-    }
-    const Clauses clauses{static_cast<uint32_t>(list.size()), bases.data(), begins.data(),
-                          sizes.data(), types.data()};
-    const BorrowedWorkspace workspace;
-    Construct construct(environment_, *workspace, nullptr, clauses);
-    const Status done = action(construct);
+ private:
+  void must(const std::function<Status(Device&)>& step) {
+    const Status done = environment_.visit(WhenClosed::kFail, step);
     ASSERT_TRUE(done) << done.error().message;
   }
 
-  void target(const std::vector<Clause>& list, LazyPlugin::Kernel* kernel) {
-    tgt_kernel_args shape{};
-    execute(list, [&](Construct& one) { return one.run(reinterpret_cast<void*>(kernel), shape); });
+  DataEnvironment& environment_;
+  std::vector<void*> bases_, begins_;
+  std::vector<int64_t> sizes_, types_;
+  Request request_{};
+  std::optional<Construct> construct_;
+};
+
+class ConstructTest : public testing::Test {
+ protected:
+  void SetUp() override {
+    lazy::counts = {};
+    plugin_.start(
+        []() -> Result<std::unique_ptr<backend::Driver>> {
+          return std::make_unique<lazy::Driver>();
+        },
+        [] {});
+  }
+  void TearDown() override {
+    Report report;
+    Plugin::Visit(plugin_)->device(0).value()->add_to(report, nullptr);
+    EXPECT_TRUE(report.left_by_program.empty());
+    plugin_.close();
+  }
+
+  void execute(const std::vector<Clause>& list, Kind kind) {
+    Running(environment_, kind, list, nullptr).conclude();
+  }
+
+  std::unique_ptr<Running> begin_target(const std::vector<Clause>& list,
+                                        lazy::Kernel::Function* function) {
+    // The registry knows no kernel, so this thread's cache is told of one.
+    std::unique_lock lock(kernels_mutex_);
+    const openmp::Region& region =
+        regions_.emplace_back(kernels_.emplace_back(function), openmp::Region::Convention(), 0);
+    const HostAddress key = ++last_key;
+    lock.unlock();
+    BorrowedWorkspace()->kernels.add(key, 0, {&region, &image_});
+    return std::make_unique<Running>(environment_, Kind::kTarget, list, as_pointer(key));
+  }
+  void target(const std::vector<Clause>& list, lazy::Kernel::Function* function) {
+    begin_target(list, function)->conclude();
   }
 
   static void on_16_threads(const std::function<void()>& body) {
@@ -67,22 +120,32 @@ class ConstructTest : public testing::Test {
   }
 
   static constexpr int kRounds = 60;
-  DataEnvironment environment_{LazyPlugin::entries(), 0, 0};
+  static inline HostAddress last_key = 0;
+  const backend::Description description_{.name = "lazy"};
+  Plugin plugin_{description_};
+  ShutDoor door_;
+  DataEnvironment environment_{{door_, plugin_}, lazy::Driver::device, 0, 0};
+  const Contents contents_{.images = {{}}};
+  const std::string file_;
+  DeviceImage image_{environment_, contents_, contents_.images[0], file_};
+  std::mutex kernels_mutex_;
+  std::deque<lazy::Kernel> kernels_;
+  std::deque<openmp::Region> regions_;
 };
 
 int& number(void* const* arguments, int index) { return *static_cast<int*>(arguments[index]); }
 void add_second_to_first(void* const* arguments) { number(arguments, 0) += number(arguments, 1); }
 
-TEST_F(ConstructTest, ARegionWaitsOnceAndNeedsNoEvent) {
+TEST_F(ConstructTest, ARegionWaitsOnceAndRecordsOneEvent) {
   int present = 2;
   int sum = 40;
-  execute({map(kTo, present)}, &Construct::enter_data);
-  LazyPlugin::counts.waits = 0;
+  execute({map(kTo, present)}, Kind::kEnterData);
+  lazy::counts.waits = 0;
   target({map(kToFrom, sum), map(kToFrom, present)}, add_second_to_first);
   EXPECT_EQ(sum, 42);
-  EXPECT_EQ(LazyPlugin::counts.waits, 1);
-  EXPECT_EQ(LazyPlugin::counts.events, 0);
-  execute({map(0, present)}, &Construct::exit_data);
+  EXPECT_EQ(lazy::counts.waits, 1);
+  EXPECT_EQ(lazy::counts.records, 1);
+  execute({map(0, present)}, Kind::kExitData);
 }
 
 TEST_F(ConstructTest, SmallPrivatesShareOneAllocationAndOneCopy) {
@@ -92,11 +155,34 @@ TEST_F(ConstructTest, SmallPrivatesShareOneAllocationAndOneCopy) {
   target({map(kToFrom, sum), map(kTo | MapType::kPrivate, odd), map(kTo | MapType::kPrivate, even)},
          [](void* const* arguments) {
            EXPECT_EQ(host_address(arguments[2]) % 8, 0);
+           EXPECT_LE(host_address(arguments[2]) - host_address(arguments[1]), 4096);
            number(arguments, 0) = static_cast<char*>(arguments[1])[2] + number(arguments, 2);
          });
   EXPECT_EQ(sum, 13);
-  EXPECT_EQ(LazyPlugin::counts.allocations, 2);
-  EXPECT_EQ(LazyPlugin::counts.copies, 3);
+  EXPECT_EQ(lazy::counts.copies, 3);
+}
+
+TEST_F(ConstructTest, ARegionThatSharesDataRunsBeforeTheOthersKernel) {
+  int table = 7;
+  int seen = 0;
+  const auto first =
+      begin_target({map(kTo, table)}, [](void* const* arguments) { number(arguments, 0) = -1; });
+  EXPECT_TRUE(environment_.is_present(host_address(&table)));
+  target({map(kToFrom, seen), map(kTo, table)}, add_second_to_first);
+  EXPECT_EQ(seen, 7);
+  first->conclude();
+}
+
+TEST_F(ConstructTest, NothingComesBackIfAnotherConstructKeepsTheMapping) {
+  int sum = 40;
+  int two = 2;
+  const auto region = begin_target({map(kToFrom, sum), map(kTo, two)}, add_second_to_first);
+  EXPECT_TRUE(environment_.is_present(host_address(&sum)));
+  execute({map(kTo, sum)}, Kind::kEnterData);
+  region->conclude();
+  EXPECT_EQ(sum, 40);
+  execute({map(MapType::kFrom, sum)}, Kind::kExitData);
+  EXPECT_EQ(sum, 42);
 }
 
 TEST_F(ConstructTest, ThreadsSeeWhatAnotherThreadIsStillCopying) {
@@ -124,9 +210,9 @@ TEST_F(ConstructTest, DataRegionsAndTargetRegionsShareAMapping) {
   std::array<int, 10'000> totals{};
   int one = 1;
   on_16_threads([&] {
-    execute({map(kTo, totals)}, &Construct::enter_data);
+    execute({map(kTo, totals)}, Kind::kEnterData);
     target({map(kToFrom, totals.back()), map(kTo, one)}, add_second_to_first);
-    execute({map(MapType::kFrom, totals)}, &Construct::exit_data);
+    execute({map(MapType::kFrom, totals)}, Kind::kExitData);
   });
   EXPECT_EQ(totals.back(), 16 * kRounds);
 }

@@ -1,4 +1,4 @@
-#include "runtime/mapping_table.h"
+#include "runtime/table/mapping_table.h"
 
 #include <gtest/gtest.h>
 
@@ -15,9 +15,9 @@ bool add(MappingTable& table, Range range, HostAddress base) {
 }
 
 void remove(MappingTable& table, HostAddress begin) {
-  Mapping* mapping = &*table.find(Range::at(begin));
-  table.unlist(*mapping);
-  delete mapping;
+  const MappingTable::Locked mapping = table.find(Range::at(begin));
+  MappingTable::unlist(mapping);
+  delete &*mapping;
 }
 
 /// The first address of the mapping that is found, or 0.
@@ -26,18 +26,21 @@ HostAddress find(MappingTable& table, Range range) {
   return found ? found->host.begin : 0;
 }
 
-/// From a byte to twice the address space that the shards cover in one round.
-Range random_range(std::mt19937_64& random) {
-  const HostAddress begin = 1 + random() % (HostAddress{1} << 28);
-  return {begin, begin + 1 + random() % (size_t{1} << random() % 26)};
+/// Crowded, so that zones of every width keep meeting.
+Range random_range(std::mt19937_64& random, unsigned bits = 28) {
+  const HostAddress begin = 1 + random() % (HostAddress{1} << bits);
+  return {begin, begin + 1 + random() % (size_t{1} << random() % (bits - 2))};
 }
 
-TEST(MappingTable, AgreesWithAPlainList) {
+class MappingTableModel : public testing::TestWithParam<unsigned> {};
+INSTANTIATE_TEST_SUITE_P(AddressBits, MappingTableModel, testing::Values(17, 20, 28));
+
+TEST_P(MappingTableModel, AgreesWithAPlainList) {
   std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed): a test must repeat.
   MappingTable table;
   std::map<HostAddress, Range> model;
   for (int step = 0; step < 4000; ++step) {
-    const Range range = random_range(random);
+    const Range range = random_range(random, GetParam());
     const auto lowest = std::ranges::find_if(
         model, [&](const auto& entry) { return entry.second.overlaps(range); });
     ASSERT_EQ(find(table, range), lowest != model.end() ? lowest->first : 0);
@@ -51,7 +54,8 @@ TEST(MappingTable, AgreesWithAPlainList) {
     }
   }
   size_t visited = 0;
-  table.for_each([&](Mapping& mapping) { visited += model.count(mapping.host.begin); });
+  table.for_each(MappingTable::kEverywhere,
+                 [&](Mapping& mapping) { visited += model.count(mapping.host.begin); });
   EXPECT_EQ(visited, model.size());
 }
 
@@ -67,6 +71,17 @@ TEST(MappingTable, MatchesAPointerBetweenASectionAndItsBase) {
     EXPECT_EQ(find(table, Range::at(section.end)), 0);
     EXPECT_EQ(find(table, {kBase, kBase + 1}), 0);
   }
+}
+
+TEST(MappingTable, FindsASectionBeyondManyEmptyZones) {
+  MappingTable table;
+  for (HostAddress begin = 1 << 20; begin < 100 << 20; begin += 1 << 20) {
+    ASSERT_TRUE(add(table, {begin, begin + 8}, begin));
+    remove(table, begin);
+  }
+  ASSERT_TRUE(add(table, {200 << 20, 201 << 20}, 4096));
+  for (const HostAddress pointer : {4096, 50 << 20, 150 << 20, 4096})
+    EXPECT_EQ(find(table, Range::at(pointer)), 200 << 20);
 }
 
 TEST(MappingTable, MatchesAPointerAboveASectionWithNegativeIndices) {
@@ -91,7 +106,8 @@ TEST(MappingTable, RacingThreadsNeverListOverlappingMappings) {
   threads.clear();
 
   std::multimap<HostAddress, HostAddress> listed;
-  table.for_each([&](Mapping& mapping) { listed.emplace(mapping.host.begin, mapping.host.end); });
+  table.for_each(MappingTable::kEverywhere,
+                 [&](Mapping& mapping) { listed.emplace(mapping.host.begin, mapping.host.end); });
   ASSERT_GT(listed.size(), 100);
   HostAddress previous_end = 0;
   for (const auto& [begin, end] : listed)

@@ -1,0 +1,116 @@
+// Tells a driver that checks accesses what the program's data are called, and how they were mapped.
+
+#include <tenure/memory_checker.h>
+
+#include "common/base/source_text.h"
+#include "runtime/devices.h"
+#include "runtime/listeners/listeners.h"
+
+namespace tenure::runtime {
+namespace {
+
+using Change = events::MappingChange::Kind;
+using events::Work;
+using Kind = events::Construct::Kind;
+
+class CheckerInformant final : public events::Listener {
+ public:
+  void add(Target target, backend::Driver::NoteData note) {
+    notes_[static_cast<int>(target)] = note;
+  }
+
+  void mapping_changed(const events::MappingChange& change) override {
+    if (change.kind == Change::kCreated)
+      tell(change.device, TENURE_DATA_MAPPED, change.item, change.construct);
+    else if (change.kind == Change::kDeclared)
+      tell(change.device, TENURE_DATA_DECLARED, change.item, nullptr);
+    else if (change.kind == Change::kRemoved && change.construct != nullptr)
+      tell(change.device, TENURE_DATA_UNMAPPED, change.item, change.construct);
+  }
+
+  void items_mapped(events::Construct& construct, std::span<const events::Item> items) override {
+    for (events::Item item : items) {
+      if (construct.kind != Kind::kTarget || item.device != 0 ||
+          !item.type.any(MapType::kKernelArgument))
+        continue;
+      item.host = Range::at(item.base);
+      tell(construct.device, TENURE_DATA_NOT_FOUND, item, &construct);
+    }
+  }
+
+  void operation_began(events::Operation& operation) override {
+    const Kind kind = operation.construct->kind;
+    if (kind == Kind::kRoutine && operation.work == Work::kFree) {
+      tell(TENURE_DATA_FREED, operation, operation.from, {});
+    } else if ((kind == Kind::kRoutine || kind == Kind::kUpdate) &&
+               operation.work >= Work::kToDevice && operation.work <= Work::kFill) {
+      const auto action = kind == Kind::kUpdate ? TENURE_DATA_UPDATED : TENURE_DATA_COPIED;
+      tell(action, operation, operation.from, {MapType::kFrom});
+      tell(action, operation, operation.to, {MapType::kTo});
+    }
+  }
+
+  void operation_ended(events::Operation& operation) override {
+    if (operation.construct->kind == Kind::kRoutine && operation.work == Work::kAllocation &&
+        operation.to.address != 0)
+      tell(TENURE_DATA_ALLOCATED, operation, operation.to, {});
+  }
+
+ private:
+  /// Nothing, if `side` is the host's.
+  void tell(tenure_data_action action, const events::Operation& operation,
+            events::Operation::Place side, MapType type) const {
+    const HostAddress host = operation.from.device == events::kHost ? operation.from.address
+                             : operation.to.device == events::kHost ? operation.to.address
+                                                                    : 0;
+    if (side.device != events::kHost)
+      tell(side.device, action,
+           {operation.name, {host, host + operation.bytes}, 0, side.address, type},
+           operation.construct);
+  }
+
+  void tell(int device, tenure_data_action action, const events::Item& item,
+            const events::Construct* construct) const {
+    const backend::Driver::NoteData note =
+        notes_[static_cast<int>(devices.find(device)->plugin().description().target)];
+    if (note == nullptr)
+      return;
+    const SourcePlace place = SourcePlace::of(construct != nullptr ? construct->source : nullptr);
+    const std::string variable(expression_of(item.name));
+    const std::string directive(construct != nullptr ? construct->name : "");
+    const std::string file(place.file);
+    const auto text_or_null = [](const std::string& text) {
+      return text.empty() ? nullptr : text.c_str();
+    };
+    const auto clause = [&](uint64_t type, uint32_t bit) { return item.type.any(type) ? bit : 0; };
+    const tenure_data_event event{.action = action,
+                                  .clauses = clause(MapType::kTo, TENURE_CLAUSE_TO) |
+                                             clause(MapType::kFrom, TENURE_CLAUSE_FROM) |
+                                             clause(MapType::kImplicit, TENURE_CLAUSE_IMPLICIT),
+                                  .device = item.device,
+                                  .host = item.host.begin,
+                                  .bytes = item.host.size(),
+                                  .host_base = item.base,
+                                  .variable = text_or_null(variable),
+                                  .construct = text_or_null(directive),
+                                  .file = text_or_null(file),
+                                  .line = place.line,
+                                  .column = place.column};
+    note(&event);
+  }
+
+  /// By Target.
+  std::array<std::atomic<backend::Driver::NoteData>, std::size(kTargets)> notes_{};
+};
+
+}  // namespace
+
+void listen_for_checker(Target target, const backend::Driver& driver) {
+  static constinit CheckerInformant informant;
+  if (const backend::Driver::NoteData note = driver.data_checker()) {
+    informant.add(target, note);
+    events::subscribe(informant);
+  }
+}
+
+}  // namespace tenure::runtime

@@ -1,0 +1,18 @@
+#include "runtime/listeners/listeners.h"
+
+#include "common/process/fault_handler.h"
+#include "runtime/mapping/construct.h"
+
+namespace tenure::runtime {
+
+void start_listeners(Target target, const backend::Driver& driver) {
+  listen_for_info();
+  listen_for_checker(target, driver);
+  explain_faults_with([](const siginfo_t& fault, const mcontext_t&, bool may_be_expected) {
+    return may_be_expected && fault.si_code != SEGV_MAPERR
+               ? std::nullopt
+               : Construct::explain_fault(host_address(fault.si_addr));
+  });
+}
+
+}  // namespace tenure::runtime

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <vector>
+
+#include "common/device/types.h"
+#include "runtime/compiler_abi.h"
+#include "runtime/table/mapping.h"
+
+namespace tenure::runtime {
+
+/// One range that a construct maps: a list item, or a part of one that its mapper named.
+struct Item {
+  Item(HostAddress base, Range range, MapType type, const char* name, uint32_t clause)
+      : base(base), range(range), type(type), name(name), clause(clause) {}
+  Item(const Clauses& clauses, uint32_t clause)
+      : Item(host_address(clauses.bases[clause]),
+             Range::of(clauses.begins[clause], clauses.sizes[clause]), clauses.type(clause),
+             clauses.name(clause), clause) {}
+
+  /// The array or structure that the range is a section of.
+  HostAddress object() const {
+    return type.any(MapType::kPointerAndObject | MapType::kAttach)
+               ? *static_cast<const HostAddress*>(as_pointer(base))
+               : base;
+  }
+
+  /// Members share the reference that their structure takes.
+  bool takes_reference() const {
+    return !type.any(MapType::kMemberOf) || type.any(MapType::kPointerAndObject);
+  }
+
+  HostAddress base;
+  Range range;
+  MapType type;
+  const char* name;
+  /// The index of its list item.
+  uint32_t clause;
+
+  // What the construct has done with it so far.
+  Mapping* mapping = nullptr;  ///< Pinned.
+  /// What was fetched ahead, in case this construct ends the mapping.
+  const std::byte* fetched = nullptr;
+  /// It is no list item, and only pins the mapping around a pointer.
+  bool is_holder = false;
+  bool is_referenced = false;
+  bool is_creator = false;  ///< This very item created the mapping.
+  bool is_new = false;      ///< Some item of this construct did.
+  bool is_awaited = false;  ///< Another thread was still filling it.
+};
+
+/// The handle that a mapper function gets.
+class MapperComponents {
+ public:
+  /// Adds the parts of `whole` to `items`.
+  static void expand(Mapper mapper, const Item& whole, std::vector<Item>& items);
+
+  size_t size() const { return items_.size() - first_; }
+  void push(void* base, void* begin, int64_t size, MapType type, const char* name);
+
+ private:
+  MapperComponents(std::vector<Item>& items, uint32_t clause, MapType whole)
+      : items_(items), first_(items.size()), clause_(clause), whole_(whole) {}
+
+  std::vector<Item>& items_;
+  const size_t first_;
+  const uint32_t clause_;
+  const MapType whole_;
+};
+
+/// Adds to `items` what the clauses map, which leaves out private and literal ones.
+inline void list_items(const Clauses& given, std::vector<Item>& items) {
+  // A copy, since the stores below could alias the original.
+  const Clauses clauses = given;
+  for (uint32_t clause = 0; clause < clauses.count; ++clause) {
+    const MapType type = clauses.type(clause);
+    if (type.any(MapType::kLiteral | MapType::kPrivate))
+      continue;
+    if (clauses.mapper(clause) != nullptr && !type.any(MapType::kAttach)) [[unlikely]]
+      MapperComponents::expand(clauses.mapper(clause), Item(given, clause), items);
+    else
+      items.emplace_back(clauses, clause);
+  }
+}
+
+}  // namespace tenure::runtime

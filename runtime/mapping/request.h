@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string_view>
+
+#include "common/openmp/launch_geometry.h"
+#include "common/process/events.h"
+#include "runtime/compiler_abi.h"
+
+namespace tenure::runtime {
+
+/// One construct, as the compiled code asks for it.
+struct Request {
+  using Kind = events::Construct::Kind;
+
+  const char* source() const { return source_of(ident); }
+  /// "target enter data".
+  std::string_view name() const;
+  /// "the target region at a.c:3".
+  std::string describe() const;
+
+  Kind kind;
+  bool is_nowait;
+  const Ident* ident;
+  int64_t device;
+  const void* return_address;
+  Clauses clauses;
+  /// These two are a target region's.
+  const void* region = nullptr;
+  openmp::LaunchRequest launch;
+};
+
+/// Runs it on its device, or for `nowait` at least begins to. Answers false if it is for the host.
+/// A failure ends the process.
+bool execute(const Request& request) noexcept;
+
+/// Goes on with what execute() left in a task, and sets `work` to null once that is over.
+void resume(void*& work) noexcept;
+
+}  // namespace tenure::runtime
