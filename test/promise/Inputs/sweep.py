@@ -52,6 +52,9 @@ OF_NO_DEVICE = "releasing the (driver|library|signal):"
 # count the others, which every message uses.
 UNSEEN = {"hsa_queue_inactivate", "cuGetErrorName", "cuGetErrorString",
           "hsa_queue_load_read_index_scacquire"}  # needs a full queue, and cannot fail
+# These need another library's memory, or a kernel that is still running. The unit tests have both.
+UNSEEN |= {"cuMemcpyAsync", "cuPointerGetAttributes", "hsa_amd_svm_attributes_set",
+           "hsa_amd_signal_async_handler"}
 PROFILE_TABLE = re.compile(r"^(tenure: profile.*| +(count|nothing|\d+) .*)\n", re.MULTILINE)
 
 parser = argparse.ArgumentParser(description=__doc__)
