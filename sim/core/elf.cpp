@@ -126,7 +126,9 @@ Result<std::vector<ElfImage::Relocation>> ElfImage::relocations() const {
       continue;
     const auto [table, is_new] = tables.try_emplace(header.sh_link);
     if (is_new)
-      table->second = symbols_of(header.sh_link);
+      table->second =
+          // CUDA 12's nvlink names the wrong section.
+          header_.e_machine == EM_CUDA ? symbols(SHT_SYMTAB) : symbols_of(header.sh_link);
     Elf_Data* const data = elf_getdata(elf_getscn(handle(), section), nullptr);
     for (int i = 0;; ++i) {
       Elf64_Rela entry;

@@ -1,7 +1,9 @@
 #include "sim/core/workers.h"
 
 #include <algorithm>
+#include <system_error>
 
+#include "common/process/messages.h"
 #include "sim/core/floats.h"
 
 namespace tenure::sim {
@@ -21,8 +23,12 @@ bool Workers::run(uint64_t blocks, const std::function<void(BlockQueue&)>& work)
   const size_t wanted = blocks == 0 ? 0 : std::min<uint64_t>(blocks - 1, most_helpers_);
   if (wanted != 0) {
     const std::lock_guard lock(mutex_);
-    while (helpers_.size() < wanted)
-      helpers_.emplace_back([this] { help(); });
+    try {
+      while (helpers_.size() < wanted)
+        helpers_.emplace_back([this] { help(); });
+    } catch (const std::system_error& error) {
+      print_warning(fmt::format("software GPU: going on with fewer threads: {}", error.what()));
+    }
     invitations_.insert(invitations_.end(), wanted, &launch);
     invited_.notify_all();
   }

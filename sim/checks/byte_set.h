@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+namespace tenure::sim::checks {
+
+/// A set of offsets, with one bit for each. It starts empty. Thread-safe.
+class ByteSet {
+ public:
+  explicit ByteSet(uint64_t size);
+
+  void insert(uint64_t begin, uint64_t end);
+  void erase(uint64_t begin, uint64_t end);
+
+  /// The first offset of the range that is in the set, or is not, or else `end`.
+  uint64_t first_present(uint64_t begin, uint64_t end) const { return find(begin, end, 0); }
+  uint64_t first_absent(uint64_t begin, uint64_t end) const { return find(begin, end, ~0ULL); }
+  bool has_all(uint64_t begin, uint64_t end) const { return first_absent(begin, end) == end; }
+  bool has_none(uint64_t begin, uint64_t end) const { return first_present(begin, end) == end; }
+
+ private:
+  uint64_t find(uint64_t begin, uint64_t end, uint64_t flip) const;
+
+  std::shared_ptr<uint64_t[]> words_;
+};
+
+}  // namespace tenure::sim::checks

@@ -1,0 +1,124 @@
+#include "sim/checks/stale.h"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+
+#include <cstring>
+
+#include "sim/core/memory.h"
+
+namespace tenure::sim::checks {
+namespace {
+
+// The host's threads and other workers may be writing what these read.
+
+[[gnu::no_sanitize("thread", "address")]] bool differ(const std::byte* a, const std::byte* b,
+                                                      uint64_t bytes) {
+  uint64_t difference = 0;
+  uint64_t at = 0;
+  for (uint64_t x = 0, y = 0; at + sizeof x <= bytes; at += sizeof x) {
+    __builtin_memcpy(&x, a + at, sizeof x);
+    __builtin_memcpy(&y, b + at, sizeof y);
+    difference |= x ^ y;
+  }
+  for (; at < bytes; ++at)
+    difference |= static_cast<uint64_t>(a[at] ^ b[at]);
+  return difference != 0;
+}
+
+/// The runtime points the device's copy of a pointer at the device's copy of its data.
+[[gnu::no_sanitize("thread")]] bool is_attached_pointer(const Shadow& shadow, uint64_t offset) {
+  uint64_t word = 0;
+  offset -= (shadow.base + offset) % sizeof word;
+  if (offset < shadow.bytes && shadow.bytes - offset >= sizeof word)
+    __builtin_memcpy(&word, shadow.data + offset, sizeof word);
+  return word / kHostAddressEnd == 1;
+}
+
+}  // namespace
+
+const std::byte* host_copy_of(const Mapping& mapping) {
+  constexpr uint64_t kPage = 4096;
+  // A program may free its data before it ends the mapping.
+  const uint64_t first_page = mapping.host / kPage * kPage;
+  return mapping.mirrors_host && msync(reinterpret_cast<void*>(first_page),
+                                       mapping.host + mapping.bytes - first_page, MS_ASYNC) == 0
+             ? reinterpret_cast<const std::byte*>(mapping.host)
+             : nullptr;
+}
+
+void StaleCheck::read(const Touch& touch, const Author& author) {
+  const Target& target = touch.target;
+  Shadow& shadow = *target.shadow;
+  const auto has_changed = [&](uint64_t begin, uint64_t end) {
+    return differ(shadow.data + begin, target.host + (shadow.base + begin - target.begin),
+                  end - begin);
+  };
+  const auto is_stale = [&](uint64_t begin, uint64_t end) {
+    bool found = false;
+    shadow.scan(begin, end - begin, [&](const Cell& cell) {
+      const uint64_t first = std::max(begin, cell.offset);
+      const uint64_t last = std::min(end, cell.offset + cell.bytes);
+      // Another worker stamps before it stores, so the stamp is read last.
+      found |= has_changed(first, last) && peek(cell.write) == 0 &&
+               (!shadow.may_be_unset || shadow.set_bytes.has_all(first, last)) &&
+               !is_attached_pointer(shadow, first);
+    });
+    return found;
+  };
+
+  // Mostly the bytes are as they were sent, or else a kernel has written them all.
+  const Shadow::Level& level = shadow.top(touch.access.bytes);
+  bool is_suspect = false;
+  touch.for_each_range([&](uint64_t begin, uint64_t end) {
+    bool is_all_written = shadow.last_written.load(std::memory_order_relaxed) != 0;
+    for (uint64_t cell = begin >> level.shift; is_all_written && cell << level.shift < end;
+         ++cell) {
+      const Stamp write = peek(level.writes.get()[cell]);
+      is_all_written = write != 0 && write != Shadow::kSplit;
+    }
+    is_suspect |= !is_all_written && has_changed(begin, end);
+  });
+  if (!is_suspect)
+    return;
+
+  touch.for_each_lane([&](unsigned lane) {
+    const uint64_t offset = touch.offset(lane);
+    if (!is_stale(offset, offset + touch.access.bytes))
+      return;
+    const auto [entry, is_new] = findings_.try_emplace({&touch.site, &target});
+    Finding& finding = entry->second;
+    if (!is_new) {
+      ++finding.count;
+      return;
+    }
+    const Launch& launch = *author.launch;
+    const Subject subject(shadow, target.mapping, offset);
+    const Whereabouts& reader = launch.sites->locate(touch.site);
+    const std::string& item = target.mapping->clause.item;
+    finding = {.kind = FindingKind::kStale,
+               .severity = Severity::kWarning,
+               .location = reader.place,
+               .context = launch.sites->title(),
+               .headline = fmt::format("a kernel reads {}, which the host has changed since it "
+                                       "was sent",
+                                       subject.element),
+               .advice = fmt::format("put `#pragma omp target update to({})` after the host's "
+                                     "change; a map of data that is already there copies nothing",
+                                     item.empty() ? "..." : item)};
+    reader.explain_in(finding,
+                      launch.name_thread(author.team, touch.access.warp * launch.warp_size + lane) +
+                          " reads the old value");
+    subject.explain_in(finding);
+  });
+}
+
+std::vector<Finding> StaleCheck::take_findings() const {
+  std::vector<Finding> found;
+  found.reserve(findings_.size());
+  for (const auto& [key, finding] : findings_)
+    found.push_back(finding);
+  return found;
+}
+
+}  // namespace tenure::sim::checks

@@ -1,0 +1,30 @@
+#pragma once
+
+// `stale`: a kernel reads bytes that the host has changed since they were sent.
+//
+// Bytes that no kernel has written since their last transfer equal the host's, unless the host has
+// changed its own. So no copy of them is kept.
+
+#include <map>
+#include <vector>
+
+#include "sim/checks/target.h"
+#include "sim/checks/timeline.h"
+
+namespace tenure::sim::checks {
+
+/// The mapping's data on the host, or null if that need not or cannot be compared.
+const std::byte* host_copy_of(const Mapping& mapping);
+
+/// One worker's.
+class StaleCheck {
+ public:
+  /// Call it before the access is stamped. The target has a host copy.
+  void read(const Touch& touch, const Author& author);
+  std::vector<Finding> take_findings() const;
+
+ private:
+  std::map<std::pair<const Site*, const Target*>, Finding> findings_;
+};
+
+}  // namespace tenure::sim::checks

@@ -1,0 +1,201 @@
+#include "sim/checks/team_checks.h"
+
+#include <algorithm>
+
+#include <utility>
+
+namespace tenure::sim::checks {
+namespace {
+
+constexpr size_t kMostBarrierWords = 8;
+
+/// Those of `lanes` whose accesses lie within the target.
+uint64_t lanes_within(const Target& target, const WarpAccess& access, uint64_t lanes) {
+  const auto holds = [&](unsigned lane) {
+    return target.holds(access.address(lane), access.bytes);
+  };
+  if (access.addresses == nullptr && holds(std::countr_zero(lanes)) &&
+      holds(std::bit_width(lanes) - 1))
+    return lanes;
+  uint64_t within = 0;
+  for (; lanes != 0; lanes &= lanes - 1)
+    within |= holds(std::countr_zero(lanes)) ? lanes & -lanes : 0;
+  return within;
+}
+
+/// LLVM drops the memory order of NVIDIA's read-modify-writes, so they acquire unless the source
+/// says otherwise. With no source, one lane alone is how the device runtime hands work over.
+bool may_have_lost_its_order(const Launch& launch, const Touch& touch) {
+  if (launch.hides_ordering)
+    return false;
+  const Whereabouts& where = launch.sites->locate(touch.site);
+  return !where.is_relaxed && (where.has_statement() || std::has_single_bit(touch.lanes));
+}
+
+}  // namespace
+
+TeamChecks::TeamChecks(KernelChecks& kernel)
+    : kernel_(kernel),
+      order_(kernel.timeline(), kernel.launch(), kernel.publications()),
+      races_(order_),
+      unset_(*kernel.launch()) {}
+
+TeamChecks::~TeamChecks() {
+  kernel_.collect(races_.take_races(), unset_.take_findings());
+  kernel_.collect({}, stale_.take_findings());
+}
+
+void TeamChecks::begin_team(uint64_t index, const Team& team) {
+  team_ = &team;
+  order_.begin_team(index);
+  unset_.begin_team(index);
+  is_shared_fresh_ = true;
+  barrier_words_.clear();
+  kernel_.count_team();
+  const Launch& launch = order_.launch();
+  if (launch.hides_ordering && launch.threads.volume() <= launch.warp_size &&
+      !launch.sites->has_barriers)
+    dropped_barriers_.emplace(*launch.sites);
+}
+
+void TeamChecks::barrier() {
+  if (dropped_barriers_)
+    order_.launch().sites->has_barriers = true;
+  dropped_barriers_.reset();
+  order_.barrier();
+}
+
+inline void TeamChecks::check_for_races(const Touch& touch) {
+  if (dropped_barriers_) [[unlikely]] {
+    if (dropped_barriers_->is_beyond_judging(touch.site, touch.access.space))
+      return;
+    if (dropped_barriers_->precedes(touch.site, touch.access))
+      order_.barrier();
+  }
+  races_.check(touch, *team_);
+}
+
+const Target& TeamChecks::shared_target() {
+  if (!std::exchange(is_shared_fresh_, false))
+    return shared_target_;
+  const std::span<const std::byte> memory = team_->shared_memory();
+  if (!shared_shadow_ || shared_shadow_->data != memory.data()) {
+    shared_shadow_.emplace(0, memory.size(), memory.data(), Shadow::Contents::kUnset);
+    shared_target_ = {0, memory.size(), &*shared_shadow_};
+  }
+  shared_shadow_->set_bytes.erase(0, memory.size());
+  return shared_target_;
+}
+
+template <class Check>
+void TeamChecks::for_each_touch(const WarpAccess& access, Use use, const Check& check) {
+  Memo& memo = memos_[(access.code ^ access.code >> 9 ^ access.code >> 32) % memos_.size()];
+  const LockSet locks = order_.locks(access.warp);
+  if (memo.site == nullptr || memo.code != access.code || memo.site->locks != locks ||
+      memo.site->use != use)
+    memo = {access.code, &order_.launch().sites->intern(*team_, access, use, access.bytes, locks)};
+
+  for (uint64_t rest = access.lanes; rest != 0;) {
+    const Address address = access.address(std::countr_zero(rest));
+    const Target* target = memo.target;
+    if (access.space == MemorySpace::kShared)
+      target = &shared_target();
+    else if (target == nullptr || !target->holds(address, 1))
+      target = memo.target = &kernel_.target_at(address);
+    const uint64_t lanes = lanes_within(*target, access, rest);
+    if (lanes != 0 && target->shadow != nullptr) {
+      target->shadow->note_size(access.bytes);
+      check(Touch{access, lanes, *target, *memo.site});
+    }
+    // A lane that straddles two targets goes unchecked.
+    rest &= ~(lanes | (rest & -rest));
+  }
+}
+
+bool TeamChecks::is_on_barrier_word(const WarpAccess& access) const {
+  return !barrier_words_.empty() && access.space == MemorySpace::kShared &&
+         std::ranges::count(barrier_words_, access.address(std::countr_zero(access.lanes))) != 0;
+}
+
+bool TeamChecks::load(const WarpAccess& access) {
+  if (is_on_barrier_word(access)) {
+    order_.acquire(access.warp);
+    return false;
+  }
+  const bool is_atomic = access.ordering != Ordering::kPlain;
+  if (is_atomic)
+    order_.note_atomic_read(access.warp, true);
+  if (access.ordering == Ordering::kAcquires)
+    order_.acquire(access.warp);
+
+  bool traces = false;
+  for_each_touch(access, is_atomic ? Use::kAtomicRead : Use::kRead, [&](const Touch& touch) {
+    if (touch.target.host != nullptr)
+      stale_.read(touch, order_.self());
+    check_for_races(touch);
+    if (touch.target.shadow->may_be_unset.load(std::memory_order_relaxed))
+      traces |= unset_.load(touch, *team_);
+  });
+  return traces;
+}
+
+void TeamChecks::store(const WarpAccess& access) {
+  if (access.space == MemorySpace::kPrivate)
+    return unset_.store_privately(access);
+  const bool is_on_barrier = is_on_barrier_word(access);
+  const bool is_atomic = order_.drop_locks(access) || access.ordering != Ordering::kPlain;
+  if (is_on_barrier)
+    order_.acquire(access.warp);
+  for_each_touch(access, is_atomic ? Use::kAtomicWrite : Use::kWrite, [&](const Touch& touch) {
+    if (!is_on_barrier)
+      check_for_races(touch);
+    unset_.store(touch);
+  });
+  if (is_atomic || is_on_barrier) {
+    order_.publish(access.warp);
+    order_.tick();
+  }
+}
+
+void TeamChecks::begin_atomic(const WarpAccess& access) {
+  for_each_touch(access, Use::kAtomicWrite, [&](const Touch& touch) {
+    if (touch.target.host != nullptr)
+      stale_.read(touch, order_.self());
+    check_for_races(touch);
+  });
+  order_.publish(access.warp);
+  order_.tick();
+}
+
+void TeamChecks::end_atomic(const WarpAccess& access, AtomicOutcome outcome) {
+  bool acquires = access.ordering == Ordering::kAcquires;
+  for_each_touch(access, Use::kAtomicWrite, [&](const Touch& touch) {
+    acquires |= outcome.returns_old_value && may_have_lost_its_order(order_.launch(), touch);
+    if (outcome.kind == AtomicKind::kCompareAndSwap && !touch.site.is_compare_and_swap)
+      touch.site.is_compare_and_swap = true;
+    if (touch.target.shadow->may_be_unset.load(std::memory_order_relaxed))
+      unset_.update_atomically(touch, *team_, outcome.kind);
+  });
+  order_.drop_locks(access);
+  order_.note_atomic_read(access.warp, false);
+
+  const uint64_t lockers = outcome.kind != AtomicKind::kArithmetic ? outcome.turned_zero_to_one : 0;
+  for (uint64_t lanes = lockers; lanes != 0; lanes &= lanes - 1)
+    order_.take_lock(access.warp, std::countr_zero(lanes), access.address(std::countr_zero(lanes)));
+  const bool may_be_barrier = order_.launch().hides_ordering && outcome.returns_old_value &&
+                              access.space == MemorySpace::kShared &&
+                              outcome.kind == AtomicKind::kArithmetic &&
+                              std::has_single_bit(access.lanes);
+  if (may_be_barrier && !is_on_barrier_word(access) && barrier_words_.size() < kMostBarrierWords)
+    barrier_words_.push_back(access.address(std::countr_zero(access.lanes)));
+  if (lockers != 0 || may_be_barrier || acquires)
+    order_.acquire(access.warp);
+}
+
+bool TeamChecks::mistake(const WarpStep& step, const Mistake& mistake, Address address) {
+  // The instruction's other lanes may need a site of another use.
+  const Site& site = order_.launch().sites->intern(*team_, step, Use::kRead, 0, ~LockSet{0});
+  return kernel_.note_mistake(site, step, order_.self().team, mistake, address);
+}
+
+}  // namespace tenure::sim::checks

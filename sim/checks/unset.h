@@ -1,0 +1,74 @@
+#pragma once
+
+// `uninitialized`: device memory that nothing wrote is computed with, or copied over the host's.
+//
+// To load such bytes is no mistake, since a copy of a structure takes its padding along. They hold
+// kUnsetWord, so the engine can tell when a warp that has loaded them computes with them, and a
+// store of that value leaves its destination unset.
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "sim/checks/target.h"
+#include "sim/checks/timeline.h"
+
+namespace tenure::sim::checks {
+
+/// One worker's.
+class UnsetCheck {
+ public:
+  explicit UnsetCheck(const Launch& launch) : launch_(launch) {}
+
+  void begin_team(uint64_t index) { team_index_ = index; }
+  void end_team();
+
+  /// True if the warp is to be traced.
+  bool load(const Touch& touch, const Team& team);
+  void store(const Touch& touch);
+  void store_privately(const WarpAccess& access);
+  void update_atomically(const Touch& touch, const Team& team, AtomicKind kind);
+  void compute(const WarpStep& step, const Team& team);
+
+  std::vector<Finding> take_findings() const;
+
+ private:
+  /// The first load of unset bytes at a site, and how often such bytes were then used.
+  struct Source {
+    const Site& site;
+    Subject subject;
+    MemorySpace space;
+    uint64_t uses = 0;
+    // Of the first use.
+    uint64_t team = 0;
+    uint32_t thread = 0;
+    const Site* user = nullptr;
+  };
+  /// What a thread has loaded.
+  struct Load {
+    Source* source = nullptr;
+    const Target* target = nullptr;
+    uint64_t offset = 0;
+    /// A byte or two say too little to be followed, so they count as used unless they are stored.
+    int narrow_loads = 0;
+  };
+
+  Load note_load(const Touch& touch, unsigned lane, const Team& team);
+  void note_use(Load& load, uint32_t thread, const Site* user);
+  /// Null unless the lane may hold unset bytes.
+  Load* load_of(uint32_t warp, unsigned lane);
+
+  const Launch& launch_;
+  uint64_t team_index_ = 0;
+  std::vector<Load> loads_;  ///< By thread. Empty until one of the team loads unset bytes.
+  std::map<std::pair<const Site*, const Target*>, Source> sources_;
+};
+
+/// For a copy or a fill, with offsets. `from` is null if all of the source is set.
+void copy_set_bytes(Shadow& to, uint64_t to_offset, const Shadow* from, uint64_t from_offset,
+                    uint64_t bytes);
+
+void check_copy_to_host(const Shadow& shadow, uint64_t offset, uint64_t bytes,
+                        const MappingPtr& mapping, const Clause* update);
+
+}  // namespace tenure::sim::checks
