@@ -74,7 +74,7 @@ class LaneGroup {
     if (is_uniform())
       store<T>(origin_ + shift, values[63 - std::countl_zero(lanes_)]);
     else if (Host::kHasVectors && is_dense<T>() && lanes_ == kEveryLane<kLanes>)
-      std::memcpy(window_.at(origin_), values.data(), sizeof values);
+      std::memcpy(window_.at(origin_), values.data(), kLanes * sizeof(T));
     else
       visit<Host>([&](size_t lane) { store<T, Host>(addresses[lane] + shift, values[lane]); });
   }
