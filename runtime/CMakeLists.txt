@@ -2,12 +2,15 @@ tenure_layer(tenure_runtime_core
   SOURCES device_work.cpp devices.cpp interop.cpp libomp.cpp place.cpp policy.cpp
     libraries/descriptor.cpp libraries/device_image.cpp libraries/library.cpp libraries/registry.cpp
     libraries/requirements.cpp
-    listeners/checker.cpp listeners/info.cpp listeners/listeners.cpp
+    listeners/checker.cpp listeners/fingerprint.cpp listeners/info.cpp listeners/listeners.cpp
+    listeners/transfer_row.cpp listeners/transfers.cpp
     mapping/enter.cpp mapping/exit.cpp mapping/item.cpp mapping/launch.cpp mapping/news.cpp
     mapping/pointers.cpp mapping/request.cpp mapping/strided_section.cpp mapping/update.cpp
     mapping/workspace.cpp
+    ompt/ompt.cpp ompt/trace.cpp
     table/data_environment.cpp table/mapping.cpp table/mapping_table.cpp
   USES tenure_openmp)
+target_include_directories(tenure_runtime_core SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 
 tenure_shared_library(tenure_runtime
   FILE libtenure_runtime.so FOLDER runtime

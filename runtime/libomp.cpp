@@ -23,6 +23,7 @@ struct Task {
 
 struct Entries {
   int (*default_device)();
+  double (*wall_time)();
   int32_t (*thread_number)(const Ident*);
   void (*wait_for)(const Ident*, int32_t thread, int32_t count, Dependence*, int32_t, Dependence*);
   Task* (*allocate_task)(const Ident*, int32_t thread, int32_t flags, size_t task_bytes,
@@ -71,6 +72,7 @@ void connect() {
   const Result<DynamicLibrary> library = find_library();
   Entries found{};
   if (library && bind(*library, "omp_get_default_device", found.default_device) &&
+      bind(*library, "omp_get_wtime", found.wall_time) &&
       bind(*library, "__kmpc_global_thread_num", found.thread_number) &&
       bind(*library, "__kmpc_omp_wait_deps", found.wait_for) &&
       bind(*library, "__kmpc_omp_target_task_alloc", found.allocate_task) &&
@@ -150,6 +152,8 @@ void run_another_task() {
   entries.yield(&kNowhere, thread, 0);
   entries.complete_task_at_once(&kNowhere, thread, child);
 }
+
+double wall_time() { return connected.load(std::memory_order_acquire)->wall_time(); }
 
 void connect_to_tool(void* result) {
   const Entries* entries = connected.load(std::memory_order_acquire);

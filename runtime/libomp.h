@@ -40,6 +40,9 @@ void** unfinished_work_of_task();
 /// Lets this helper thread run one other task, if there is any.
 void run_another_task();
 
+/// omp_get_wtime, in a process that has libomp.
+double wall_time();
+
 /// Starts libomp, and if it has an OMPT tool calls the initialiser of `result`, which is an
 /// ompt_start_tool_result_t.
 void connect_to_tool(void* result);

@@ -6,7 +6,6 @@
 #include <thread>
 
 #include "common/base/text.h"
-#include "common/process/absent_plugins.h"
 #include "common/process/exit_deadline.h"
 #include "common/process/messages.h"
 #include "common/process/profile.h"
@@ -40,7 +39,6 @@ void Plugin::start(Result<std::unique_ptr<backend::Driver>> (*open_driver)(),
   if (!driver) {
     TENURE_TRACE(kInit, "the {} plugin has no devices: {}", description_.name,
                  driver.error().message);
-    note_absent_plugin(name_of(description_.target), driver.error().message);
     why_absent_ = new Error(driver.error());
     state_ = State::kAbsent;
     return;

@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <pthread.h>
 
+#include "common/process/absent_plugins.h"
 #include "common/process/dynamic_library.h"
 
 namespace tenure {
@@ -14,7 +15,7 @@ using AtExit = void(void (*handler)());
 constinit AtExit* guard_at_exit = nullptr;
 constinit bool closes_last = false;
 
-Result<std::unique_ptr<backend::Driver>> open_driver() {
+Result<std::unique_ptr<backend::Driver>> open_guarded_driver() {
   if (backend::kDescription.has_vendor_library) {
     // Loaded just before the vendor's library, so finalised just before it.
     const auto guard = TENURE_TRY(DynamicLibrary::open(
@@ -23,6 +24,13 @@ Result<std::unique_ptr<backend::Driver>> open_driver() {
     guard_at_exit = guard.find<AtExit>("tenure_guard_at_exit");
   }
   return backend::kDescription.open_driver();
+}
+
+Result<std::unique_ptr<backend::Driver>> open_driver() {
+  Result<std::unique_ptr<backend::Driver>> driver = open_guarded_driver();
+  if (!driver)
+    note_absent_plugin(name_of(backend::kDescription.target), driver.error().message);
+  return driver;
 }
 
 void arrange_close() {

@@ -5,6 +5,7 @@
 #include "common/process/call_in_progress.h"
 #include "plugins/host/faults.h"
 #include "plugins/host/host_call.h"
+#include "plugins/host/host_copy.h"
 #include "plugins/host/host_memory.h"
 #include "plugins/host/host_module.h"
 
@@ -20,12 +21,12 @@ class Event final : public backend::Event {
 class Stream : public backend::Stream {
  public:
   Status upload(DeviceAddress to, Bytes from) override {
-    std::memmove(to.pointer(), from.data(), from.size());
+    copy_bytes(to.pointer(), from.data(), from.size());
     return {};
   }
 
   Status download(std::span<std::byte> to, DeviceAddress from) override {
-    std::memmove(to.data(), from.pointer(), to.size());
+    copy_bytes(to.data(), from.pointer(), to.size());
     return {};
   }
 

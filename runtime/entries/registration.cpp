@@ -10,6 +10,7 @@
 #include "runtime/libomp.h"
 #include "runtime/libraries/registry.h"
 #include "runtime/listeners/listeners.h"
+#include "runtime/ompt/ompt.h"
 #include "runtime/policy.h"
 
 namespace tenure::runtime {
@@ -21,6 +22,10 @@ TENURE_EXPORT void __tgt_register_lib(const tgt_descriptor* descriptor) {
   without_exceptions([&] {
     if (const Status added = registry().add(*descriptor); !added)
       terminate(added.error().message);
+    // A tool is to see static constructors and destructors too. Otherwise libomp starts no sooner
+    // than it must, since the program may yet set its variables.
+    if (libomp::may_have_tool())
+      ompt::connect();
   });
 }
 

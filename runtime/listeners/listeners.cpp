@@ -2,16 +2,19 @@
 
 #include "common/process/fault_handler.h"
 #include "runtime/mapping/construct.h"
+#include "runtime/ompt/ompt.h"
 
 namespace tenure::runtime {
 
 void start_listeners(Target target, const backend::Driver& driver) {
   listen_for_info();
   listen_for_checker(target, driver);
+  listen_for_transfers();
+  ompt::connect();
   explain_faults_with([](const siginfo_t& fault, const mcontext_t&, bool may_be_expected) {
     return may_be_expected && fault.si_code != SEGV_MAPERR
                ? std::nullopt
-               : Construct::explain_fault(host_address(fault.si_addr));
+               : Construct::explain_fault(host_address(fault.si_addr), !may_be_expected);
   });
 }
 

@@ -15,6 +15,8 @@ void start_listeners(Target target, const backend::Driver& driver);
 void listen_for_info();
 /// A driver's checker: see tenure/memory_checker.h.
 void listen_for_checker(Target target, const backend::Driver& driver);
+/// TENURE_TRANSFERS.
+void listen_for_transfers();
 
 /// For LIBOMPTARGET_INFO. `occasion` is such as "on request".
 void print_table(DataEnvironment& environment, std::string_view occasion);

@@ -50,19 +50,28 @@ class Construct {
     return {};
   }
 
-  /// For a fault at `address`: the error, if it lies in data that this thread's construct copies.
-  static std::optional<std::string> explain_fault(HostAddress address);
+  /// For a fault at `address`: the error, if it lies in data that a construct copies. Drivers copy
+  /// on threads of their own, but others' constructs may end meanwhile, so only a fatal fault looks
+  /// there.
+  static std::optional<std::string> explain_fault(HostAddress address, bool is_fatal);
 
  private:
   /// Makes a construct the one that explain_fault() looks at.
   class Active {
    public:
-    explicit Active(const Construct& construct) : outer_(std::exchange(active_, &construct)) {}
+    explicit Active(const Construct& construct)
+        : outer_(std::exchange(active_, &construct)), published_(all_active_.mine()) {
+      published_.store(&construct, std::memory_order_release);
+    }
     Active(const Active&) = delete;
-    ~Active() { active_ = outer_; }
+    ~Active() {
+      active_ = outer_;
+      published_.store(nullptr, std::memory_order_relaxed);
+    }
 
    private:
     const Construct* outer_;
+    std::atomic<const Construct*>& published_;
   };
   using Change = events::MappingChange::Kind;
 
@@ -128,9 +137,11 @@ class Construct {
   [[gnu::cold]] events::MappingChange describe_change(Change change, const Item& item) const;
   [[gnu::cold]] void tell(Change change, const Item& item) const;
   [[gnu::cold]] void tell_of_items();
+  [[gnu::cold]] std::optional<std::string> explain_own_fault(HostAddress address) const;
 
   [[gnu::tls_model("initial-exec")]] static inline constinit thread_local const Construct* active_ =
       nullptr;
+  static inline constinit PerThread<std::atomic<const Construct*>> all_active_;
 
   DataEnvironment& environment_;
   MappingTable& table_;

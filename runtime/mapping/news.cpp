@@ -68,28 +68,37 @@ void Construct::tell_of_items() {
   events::emit(&events::Listener::items_mapped, observation_->construct(), std::span(told));
 }
 
-std::optional<std::string> Construct::explain_fault(HostAddress address) {
-  const Construct* const construct = active_;
-  if (construct == nullptr || CallInProgress::innermost->is_in_kernel)
-    return std::nullopt;
+std::optional<std::string> Construct::explain_fault(HostAddress address, bool is_fatal) {
+  if (active_ != nullptr)
+    return CallInProgress::innermost->is_in_kernel ? std::nullopt
+                                                   : active_->explain_own_fault(address);
+  for (const Construct* construct : all_active_)
+    if (auto text =
+            construct != nullptr && is_fatal ? construct->explain_own_fault(address) : std::nullopt)
+      return text;
+  return std::nullopt;
+}
+
+std::optional<std::string> Construct::explain_own_fault(HostAddress address) const {
   const auto explain = [&](const Item& item) -> std::optional<std::string> {
     // A copy may touch its whole cache line first.
     const Range lines{item.range.begin & -kCacheLine, item.range.end};
-    if (item.type.any(MapType::kLiteral | MapType::kStrided) || !lines.contains(address))
+    if (item.type.any(MapType::kLiteral | MapType::kStrided) ||
+        !item.type.any(MapType::kTo | MapType::kFrom) || item.range.empty() ||
+        !lines.contains(address))
       return std::nullopt;
-    return fmt::format("{} cannot copy {}: {}", construct->request_.describe(),
-                       describe_item(item.name, item.range),
-                       item.object() == 0
-                           ? "the pointer is null"
+    return fmt::format(
+        "{} cannot copy {}: {}", request_.describe(), describe_item(item.name, item.range),
+        item.object() == 0 ? "the pointer is null"
                            : fmt::format("the host's memory at {:#x} is missing or protected; "
                                          "compare the length with what was allocated",
                                          address));
   };
-  for (const Item& item : construct->items_)
+  for (const Item& item : items_)
     if (auto text = explain(item))
       return text;
-  for (uint32_t clause = 0; clause < construct->clauses_.count; ++clause)
-    if (auto text = explain(Item(construct->clauses_, clause)))
+  for (uint32_t clause = 0; clause < clauses_.count; ++clause)
+    if (auto text = explain(Item(clauses_, clause)))
       return text;
   return std::nullopt;
 }

@@ -1,5 +1,5 @@
 // The process around the runtime: closed streams, ended threads, exits at bad moments, full disks.
-// REQUIRES: clang-19
+// REQUIRES: clang-22
 // RUN: %compile -pthread && rm -rf %t.d && mkdir -p %t.d/%%p
 //
 // RUN: env TENURE_PROFILE=%t.d/closed.json %launch -- %t closed

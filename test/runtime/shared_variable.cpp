@@ -1,5 +1,5 @@
 // An inline variable that two libraries both define is one variable on the device too.
-// REQUIRES: clang-19
+// REQUIRES: clang-22
 // RUN: %cc -std=c++17 -DLIBRARY -shared -fPIC %s -o %t.so
 // RUN: %compile -std=c++17 -rdynamic && %run %t %t.so
 

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "client.h"
-#include "common/device/plugin.h"
+#include "common/device/door.h"
 
 namespace promise {
 namespace {
@@ -112,7 +112,8 @@ void release_early(void* add) {
 /// What only the device layer offers, to front ends.
 template <class Work>
 void with_device_layer(Work work) {
-  const tenure::Plugin::Visit visit(*static_cast<tenure::Plugin*>(extension().plugin()));
+  const tenure::Plugin::Visit visit(
+      static_cast<const tenure::Doorway*>(find_entry("tenure_doorway"))->door->start());
   work(*take(visit->device(0)));
 }
 
