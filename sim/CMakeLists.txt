@@ -1,4 +1,5 @@
 add_subdirectory(core)
+add_subdirectory(checks)
 add_subdirectory(face)
 add_subdirectory(lanes)
 add_subdirectory(ptx)

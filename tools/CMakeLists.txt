@@ -1,5 +1,5 @@
 tenure_layer(tenure_tool
-  SOURCES embedded_images.cpp info.cpp inspect.cpp inspection.cpp launch_environment.cpp
+  SOURCES check.cpp embedded_images.cpp info.cpp inspect.cpp inspection.cpp launch_environment.cpp
     load.cpp preloads.cpp reference.cpp run.cpp
   USES tenure_loader tenure_openmp nlohmann_json::nlohmann_json)
 

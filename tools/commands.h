@@ -2,6 +2,7 @@
 
 // The subcommands. Each gives the process's exit status, or the error to print.
 
+#include <filesystem>
 #include <span>
 #include <string>
 #include <vector>
@@ -12,6 +13,8 @@
 
 namespace tenure::tool {
 
+/// The file that execvp will run.
+std::filesystem::path find_program(const std::string& name);
 /// Replaces this process with `command`.
 Result<int> run(const Options& options, std::vector<std::string> command);
 Result<int> print_environment(const Options& options);

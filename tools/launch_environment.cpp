@@ -45,7 +45,15 @@ std::optional<std::string> library_path_with(std::vector<std::string> folders) {
   return as_list(folders);
 }
 
-/// Absolute, because the program and its children may change folder.
+std::string shell_quoted(std::string_view text) {
+  std::string quoted = "'";
+  for (const char c : text)
+    quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return quoted + "'";
+}
+
+}  // namespace
+
 Result<std::string> output_path(const std::string& given) {
   if (given.empty())
     return fail("a file name is empty");
@@ -60,15 +68,6 @@ Result<std::string> output_path(const std::string& given) {
     folder.insert(at, "%");
   return folder + given;
 }
-
-std::string shell_quoted(std::string_view text) {
-  std::string quoted = "'";
-  for (const char c : text)
-    quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return quoted + "'";
-}
-
-}  // namespace
 
 Result<EnvironmentChanges> launch_environment(const Options& options,
                                               const std::optional<fs::path>& program) {

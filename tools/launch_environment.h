@@ -13,6 +13,9 @@ namespace tenure::tool {
 /// New values of variables; an empty one is to be unset.
 using EnvironmentChanges = std::map<std::string, std::optional<std::string>>;
 
+/// Absolute, because the program and its children may change folder.
+Result<std::string> output_path(const std::string& given);
+
 /// What puts `options` into effect, on top of this process's environment. The user's own preloads
 /// and paths are kept, and those from an earlier use of Tenure are replaced.
 Result<EnvironmentChanges> launch_environment(const Options& options,

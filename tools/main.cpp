@@ -6,6 +6,7 @@
 #include "common/base/text.h"
 #include "common/process/environment.h"
 #include "common/process/messages.h"
+#include "tools/check.h"
 #include "tools/commands.h"
 #include "tools/reference.h"
 
@@ -63,6 +64,29 @@ void add_launch_options(CLI::App& command, TypedOptions& typed) {
                    "At exit, list what each variable moved, and how much of it was wasted "
                    "[TENURE_TRANSFERS]");
   add_report_options(command, options);
+}
+
+void add_check_options(CLI::App& command, CheckOptions& checks) {
+  command
+      .add_option("--findings", checks.findings,
+                  "Write a JSON line for each distinct finding [TENURE_FINDINGS]")
+      ->type_name("FILE");
+  command.add_option("--sarif", checks.sarif, "Write the findings as SARIF 2.1.0 [TENURE_SARIF]")
+      ->type_name("FILE");
+  command
+      .add_option("--only", checks.only,
+                  "Report only these kinds, such as race,uninitialized [TENURE_ONLY]")
+      ->type_name("KINDS")
+      ->allow_extra_args(false);
+  command.add_option("--skip", checks.skip, "Report all kinds but these [TENURE_SKIP]")
+      ->type_name("KINDS")
+      ->allow_extra_args(false);
+  command
+      .add_option("--suppress", checks.suppress,
+                  "Silence known findings: each line has a kind, then a pattern for a variable, "
+                  "function or file [TENURE_SUPPRESS]")
+      ->type_name("FILE");
+  command.add_flag("--strict", checks.is_strict, "Let warnings fail the run too [TENURE_STRICT]");
 }
 
 /// --NAME, which is also --NAME-x, and --NAME-y and --NAME-z.
@@ -212,6 +236,15 @@ Result<int> dispatch(std::span<char*> arguments) {
   run_command.prefix_command();
   add_launch_options(run_command, typed);
 
+  CLI::App& check_command = *app.add_subcommand(
+      "check",
+      "Find races, unset memory and wrong maps on a software GPU: tenure check [OPTIONS] -- "
+      "PROGRAM [ARG...]");
+  check_command.prefix_command();
+  CheckOptions checks;
+  add_check_options(check_command, checks);
+  add_launch_options(check_command, typed);
+
   CLI::App& env_command =
       *app.add_subcommand("env", "Print what `run` would export: eval \"$(tenure env [OPTIONS])\"");
   add_launch_options(env_command, typed);
@@ -245,6 +278,7 @@ Result<int> dispatch(std::span<char*> arguments) {
       ->check(CLI::IsMember({"man", "bash", "zsh"}));
 
   const bool takes_program = arguments.size() > 1 && (arguments[1] == run_command.get_name() ||
+                                                      arguments[1] == check_command.get_name() ||
                                                       arguments[1] == load_command.get_name());
   const auto dashes =
       takes_program ? std::ranges::find(arguments, std::string_view("--")) : arguments.end();
@@ -267,6 +301,9 @@ Result<int> dispatch(std::span<char*> arguments) {
   const Options options = TENURE_TRY(resolve(typed));
   if (run_command.parsed())
     return run(options, TENURE_TRY(program_words(run_command, {dashes, arguments.end()})));
+  if (check_command.parsed())
+    return check(options, checks,
+                 TENURE_TRY(program_words(check_command, {dashes, arguments.end()})));
   if (env_command.parsed())
     return print_environment(options);
   const Format format = json ? Format::kJson : Format::kText;

@@ -18,18 +18,6 @@ namespace {
 constexpr int kCannotExecute = 126;
 constexpr int kNotFound = 127;
 
-/// The file that execvp will run.
-std::filesystem::path find_program(const std::string& name) {
-  if (name.find('/') != std::string::npos)
-    return name;
-  const std::string search = env::text("PATH").value_or("/bin:/usr/bin");
-  for (const std::string_view folder : split(search, ":"))
-    if (auto path = std::filesystem::path(folder) / name;
-        access(path.c_str(), X_OK) == 0 && is_regular_file(path))
-      return path;
-  return name;
-}
-
 /// Returns only if that fails, with the status that a shell would give.
 int become(std::vector<std::string> command) {
   std::vector<char*> argv;
@@ -48,6 +36,17 @@ int become(std::vector<std::string> command) {
 }
 
 }  // namespace
+
+std::filesystem::path find_program(const std::string& name) {
+  if (name.find('/') != std::string::npos)
+    return name;
+  const std::string search = env::text("PATH").value_or("/bin:/usr/bin");
+  for (const std::string_view folder : split(search, ":"))
+    if (auto path = std::filesystem::path(folder) / name;
+        access(path.c_str(), X_OK) == 0 && is_regular_file(path))
+      return path;
+  return name;
+}
 
 Result<int> run(const Options& options, std::vector<std::string> command) {
   apply(TENURE_TRY(launch_environment(options, find_program(command.front()))));

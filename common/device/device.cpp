@@ -7,6 +7,7 @@
 #include "common/base/kernel_names.h"
 #include "common/base/text.h"
 #include "common/device/timed_stream.h"
+#include "common/process/findings/findings.h"
 #include "common/process/messages.h"
 #include "common/process/settings.h"
 
@@ -105,7 +106,7 @@ Status Device::record_free(DeviceAddress address, size_t bytes) {
     extent->owner = label_;
   // Only someone who asked for checks wants this to fail the run.
   return fail(driver_.memory_checker() != nullptr ? Error::Kind::kMistake : Error::Kind::kOther,
-              "{}", format_mistake(wrong_free(address.value(), extent), "a free on " + label_));
+              "{}", findings::record(wrong_free(address.value(), extent), "a free on " + label_));
 }
 
 Result<Buffer> Device::allocate_buffer(size_t bytes, MemoryKind kind) {

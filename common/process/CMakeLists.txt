@@ -10,6 +10,7 @@ tenure_shared_library(tenure_process
     trace_file.cpp
   USES tenure_process_headers nlohmann_json::nlohmann_json)
 target_link_libraries(tenure_process INTERFACE tenure_process_headers)
+add_subdirectory(findings)
 
 # The ledger and the owners that count in it. Each library that links them has a ledger of its own.
 tenure_layer(tenure_owners

@@ -11,6 +11,7 @@
 
 #include "common/base/immortal.h"
 #include "common/process/environment.h"
+#include "common/process/findings/findings.h"
 #include "common/process/messages.h"
 #include "plugins/host/host_memory.h"
 
@@ -119,7 +120,8 @@ class CheckedBlock final : public backend::Memory {
 
   void report_stray_write() {
     if (const std::optional<Mistake> mistake = find_stray_write())
-      fail_the_run(format_mistake(*mistake, "some earlier work, noticed as the memory was freed"));
+      fail_the_run(
+          findings::record(*mistake, "some earlier work, noticed as the memory was freed"));
   }
 
   const Mapping mapping_;

@@ -14,6 +14,7 @@
 #include "common/base/kernel_names.h"
 #include "common/base/text.h"
 #include "common/process/fault_handler.h"
+#include "common/process/findings/findings.h"
 #include "plugins/host/checked_memory.h"
 #include "plugins/host/source_line.h"
 
@@ -56,8 +57,7 @@ uintptr_t address_in_image(uintptr_t pc) {
   return found;
 }
 
-std::string describe_place(uintptr_t pc) {
-  const uintptr_t address = address_in_image(pc);
+std::string describe_place(uintptr_t address) {
   std::string place = RunningKernel::describe_all();
   if (address == 0 || place.empty())
     return "code outside any target region";
@@ -66,8 +66,6 @@ std::string describe_place(uintptr_t pc) {
   auto* thread = reinterpret_cast<Query*>(dlsym(RTLD_DEFAULT, "omp_get_thread_num"));
   if (team != nullptr && thread != nullptr)
     place += fmt::format(", team {}, thread {}", team(), thread());
-  if (const std::string line = source_line_of(address); !line.empty())
-    place += "\n  at " + line;
   return place;
 }
 
@@ -99,7 +97,9 @@ std::optional<std::string> explain(const siginfo_t& fault, const mcontext_t& reg
   const std::optional<Mistake> mistake = diagnose(fault, registers);
   if (!mistake)
     return std::nullopt;
-  return format_mistake(*mistake, describe_place(registers.gregs[REG_RIP]));
+  const uintptr_t address = address_in_image(registers.gregs[REG_RIP]);
+  return findings::record(*mistake, describe_place(address),
+                          address != 0 ? source_line_of(address) : "");
 }
 
 }  // namespace

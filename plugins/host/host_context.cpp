@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "common/process/call_in_progress.h"
+#include "common/process/findings/findings.h"
 #include "plugins/host/faults.h"
 #include "plugins/host/host_call.h"
 #include "plugins/host/host_copy.h"
@@ -111,7 +112,7 @@ class CheckedStream final : public Stream {
 
  private:
   static Failure refuse(const Mistake& mistake, std::string_view place) {
-    return fail(Error::Kind::kMistake, "{}", format_mistake(mistake, place));
+    return fail(Error::Kind::kMistake, "{}", findings::record(mistake, place));
   }
 
   /// Addresses far from any allocation pass, since they may be an image's variables.

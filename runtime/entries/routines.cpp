@@ -3,6 +3,7 @@
 #include <climits>
 #include <cstdlib>
 
+#include "common/process/findings/findings.h"
 #include "common/process/messages.h"
 #include "runtime/devices.h"
 #include "runtime/entries/exported.h"
@@ -75,10 +76,14 @@ Status deallocate(const Call& call, void* pointer, int device) {
     return {};
   }
   const DeviceAddress address(pointer);
-  const auto free = [&](DeviceWork& work) { return work.free(address); };
-  if (place.work(call, WhenClosed::kSucceed, free)) [[likely]]
-    return {};
-  return owner_of(address, place).work(call, WhenClosed::kSucceed, free);
+  Place owner = place;
+  TENURE_TRY(place.environment().visit(WhenClosed::kSucceed, [&](Device& named) {
+    if (!named.find_allocation(address)) [[unlikely]]
+      owner = owner_of(address, place);
+    return Status();
+  }));
+  return owner.work(call, WhenClosed::kSucceed,
+                    [&](DeviceWork& work) { return work.free(address); });
 }
 
 using Work = std::function<Status()>;
@@ -214,8 +219,11 @@ TENURE_EXPORT void* llvm_omp_target_alloc_shared(size_t bytes, int device) {
 TENURE_EXPORT void omp_target_free(void* address, int device) {
   const Call call = TENURE_THIS_CALL;
   without_exceptions([&] {
-    if (const Status freed = address != nullptr ? deallocate(call, address, device) : Status();
-        !freed)
+    const Status freed = address != nullptr ? deallocate(call, address, device) : Status();
+    // A checked run goes on, to find what else is wrong.
+    if (!freed && freed.error().kind == Error::Kind::kMistake && findings::are_wanted())
+      reason_for(freed.error());
+    else if (!freed)
       terminate(fmt::format("{} failed: {}", call.routine, reason_for(freed.error())));
   });
 }

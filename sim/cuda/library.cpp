@@ -5,6 +5,7 @@
 #include "common/base/immortal.h"
 #include "common/base/text.h"
 #include "common/process/environment.h"
+#include "sim/checks/checks.h"
 #include "sim/face/devices.h"
 
 namespace tenure::sim::cuda {
@@ -46,6 +47,7 @@ int claimed_version() {
 }  // namespace
 
 Library::Library() : version(claimed_version()) {
+  checks::install(driver);
   const std::vector<int> architectures = listed_architectures();
   const size_t count =
       env::text("TENURE_SIM_DEVICES") ? driver.settings().devices : architectures.size();

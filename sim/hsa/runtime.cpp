@@ -5,6 +5,7 @@
 
 #include "common/base/immortal.h"
 #include "common/process/messages.h"
+#include "sim/checks/checks.h"
 
 namespace tenure::sim::hsa {
 namespace {
@@ -24,6 +25,7 @@ Runtime& Runtime::get() {
 }
 
 Runtime::Runtime() {
+  checks::install(driver);
   if (std::ranges::any_of(topology.agents(), [](const Agent& agent) { return agent.target.xnack; }))
     driver.memory().set_unified(true);
   for (size_t i = 0; i < topology.agents().size() * kEnginesPerAgent; ++i)
