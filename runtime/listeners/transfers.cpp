@@ -162,13 +162,15 @@ class TransferCounter final : public events::Listener {
     const RowKey key{devices.find(construct.device)->plugin().description().name, variable,
                      location, is_unnamed ? construct.return_address : nullptr,
                      is_unnamed && construct.kind != Construct::Kind::kRoutine ? bytes : 0};
-    const auto [found, is_new] = rows_.try_emplace(
-        key, TransferRow{variable, location, std::string(construct.name), construct.kind});
-    // The compiler makes that of these two.
-    if (found->second.kind == Construct::Kind::kEnterData &&
-        construct.kind == Construct::Kind::kExitData)
-      found->second.construct = "target data";
-    return found->second;
+    // The compiler makes an entry and an exit of `target data`, just like the directives of those
+    // names.
+    const bool is_data = construct.kind == Construct::Kind::kEnterData ||
+                         construct.kind == Construct::Kind::kExitData;
+    return rows_
+        .try_emplace(
+            key, TransferRow{variable, location,
+                             std::string(is_data ? "target data" : construct.name), construct.kind})
+        .first->second;
   }
 
   struct Look {

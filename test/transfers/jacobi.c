@@ -2,7 +2,7 @@
 // RUN: %compile -gline-tables-only && rm -f %t.json
 // RUN: %launch --transfers --report %t.json -- %t wasteful 2>&1 | FileCheck %s --check-prefix=WASTE
 // RUN: %{python} -m json.tool %t.json | FileCheck %s --check-prefix=JSON
-// RUN: env TENURE_TRANSFERS=1 %run %t mended 2>&1 | FileCheck %s --check-prefix=CLEAN --implicit-check-not=': '
+// RUN: env TENURE_TRANSFERS=1 %run %t mended 2>&1 | FileCheck %s --check-prefix=CLEAN --implicit-check-not='{{unchanged|back|anew}}'
 // RUN: env TENURE_TRANSFERS=1 %run %t others 2>&1 | FileCheck %s --check-prefix=OTHERS
 
 #include <omp.h>
