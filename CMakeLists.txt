@@ -21,6 +21,7 @@ add_subdirectory(runtime)
 add_subdirectory(frontends)
 add_subdirectory(tools)
 
+include(cmake/HotPath.cmake)
 include(cmake/Packaging.cmake)
 
 if(TENURE_BUILD_TESTS)

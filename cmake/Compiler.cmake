@@ -17,7 +17,8 @@ add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-gnu-unique>)
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sections
   -fdata-sections)
-add_link_options(LINKER:--gc-sections,--as-needed)
+# HotPath.cmake makes the one exception to -fno-lto.
+add_link_options(LINKER:--gc-sections,--as-needed -fno-lto)
 
 if(TENURE_WERROR)
   add_compile_options(-Werror)

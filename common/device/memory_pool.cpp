@@ -196,7 +196,7 @@ size_t MemoryPool::free(DeviceAddress address) {
   pending_.release_after_users(block.allocated, std::make_unique<DeferredFree>(*this, block));
 }
 
-void MemoryPool::retire(Block& block) {
+[[gnu::noinline]] void MemoryPool::retire(Block& block) {
   if (mark_usable_ == nullptr) {
     recycle(block);
     return;
@@ -226,7 +226,7 @@ void MemoryPool::shrink_quarantine(uint64_t most_bytes) {
   }
 }
 
-void MemoryPool::recycle(Block& block) {
+[[gnu::noinline]] void MemoryPool::recycle(Block& block) {
   if (!block.is_cacheable || starving_ != 0) {
     destroy_block(block);
     return;
@@ -315,7 +315,7 @@ void MemoryPool::destroy_block(Block& block) {
   --dying_;
 }
 
-MemoryPool::Block* MemoryPool::block_at(DeviceAddress address) const {
+[[gnu::noinline]] MemoryPool::Block* MemoryPool::block_at(DeviceAddress address) const {
   const auto above = blocks_.upper_bound(address);
   if (above == blocks_.begin())
     return nullptr;

@@ -86,8 +86,9 @@ Status Region::launch_with(Stream& stream, const LaunchShape& shape, DeviceAddre
   return stream.launch({kernel_, shape, {&only, 1}});
 }
 
-Status Region::launch_with_scratch(Stream& stream, const LaunchShape& shape,
-                                   bool is_environment_last, Arguments arguments) const {
+[[gnu::noinline]] Status Region::launch_with_scratch(Stream& stream, const LaunchShape& shape,
+                                                     bool is_environment_last,
+                                                     Arguments arguments) const {
   Device& device = stream.device();
   const PendingWork::Time made = device.pending_work().now();
   const uint64_t item_count =
@@ -107,7 +108,7 @@ Status Region::launch_with_scratch(Stream& stream, const LaunchShape& shape,
   return status;
 }
 
-void Region::print_launch(const LaunchShape& shape) const {
+[[gnu::noinline]] void Region::print_launch(const LaunchShape& shape) const {
   print_verbatim(fmt::format(
       "Tenure device {} info: Launching kernel {} with {} blocks and {} threads in {} mode\n",
       device_number_, kernel_.properties().name, shape.blocks.volume(), shape.threads.volume(),

@@ -18,8 +18,9 @@ inline openmp::LaunchRequest launch_of(int32_t teams, int32_t thread_limit, uint
 }
 
 /// Fills in the clauses and the launch. `teams` and `thread_limit` are the call's own arguments.
-inline void read_kernel_arguments(const tgt_kernel_args& given, int32_t teams, int32_t thread_limit,
-                                  Request& request) {
+[[gnu::always_inline]] inline void read_kernel_arguments(const tgt_kernel_args& given,
+                                                         int32_t teams, int32_t thread_limit,
+                                                         Request& request) {
   constexpr uint64_t kNowait = 1;
   if ((given.version < 1 || given.version > 3) &&
       given.version != openmp::LaunchRequest::kVersionWithEnvironmentLast) [[unlikely]]

@@ -28,7 +28,6 @@ class Construct {
         work_(device, environment.number(), observation_ ? &observation_->construct() : nullptr) {}
 
   Status begin() {
-    const Active active(*this);
     switch (request_.kind) {
       case Request::Kind::kTarget: return begin_region();
       case Request::Kind::kEnterData: return enter_data();
@@ -122,6 +121,7 @@ class Construct {
   // update.cpp
   Status update();
   Status check_updates() const;
+  Status update_strided(uint32_t clause);
   Status update_parts(const Item& whole);
   Status update_range(Range range, MapType type, const char* name);
 

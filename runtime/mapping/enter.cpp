@@ -25,15 +25,16 @@ void add_reference(Item& item, Mapping& mapping) {
 
 }  // namespace
 
-Failure fail_as_absent(const char* name, Range range) {
+[[gnu::noinline]] Failure fail_as_absent(const char* name, Range range) {
   return fail("{} has the 'present' modifier, but is not mapped", describe_item(name, range));
 }
 
-Failure fail_as_negative(const char* name, Range range) {
+[[gnu::noinline]] Failure fail_as_negative(const char* name, Range range) {
   return fail("{} has a negative length", describe_item(name, Range::at(range.begin)));
 }
 
-Status Construct::enter_data() {
+[[gnu::noinline]] Status Construct::enter_data() {
+  const Active active(*this);
   TENURE_TRY(map_items());
   for (const Item& item : items_) {
     if (!item.type.any(MapType::kReturnAddress))
@@ -45,7 +46,7 @@ Status Construct::enter_data() {
   return {};
 }
 
-[[gnu::flatten]] Status Construct::map_items() {
+[[gnu::noinline, gnu::flatten]] Status Construct::map_items() {
   list_items(clauses_, items_);
   uint64_t types = 0;
   bool awaits = false;
@@ -173,7 +174,8 @@ inline Status Construct::fill(Item& item) {
   return {};
 }
 
-Result<std::optional<DeviceAddress>> Construct::counterpart_of_object(const Item& item) {
+[[gnu::noinline]] Result<std::optional<DeviceAddress>> Construct::counterpart_of_object(
+    const Item& item) {
   if (item.mapping != nullptr)
     return item.mapping->translate(item.object());
   // A later item may have mapped what this one points to.

@@ -7,7 +7,7 @@
 
 namespace tenure::runtime {
 
-Status Construct::exit_data() {
+[[gnu::noinline, gnu::flatten]] Status Construct::exit_data() {
   list_items(clauses_, items_);
   for (Item& item : items_) {
     if (item.type.any(MapType::kAttach))
@@ -30,7 +30,7 @@ Status Construct::exit_data() {
   return {};
 }
 
-Status Construct::conclude_work() {
+[[gnu::noinline, gnu::flatten]] Status Construct::conclude_work() {
   TENURE_TRY(finish_filling());
   const bool exits =
       request_.kind == Request::Kind::kTarget || request_.kind == Request::Kind::kExitData;
@@ -45,7 +45,7 @@ Status Construct::conclude_work() {
 
 /// Queues small copies behind the kernel, which saves a wait. Whether the region will end a mapping
 /// is not known until the kernel has finished, so they stop short of the program's memory.
-Status Construct::fetch_ahead() {
+[[gnu::noinline]] Status Construct::fetch_ahead() {
   constexpr size_t kLargest = size_t{16} << 10;
   for (Item& item : items_) {
     if (!item.type.any(MapType::kFrom) || item.mapping == nullptr || item.range.empty() ||
@@ -65,7 +65,7 @@ Status Construct::fetch_ahead() {
 }
 
 /// No kernel of this construct is left.
-[[gnu::flatten]] Status Construct::unmap_items() {
+Status Construct::unmap_items() {
   // Every reference goes before any copy: data come back if the whole construct ends their mapping.
   bool copies = false;
   for (Item& item : items_) {
@@ -145,7 +145,7 @@ Status Construct::finish_copies() {
   return {};
 }
 
-[[gnu::flatten]] Status Construct::unpin_items() {
+Status Construct::unpin_items() {
   for (const Item& item : std::views::reverse(items_)) {
     if (item.mapping == nullptr)
       continue;

@@ -50,6 +50,7 @@ Status Construct::begin_region() {
 
   uint32_t count = 0;
   if (clauses_.count > 0) {
+    const Active active(*this);
     TENURE_TRY(map_items());
     count = TENURE_TRY(gather_arguments());
   }
@@ -62,7 +63,7 @@ Status Construct::begin_region() {
 }
 
 /// Returns how many there are.
-inline Result<uint32_t> Construct::gather_arguments() {
+[[gnu::noinline, gnu::flatten]] Result<uint32_t> Construct::gather_arguments() {
   if (workspace_->arguments.size() < clauses_.count) [[unlikely]]
     workspace_->arguments.resize(clauses_.count);
   uint64_t* argument = workspace_->arguments.data();
@@ -104,7 +105,7 @@ inline Result<uint32_t> Construct::gather_arguments() {
   return argument - workspace_->arguments.data();
 }
 
-Status Construct::place_private_arguments() {
+[[gnu::noinline]] Status Construct::place_private_arguments() {
   const auto allocate = [&](Range host, Placement placement) -> Result<DeviceAddress> {
     const Result<DeviceAddress> memory = work_.allocate(host, placement, {});
     if (!memory)
@@ -166,7 +167,7 @@ Status Construct::initialise_private(uint32_t clause, std::byte* copy) {
 }
 
 /// Points the references within the device's copies of lambdas to what is mapped.
-Status Construct::translate_captures() {
+[[gnu::noinline]] Status Construct::translate_captures() {
   for (uint32_t clause = 0; clause < clauses_.count; ++clause) {
     const MapType type = clauses_.type(clause);
     if (!type.all(kCapture) || type.any(MapType::kKernelArgument) || type.parent() < 0)

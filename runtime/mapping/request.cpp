@@ -15,8 +15,8 @@
 namespace tenure::runtime {
 namespace {
 
-[[noreturn, gnu::cold]] void fail_on(DataEnvironment& environment, const Request& request,
-                                     const Error& error) {
+[[noreturn, gnu::cold, gnu::noinline]] void fail_on(DataEnvironment& environment,
+                                                    const Request& request, const Error& error) {
   if (wants(Info::kTable))
     print_table(environment, "at the failure");
   const bool has_names = !location_of(request.source()).empty();
@@ -26,7 +26,7 @@ namespace {
 }
 
 /// Returns if the construct is to run on the host.
-[[gnu::cold]] void require_fallback(int64_t number, const Request& request) {
+[[gnu::cold, gnu::noinline]] void require_fallback(int64_t number, const Request& request) {
   if (number == kInitialDevice)
     return;
   if (devices.count() == 0) {
@@ -148,7 +148,7 @@ std::string Request::describe() const {
                      location.empty() ? "" : " at ", location);
 }
 
-bool execute(const Request& request) noexcept {
+[[gnu::flatten]] bool execute(const Request& request) noexcept {
   return without_exceptions([&] {
     const int64_t number =
         request.device == kDefaultDevice ? libomp::default_device() : request.device;

@@ -12,6 +12,19 @@ namespace tenure::runtime {
 struct Request {
   using Kind = events::Construct::Kind;
 
+  /// By field, since the compiler would first clear an aggregate of this size, and slowly.
+  Request(Kind kind, bool is_nowait, const Ident* ident, int64_t device, const void* return_address,
+          const Clauses& clauses, const void* region = nullptr,
+          const openmp::LaunchRequest& launch = {})
+      : kind(kind),
+        is_nowait(is_nowait),
+        ident(ident),
+        device(device),
+        return_address(return_address),
+        clauses(clauses),
+        region(region),
+        launch(launch) {}
+
   const char* source() const { return source_of(ident); }
   /// "target enter data".
   std::string_view name() const;
@@ -25,7 +38,7 @@ struct Request {
   const void* return_address;
   Clauses clauses;
   /// These two are a target region's.
-  const void* region = nullptr;
+  const void* region;
   openmp::LaunchRequest launch;
 };
 

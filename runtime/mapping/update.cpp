@@ -6,20 +6,17 @@
 namespace tenure::runtime {
 
 Status Construct::update() {
+  const Active active(*this);
   TENURE_TRY(check_updates());
   for (uint32_t clause = 0; clause < clauses_.count; ++clause) {
-    const Item item(clauses_, clause);
-    const auto copy = [&](Range range) {
-      const MapType type{item.type.bits & ~MapType::kStrided};
-      if (clauses_.mapper(clause) == nullptr) [[likely]]
-        return update_range(range, type, item.name);
-      return update_parts({item.type.any(MapType::kStrided) ? range.begin : item.base, range, type,
-                           item.name, clause});
-    };
-    if (item.type.any(MapType::kStrided)) [[unlikely]]
-      TENURE_TRY(TENURE_TRY(StridedSection::of(clauses_, clause)).for_each_run(copy));
+    const MapType type = clauses_.type(clause);
+    if (type.any(MapType::kStrided)) [[unlikely]]
+      TENURE_TRY(update_strided(clause));
+    else if (clauses_.mapper(clause) != nullptr) [[unlikely]]
+      TENURE_TRY(update_parts(Item(clauses_, clause)));
     else
-      TENURE_TRY(copy(item.range));
+      TENURE_TRY(update_range(Range::of(clauses_.begins[clause], clauses_.sizes[clause]), type,
+                              clauses_.name(clause)));
   }
   return {};
 }
@@ -37,7 +34,17 @@ inline Status Construct::check_updates() const {
   return {};
 }
 
-Status Construct::update_parts(const Item& whole) {
+[[gnu::noinline]] Status Construct::update_strided(uint32_t clause) {
+  const MapType type{clauses_.type(clause).bits & ~MapType::kStrided};
+  const char* const name = clauses_.name(clause);
+  const auto copy = [&](Range run) {
+    return clauses_.mapper(clause) != nullptr ? update_parts({run.begin, run, type, name, clause})
+                                              : update_range(run, type, name);
+  };
+  return TENURE_TRY(StridedSection::of(clauses_, clause)).for_each_run(copy);
+}
+
+[[gnu::noinline]] Status Construct::update_parts(const Item& whole) {
   std::vector<Item> parts;
   MapperComponents::expand(clauses_.mapper(whole.clause), whole, parts);
   for (const Item& part : parts)

@@ -11,6 +11,19 @@
 #include "runtime/listeners/listeners.h"
 
 namespace tenure::runtime {
+namespace {
+
+[[gnu::cold, gnu::noinline]] void tell_of_removal(int device, const Mapping& mapping, MapType type,
+                                                  const events::Construct* construct) {
+  events::emit(&events::Listener::mapping_changed,
+               events::MappingChange{events::MappingChange::Kind::kRemoved,
+                                     device,
+                                     {mapping.guarded.origin.name, mapping.host, mapping.base,
+                                      mapping.device.load().value(), type},
+                                     construct});
+}
+
+}  // namespace
 
 DataEnvironment::DataEnvironment(OpenPlugin plugin, const DeviceProperties& properties, int ordinal,
                                  int number)
@@ -20,7 +33,7 @@ DataEnvironment::DataEnvironment(OpenPlugin plugin, const DeviceProperties& prop
       pins_host_memory_(settings().pin_mapped_buffers != Settings::Pinning::kOff),
       properties_(properties) {}
 
-Result<Device*> DataEnvironment::open(DeviceInfo& info) {
+[[gnu::noinline]] Result<Device*> DataEnvironment::open(DeviceInfo& info) {
   // Listeners come first, since a device makes its streams for those that there are.
   start_listeners(plugin().description().target, info.driver());
   Device* const device = TENURE_TRY(info.device(ordinal_));
@@ -45,22 +58,17 @@ Status DataEnvironment::allocate(Mapping& mapping, Placement placement, const ch
 }
 
 Status DataEnvironment::destroy(const Mapping& mapping, MapType type, DeviceWork& work) const {
-  const DeviceAddress device = mapping.device.load(std::memory_order_relaxed);
   if (events::is_heard()) [[unlikely]]
-    events::emit(&events::Listener::mapping_changed,
-                 events::MappingChange{events::MappingChange::Kind::kRemoved,
-                                       number_,
-                                       {mapping.guarded.origin.name, mapping.host, mapping.base,
-                                        device.value(), type},
-                                       work.construct()});
+    tell_of_removal(number_, mapping, type, work.construct());
   if (mapping.kind != Mapping::Kind::kCounted)
     return {};
   if (pins_host_memory_) [[unlikely]]
     TENURE_TRY(work.device().unpin_mapped(mapping.host.bytes().data()));
-  return work.free(device, {mapping.guarded.origin.name, true});
+  return work.free(mapping.device.load(std::memory_order_relaxed),
+                   {mapping.guarded.origin.name, true});
 }
 
-Status DataEnvironment::await_address(Mapping& mapping) {
+[[gnu::noinline]] Status DataEnvironment::await_address(Mapping& mapping) {
   if (DeclaredVariable* variable = MappingTable::lock(mapping)->variable) {
     const DeviceAddress address = TENURE_TRY(variable->locate());
     // Unless its value has moved to another image meanwhile.
@@ -93,7 +101,7 @@ Status DataEnvironment::remove(Mapping& mapping) {
   return discard(std::move(locked));
 }
 
-Result<std::optional<DeviceAddress>> DataEnvironment::translate(Range range) {
+[[gnu::noinline]] Result<std::optional<DeviceAddress>> DataEnvironment::translate(Range range) {
   MappingTable::Locked found = table_.find(range);
   if (!found || found->is_leaving())
     return std::nullopt;

@@ -51,11 +51,12 @@ class Running {
       sizes_.push_back(clause.size);
       types_.push_back(clause.type);
     }
-    request_ = {.kind = kind,
-                .clauses = {static_cast<uint32_t>(list.size()), bases_.data(), begins_.data(),
-                            sizes_.data(), types_.data()},
-                .region = region};
-    must([&](Device& device) { return construct_.emplace(environment, device, request_).begin(); });
+    request_.emplace(kind, false, nullptr, 0, nullptr,
+                     Clauses{static_cast<uint32_t>(list.size()), bases_.data(), begins_.data(),
+                             sizes_.data(), types_.data()},
+                     region);
+    must(
+        [&](Device& device) { return construct_.emplace(environment, device, *request_).begin(); });
   }
   void conclude() {
     must([&](Device&) { return construct_->conclude(); });
@@ -70,7 +71,7 @@ class Running {
   DataEnvironment& environment_;
   std::vector<void*> bases_, begins_;
   std::vector<int64_t> sizes_, types_;
-  Request request_{};
+  std::optional<Request> request_;
   std::optional<Construct> construct_;
 };
 
