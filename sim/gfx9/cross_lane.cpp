@@ -26,14 +26,25 @@ void write_lane(Wave& wave, const Instruction& instruction) {
 
 /// Counts the bits of half a mask that belong to lower lanes.
 template <unsigned kFirstLane>
-void count_lower_lanes(Wave& wave, const Instruction& instruction) {
-  for (const int lane : ActiveLanes(wave.exec())) {
-    const auto lower = static_cast<u32>(((u64{1} << lane) - 1) >> kFirstLane);
-    wave.vectors[instruction.destination.index][lane] =
-        std::popcount(wave.read_lane(instruction.sources[0], lane) & lower) +
-        wave.read_lane(instruction.sources[1], lane);
+struct CountLowerLanes {
+  template <class Host>
+  static void run(Wave& wave, const Instruction& instruction) {
+    const Lanes& masks = *source_rows<Host>(wave, instruction, 0, false);
+    const Lanes& counts = *source_rows<Host>(wave, instruction, 1, false);
+    Lanes& result = wave.vectors[instruction.destination.index];
+    // With all ones, this is how a thread finds its lane.
+    if (const Operand& mask = instruction.sources[0];
+        mask.kind == Operand::Kind::kConstant && static_cast<u32>(mask.constant) == ~0U)
+      return Host::assign(result, wave.exec(), [&](size_t lane) {
+        return std::min(std::max(kLaneNumbers<u32, kLanes>[lane], kFirstLane) - kFirstLane, 32U) +
+               counts[lane];
+      });
+    Portable::assign(result, wave.exec(), [&](size_t lane) {
+      return std::popcount(masks[lane] & static_cast<u32>(((u64{1} << lane) - 1) >> kFirstLane)) +
+             counts[lane];
+    });
   }
-}
+};
 
 void swap_registers(Wave& wave, const Instruction& instruction) {
   for (const int lane : ActiveLanes(wave.exec()))
@@ -41,13 +52,14 @@ void swap_registers(Wave& wave, const Instruction& instruction) {
               wave.vectors[instruction.sources[0].index][lane]);
 }
 
-/// Each active lane reads `source` in the lane that `choose` names. An inactive one gives zero.
+/// Each active lane reads the lane that `choose` names. An inactive one gives zero.
 template <class F>
-void pull(Wave& wave, const Instruction& instruction, MemorySource source, F choose) {
+void pull(Wave& wave, const Instruction& instruction, F choose) {
   Lanes result;
   for (const int lane : ActiveLanes(wave.exec())) {
     const int other = choose(lane);
-    result[lane] = bit(wave.exec(), other) ? wave.read_lane(instruction.sources[source], other) : 0;
+    result[lane] =
+        bit(wave.exec(), other) ? wave.read_lane(instruction.sources[kAddress], other) : 0;
   }
   copy_lanes(result, wave.vectors[instruction.destination.index], wave.exec());
 }
@@ -56,9 +68,26 @@ int addressed_lane(const Wave& wave, const Instruction& instruction, int lane) {
   return (wave.read_lane(instruction.sources[kAddress], lane) + instruction.immediate) / 4 % kLanes;
 }
 
-void permute_backward(Wave& wave, const Instruction& instruction) {
-  pull(wave, instruction, kData, [&](int lane) { return addressed_lane(wave, instruction, lane); });
-}
+/// Each active lane reads the lane that it addresses. An inactive one gives zero.
+struct PermuteBackward {
+  template <class Host>
+  static void run(Wave& wave, const Instruction& instruction) {
+    const u64 lanes = wave.exec();
+    const Lanes& addresses = wave.vectors[instruction.sources[kAddress].index];
+    const Lanes& data = wave.vectors[instruction.sources[kData].index];
+    const u32 offset = instruction.immediate;
+    Lanes offers;
+    Lanes sources;
+    Lanes results = {};
+    Host::copy(&offers, data);
+    Host::assign(offers, ~lanes, [](size_t) { return 0; });
+    Host::overwrite(sources, lanes,
+                    [&](size_t lane) { return (addresses[lane] + offset) / 4 % kLanes; });
+    Host::permute(results, offers, sources, lanes);
+    Host::assign(wave.vectors[instruction.destination.index], lanes,
+                 [&](size_t lane) { return results[lane]; });
+  }
+};
 
 void permute_forward(Wave& wave, const Instruction& instruction) {
   Lanes result = {};
@@ -76,7 +105,7 @@ void swizzle(Wave& wave, const Instruction& instruction) {
   const u32 control = instruction.immediate;
   if (control >= 0xc000)
     return wave.fail("the software GPU lacks the rotate and FFT modes of ds_swizzle_b32");
-  pull(wave, instruction, kAddress, [&](int lane) -> int {
+  pull(wave, instruction, [&](int lane) -> int {
     if (bit(control, 15))
       return lane_in_quad(control, lane);
     return (lane & 32) |
@@ -96,14 +125,14 @@ constexpr Opcode kVop1[] = {
 constexpr Opcode kVop3[] = {
     {649, "v_readlane_b32", of_words(read_lane, 2), kScalarResult},
     {650, "v_writelane_b32", of_words(write_lane, 2)},
-    {652, "v_mbcnt_lo_u32_b32", of_words(count_lower_lanes<0>, 2)},
-    {653, "v_mbcnt_hi_u32_b32", of_words(count_lower_lanes<32>, 2)},
+    {652, "v_mbcnt_lo_u32_b32", of_words(execute_best<CountLowerLanes<0>>, 2)},
+    {653, "v_mbcnt_hi_u32_b32", of_words(execute_best<CountLowerLanes<32>>, 2)},
 };
 
 constexpr Opcode kDs[] = {
     {61, "ds_swizzle_b32", {swizzle}},
     {62, "ds_permute_b32", {permute_forward}},
-    {63, "ds_bpermute_b32", {permute_backward}},
+    {63, "ds_bpermute_b32", {execute_best<PermuteBackward>}},
 };
 
 }  // namespace

@@ -367,6 +367,21 @@ Instruction decode(std::span<const std::byte> bytes, Processor processor) {
 
 bool is_implemented(const Instruction& instruction) { return instruction.opcode != &kUnknown; }
 
+void Code::expand_constants(Instruction& instruction) {
+  constexpr size_t kMostConstants = 4096;
+  for (size_t i = 0; instruction.compute != nullptr && i < instruction.constant_rows.size(); ++i) {
+    const Operand& source = instruction.sources[i];
+    if (source.kind != Operand::Kind::kConstant || constant_rows_.size() == kMostConstants)
+      continue;
+    const auto [entry, is_new] = constant_rows_.try_emplace(source.constant);
+    if (is_new) {
+      entry->second[0].fill(source.constant);
+      entry->second[1].fill(source.constant >> 32);
+    }
+    instruction.constant_rows[i] = entry->second.data();
+  }
+}
+
 Code::Code(std::span<const std::byte> bytes, uint64_t address, Processor processor)
     : address_(address), processor_(processor), starts_(bytes.size() / 4, kInside) {
   instructions_.reserve(starts_.size() + 1);
@@ -376,6 +391,7 @@ Code::Code(std::span<const std::byte> bytes, uint64_t address, Processor process
     Instruction& instruction = instructions_.emplace_back(decode(bytes.subspan(offset), processor));
     instruction.offset = offset;
     offset += instruction.size;
+    expand_constants(instruction);
   }
   instructions_.push_back(
       {.opcode = &kUnknown, .execute = fail_as_unknown, .offset = static_cast<uint32_t>(offset)});

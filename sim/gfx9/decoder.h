@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -20,6 +21,8 @@ class Code {
  public:
   /// `address` is where the device sees the first of `bytes`.
   Code(std::span<const std::byte> bytes, uint64_t address, Processor processor);
+
+  Code(Code&&) = default;
 
   Processor processor() const { return processor_; }
   std::span<const Instruction> instructions() const {
@@ -41,10 +44,13 @@ class Code {
  private:
   static constexpr uint32_t kInside = UINT32_MAX;
 
+  void expand_constants(Instruction& instruction);
+
   uint64_t address_;
   Processor processor_;
   /// In address order, then one that fails: a wave cannot run off the end.
   std::vector<Instruction> instructions_;
+  std::map<uint64_t, std::array<Lanes, 2>> constant_rows_;
   /// For each word, the index of the instruction that starts there.
   std::vector<uint32_t> starts_;
 };

@@ -84,6 +84,8 @@ struct Instruction {
   Operand mask_source;
   /// For memory instructions, see MemorySource.
   std::array<Operand, 4> sources;
+  /// Each constant source of a vector opcode as a pair of registers, which the Code owns; or null.
+  std::array<const Lanes*, 3> constant_rows = {};
   /// A branch's distance in words, a memory offset, or a program-control argument.
   int32_t immediate = 0;
 

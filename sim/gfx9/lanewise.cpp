@@ -23,45 +23,28 @@ Part part_of(Select select) {
 u32 flush_denormal(u32 bits) { return (bits & 0x7f80'0000) == 0 ? bits & 0x8000'0000 : bits; }
 
 void write_mask(Wave& wave, const Instruction& instruction, u64 mask) {
-  if (!instruction.opcode->semantics.writes_mask)
-    return;
   wave.set_scalar(instruction.mask_destination.index, mask);
   if (instruction.opcode->has(kWritesExec))
     wave.set_scalar(kExec, mask);
 }
 
-/// A scalar's or a constant's value, in every lane of `rows`.
-template <class Host>
-const Lanes* broadcast(u64 value, Type type, u64 lanes, Lanes* rows) {
-  Host::overwrite(rows[0], lanes, [&](size_t) { return static_cast<u32>(value); });
-  if (is_64_bit(type))
-    Host::overwrite(rows[1], lanes, [&](size_t) { return static_cast<u32>(value >> 32); });
-  return rows;
-}
-
 /// For an instruction without modifiers, which most are.
-template <int kSources>
+template <int kSources, bool kWritesMask>
 struct Plain {
   template <class Host>
   static void run(Wave& wave, const Instruction& instruction) {
-    if (wave.indexes_registers || !wave.keeps_f32_denormals()) [[unlikely]]
+    if (!wave.is_in_plain_mode()) [[unlikely]]
       return execute_lanewise(wave, instruction);
-    const u64 lanes = wave.exec();
-    Lanes copies[kSources][2];
     const Lanes* sources[3] = {};
 #pragma GCC unroll 3
-    for (int i = 0; i < kSources; ++i) {
-      const Operand& operand = instruction.sources[i];
-      sources[i] =
-          operand.kind == Operand::Kind::kVector
-              ? &wave.vectors[operand.index]
-              : broadcast<Host>(wave.read<u64>(operand), instruction.opcode->semantics.sources[i],
-                                lanes, copies[i]);
-    }
-    write_mask(
-        wave, instruction,
+    for (int i = 0; i < kSources; ++i)
+      sources[i] = source_rows<Host>(wave, instruction, i,
+                                     is_64_bit(instruction.opcode->semantics.sources[i]));
+    const u64 mask =
         instruction.compute(&wave.vectors[instruction.destination.index], sources[0], sources[1],
-                            sources[2], wave.read<u64>(instruction.mask_source), lanes));
+                            sources[2], wave.read<u64>(instruction.mask_source), wave.exec());
+    if constexpr (kWritesMask)
+      write_mask(wave, instruction, mask);
   }
 };
 
@@ -82,9 +65,10 @@ class Modified {
     Lanes* const destination = &register_of(instruction_.destination, kDestinationPosition);
     const bool is_whole = instruction_.destination.select == Select::kDword;
     Lanes* const result = is_whole ? destination : copies_[kDestinationPosition];
-    write_mask(wave_, instruction_,
-               instruction_.compute(result, sources[0], sources[1], sources[2],
-                                    wave_.read<u64>(instruction_.mask_source), lanes_));
+    const u64 mask = instruction_.compute(result, sources[0], sources[1], sources[2],
+                                          wave_.read<u64>(instruction_.mask_source), lanes_);
+    if (semantics_.writes_mask)
+      write_mask(wave_, instruction_, mask);
     if (instruction_.clamp || instruction_.output_scale != 0)
       scale_and_clamp(result);
     if (flushes(semantics_.result))
@@ -109,14 +93,15 @@ class Modified {
     const Operand& operand = instruction_.sources[source];
     const Type type = semantics_.sources[source];
     Lanes* const copy = copies_[source];
-    const Lanes* rows = operand.kind == Operand::Kind::kVector
-                            ? &register_of(operand, source)
-                            : broadcast<Host>(wave_.read<u64>(operand), type, lanes_, copy);
+    const Lanes* rows =
+        operand.kind == Operand::Kind::kVector
+            ? &register_of(operand, source)
+            : broadcast<Host>(wave_.read<u64>(operand), is_64_bit(type), lanes_, copy);
     const auto change = [&](unsigned row, auto changed) {
       const Lanes& words = rows[row];
       Host::overwrite(copy[row], lanes_, [&](size_t lane) { return changed(words[lane]); });
       if (rows != copy && is_64_bit(type))
-        copy[1 - row] = rows[1 - row];
+        Host::copy(&copy[1 - row], rows[1 - row]);
       rows = copy;
     };
     if (source == 0 && instruction_.swizzle.is_used) [[unlikely]]
@@ -204,11 +189,13 @@ struct Copy {
 }  // namespace
 
 void execute_lanewise(Wave& wave, const Instruction& instruction) {
-  kForms<General>.best()(wave, instruction);
+  execute_best<General>(wave, instruction);
 }
 
 Handler choose_lanewise(const Instruction& instruction) {
-  static constexpr Forms<Handler> kPlain[] = {kForms<Plain<1>>, kForms<Plain<2>>, kForms<Plain<3>>};
+  static constexpr Forms<Handler> kPlain[2][3] = {
+      {kForms<Plain<1, false>>, kForms<Plain<2, false>>, kForms<Plain<3, false>>},
+      {kForms<Plain<1, true>>, kForms<Plain<2, true>>, kForms<Plain<3, true>>}};
   const std::array<Type, 4>& types = instruction.opcode->semantics.sources;
   const size_t count = std::ranges::count_if(types, [](Type type) { return type > Type::kMask; });
   const bool is_plain =
@@ -216,7 +203,8 @@ Handler choose_lanewise(const Instruction& instruction) {
       !instruction.destination.is_modified() && !instruction.swizzle.is_used &&
       !instruction.clamp && instruction.output_scale == 0 &&
       !instruction.opcode->has(kFlushesDenormals);
-  return (is_plain ? kPlain[count - 1] : kForms<General>).best();
+  return (is_plain ? kPlain[instruction.opcode->semantics.writes_mask][count - 1] : kForms<General>)
+      .best();
 }
 
 void copy_lanes(const Lanes& from, Lanes& to, u64 lanes) { kForms<Copy>.best()(from, to, lanes); }

@@ -27,7 +27,34 @@ void execute_lanewise(Wave& wave, const Instruction& instruction);
 /// The same, or a quicker handler if the instruction allows.
 Handler choose_lanewise(const Instruction& instruction);
 
+/// The Handler of a body that has a Handler's signature.
+template <class Body>
+void execute_best(Wave& wave, const Instruction& instruction) {
+  kForms<Body>.best()(wave, instruction);
+}
+
 void copy_lanes(const Lanes& from, Lanes& to, u64 lanes);
+
+/// A scalar's or a constant's value, in every lane of one row or two.
+template <class Host>
+const Lanes* broadcast(u64 value, bool is_wide, u64 lanes, Lanes* rows) {
+  Host::overwrite(rows[0], lanes, [&](size_t) { return static_cast<u32>(value); });
+  if (is_wide)
+    Host::overwrite(rows[1], lanes, [&](size_t) { return static_cast<u32>(value >> 32); });
+  return rows;
+}
+
+/// Any source as registers, without its modifiers.
+template <class Host>
+const Lanes* source_rows(Wave& wave, const Instruction& instruction, int source, bool is_wide) {
+  const Operand& operand = instruction.sources[source];
+  if (operand.kind == Operand::Kind::kVector)
+    return &wave.vectors[operand.index];
+  if (const Lanes* const rows = instruction.constant_rows[source])
+    return rows;
+  return broadcast<Host>(wave.read<u64>(operand), is_wide, wave.exec(),
+                         &wave.vectors[kFirstOperandCopy + 2 * source]);
+}
 
 /// One source as a T in each lane: a register, a pair of them, or the bits of a mask.
 template <class Host, class T>
@@ -50,9 +77,7 @@ class Column {
     if constexpr (std::is_same_v<T, bool>) {
       return words_[lane] != 0;
     } else if constexpr (kIsInterleaved) {
-      T value;
-      std::memcpy(&value, &words_[2 * lane], sizeof value);
-      return value;
+      return element<T>(words_.data(), lane);
     } else if constexpr (sizeof(T) == 8) {
       return std::bit_cast<T>(u64{rows_[1][lane]} << 32 | rows_[0][lane]);
     } else {
@@ -72,11 +97,24 @@ class Column {
 template <class Host, class Compute>
 void put_lanes(Lanes* rows, u64 lanes, Compute compute) {
   using Word = Bits<decltype(compute(0))>;
-  if constexpr (sizeof(Word) == 8) {
+  if constexpr (sizeof(Word) == 8 && !Host::kHasVectors) {
+    for_each_lane(lanes, [&](unsigned lane) {
+      const auto whole = std::bit_cast<u64>(compute(lane));
+      rows[0][lane] = whole;
+      rows[1][lane] = whole >> 32;
+    });
+  } else if constexpr (sizeof(Word) == 8) {
     LaneArray<u64, kLanes> whole;
     Host::overwrite(whole, lanes, [&](size_t lane) { return std::bit_cast<u64>(compute(lane)); });
-    Host::assign(rows[0], lanes, [&](size_t lane) { return static_cast<u32>(whole[lane]); });
-    Host::assign(rows[1], lanes, [&](size_t lane) { return static_cast<u32>(whole[lane] >> 32); });
+    Lanes low;
+    Lanes high;
+#pragma GCC unroll 8
+    for (size_t lane = 0; lane < kLanes; ++lane) {
+      low[lane] = element<u32>(&whole, 2 * lane);
+      high[lane] = element<u32>(&whole, 2 * lane + 1);
+    }
+    Host::assign(rows[0], lanes, [&](size_t lane) { return low[lane]; });
+    Host::assign(rows[1], lanes, [&](size_t lane) { return high[lane]; });
   } else {
     Host::assign(rows[0], lanes, [&](size_t lane) { return std::bit_cast<Word>(compute(lane)); });
   }

@@ -25,59 +25,43 @@ std::optional<u32> private_base(Wave& wave, u64 wave_address) {
   return std::nullopt;
 }
 
-/// Each lane's address is the pair of registers plus `offset`.
-struct AddToPairs {
-  template <class Host>
-  static void run(LaneAddresses& lanes, const Lanes* rows, u64 offset) {
-    const Column<Host, u64> pairs(rows, 0, lanes.wanted);
-    Host::overwrite(lanes.addresses, lanes.wanted,
-                    [&](size_t lane) { return pairs[lane] + offset; });
-  }
-};
-
-/// Each lane's address is `base`, plus its word and `offset`, whose sum wraps at 32 bits.
-struct AddToWords {
-  template <class Host>
-  static void run(LaneAddresses& lanes, u64 base, const Lanes& words, u32 offset) {
-    Host::overwrite(lanes.addresses, lanes.wanted,
-                    [&](size_t lane) { return base + u32{words[lane] + offset}; });
-  }
-};
-
 const Lanes* address_rows(const Wave& wave, const Instruction& instruction) {
   return &wave.vectors[instruction.sources[kAddress].index];
 }
 
-/// `words` may be null.
-void set_private(LaneAddresses& addresses, const Lanes* words, u32 offset) {
-  static constexpr Lanes kZeros = {};
-  kForms<AddToWords>.best()(addresses, private_address(0), words != nullptr ? *words : kZeros,
-                            offset);
-}
-
 bool flat_addresses(Wave& wave, const Instruction& instruction, LaneAddresses& addresses) {
-  kForms<AddToPairs>.best()(addresses, address_rows(wave, instruction), instruction.immediate);
+  addresses.base = instruction.immediate;
+  addresses.low = address_rows(wave, instruction);
+  addresses.high = addresses.low + 1;
   addresses.reaches_scratch = wave.scalar<u64>(kFlatScratch) == wave.scratch.address;
   return true;
 }
 
 bool global_addresses(Wave& wave, const Instruction& instruction, LaneAddresses& addresses) {
+  const Operand& base = instruction.sources[kBase];
+  addresses.base = wave.read<u64>(base) + instruction.immediate;
+  addresses.low = address_rows(wave, instruction);
+  if (base.kind != Operand::Kind::kScalar)
+    addresses.high = addresses.low + 1;
   addresses.has_apertures = false;
-  const Lanes* const rows = address_rows(wave, instruction);
-  if (const Operand& base = instruction.sources[kBase]; base.kind == Operand::Kind::kScalar)
-    kForms<AddToWords>.best()(addresses, wave.read<u64>(base) + instruction.immediate, *rows, 0);
-  else
-    kForms<AddToPairs>.best()(addresses, rows, instruction.immediate);
   return true;
 }
 
+/// `words` counts only if the instruction has an offset in each lane.
+bool private_addresses(Wave& wave, const Instruction& instruction, u64 wave_address,
+                       const Lanes* words, LaneAddresses& addresses) {
+  const std::optional<u32> start = private_base(wave, wave_address);
+  addresses.base = private_address(0);
+  addresses.offset += start.value_or(0) + instruction.immediate;
+  if (instruction.has_buffer_offset)
+    addresses.low = words;
+  return start.has_value();
+}
+
 bool scratch_addresses(Wave& wave, const Instruction& instruction, LaneAddresses& addresses) {
-  const std::optional<u32> base = private_base(wave, wave.scalar<u64>(kFlatScratch));
-  if (base)
-    set_private(addresses,
-                instruction.has_buffer_offset ? address_rows(wave, instruction) : nullptr,
-                *base + wave.read<u32>(instruction.sources[kBase]) + instruction.immediate);
-  return base.has_value();
+  addresses.offset = wave.read<u32>(instruction.sources[kBase]);
+  return private_addresses(wave, instruction, wave.scalar<u64>(kFlatScratch),
+                           address_rows(wave, instruction), addresses);
 }
 
 /// A swizzled descriptor is taken to be the scratch descriptor. With any other, lanes that are out
@@ -87,53 +71,45 @@ bool buffer_addresses(Wave& wave, const Instruction& instruction, LaneAddresses&
   const u64 base = (u64{field(descriptor[1], 0, 16)} << 32 | descriptor[0]) +
                    wave.read<u32>(instruction.sources[kSecondData]);
   const Lanes* const rows = address_rows(wave, instruction);
-  const Lanes* const offsets =
-      instruction.has_buffer_offset ? &rows[instruction.has_buffer_index] : nullptr;
+  const Lanes& offsets = rows[instruction.has_buffer_index];
+  if (bit(descriptor[1], 31))
+    return private_addresses(wave, instruction, base, &offsets, addresses);
 
-  if (bit(descriptor[1], 31)) {
-    const std::optional<u32> start = private_base(wave, base);
-    if (start)
-      set_private(addresses, offsets, *start + instruction.immediate);
-    return start.has_value();
-  }
-
-  addresses.has_apertures = false;
+  Lanes* const pairs = &wave.vectors[kFirstOperandCopy];
   const u64 stride = field(descriptor[1], 16, 14);
-  for (const int lane : ActiveLanes(addresses.wanted)) {
+  put_lanes<Portable>(pairs, wave.exec(), [&](unsigned lane) {
     const u32 index = instruction.has_buffer_index ? rows[0][lane] : 0;
-    const u32 offset = instruction.immediate + (offsets != nullptr ? (*offsets)[lane] : 0);
-    addresses.addresses[lane] = base + index * stride + offset;
+    const u32 offset = instruction.immediate + (instruction.has_buffer_offset ? offsets[lane] : 0);
     if ((stride == 0 ? offset : index) >= descriptor[2])
-      addresses.wanted &= ~(u64{1} << lane);
-  }
+      addresses.lanes &= ~(u64{1} << lane);
+    return index * stride + offset;
+  });
+  addresses = {addresses.lanes, base, pairs, pairs + 1, 0, /*has_apertures=*/false};
   return true;
 }
 
-void set_shared(const Wave& wave, const Instruction& instruction, LaneAddresses& addresses,
-                u32 offset) {
-  kForms<AddToWords>.best()(addresses, shared_address(0), *address_rows(wave, instruction), offset);
-}
-
 bool ds_addresses(Wave& wave, const Instruction& instruction, LaneAddresses& addresses) {
-  set_shared(wave, instruction, addresses, instruction.immediate);
+  addresses.base = shared_address(0);
+  addresses.low = address_rows(wave, instruction);
+  addresses.offset = instruction.immediate;
   return true;
 }
 
 template <Addressing kAddressing>
 void load(Wave& wave, const Instruction& instruction) {
   const Transfer transfer = instruction.opcode->transfer;
-  LaneAddresses addresses(wave.exec());
+  LaneAddresses addresses{wave.exec()};
   if (!kAddressing(wave, instruction, addresses))
     return;
   load_lanes(wave, addresses, transfer, instruction.destination.index);
-  for (const int lane : ActiveLanes(wave.exec() & ~addresses.wanted))
+  for (const int lane : ActiveLanes(wave.exec() & ~addresses.lanes))
     for (int i = 0; i * 4 < transfer.bytes; ++i)
       wave.vectors[instruction.destination.index + i][lane] = 0;
 }
 
 template <Addressing kAddressing>
 void store(Wave& wave, const Instruction& instruction) {
-  LaneAddresses addresses(wave.exec());
+  LaneAddresses addresses{wave.exec()};
   if (kAddressing(wave, instruction, addresses))
     store_lanes(wave, addresses, instruction.opcode->transfer, instruction.sources[kData].index);
 }
@@ -150,7 +126,7 @@ void update(Wave& wave, const Instruction& instruction) {
     if (transfer.atomic == Atomic::kCompareSwap)
       std::swap(registers.data, registers.second_data);
   }
-  LaneAddresses addresses(wave.exec());
+  LaneAddresses addresses{wave.exec()};
   if (kAddressing(wave, instruction, addresses))
     update_lanes(wave, addresses, transfer, registers);
 }
@@ -159,16 +135,16 @@ void update(Wave& wave, const Instruction& instruction) {
 template <Access kAccess, unsigned kStride>
 void access_pair(Wave& wave, const Instruction& instruction) {
   const Transfer transfer = instruction.opcode->transfer;
-  LaneAddresses addresses[] = {LaneAddresses(wave.exec()), LaneAddresses(wave.exec())};
-  for (unsigned i = 0; i < 2; ++i)
-    set_shared(wave, instruction, addresses[i],
-               field(instruction.immediate, 8 * i, 8) * kStride * transfer.bytes);
-  for (int i = 0; i < 2 && wave.state == Wave::State::kRunning; ++i) {
+  // The first load may overwrite the register.
+  Lanes& words = wave.vectors[kFirstOperandCopy];
+  copy_lanes(*address_rows(wave, instruction), words, wave.exec());
+  LaneAddresses addresses{wave.exec(), shared_address(0), &words};
+  for (unsigned i = 0; i < 2 && wave.state == Wave::State::kRunning; ++i) {
+    addresses.offset = field(instruction.immediate, 8 * i, 8) * kStride * transfer.bytes;
     if (kAccess == Access::kRead)
-      load_lanes(wave, addresses[i], transfer,
-                 instruction.destination.index + i * transfer.bytes / 4);
+      load_lanes(wave, addresses, transfer, instruction.destination.index + i * transfer.bytes / 4);
     else
-      store_lanes(wave, addresses[i], transfer, instruction.sources[kData + i].index);
+      store_lanes(wave, addresses, transfer, instruction.sources[kData + i].index);
   }
 }
 

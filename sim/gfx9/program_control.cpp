@@ -206,8 +206,8 @@ constexpr Opcode kBuffer[] = {
     {40, "buffer_wbl2", {fence}, kFromGfx90a},
     {41, "buffer_invl2", {invalidate_vector_cache}, kFromGfx90a | kBeforeGfx942},
     {41, "buffer_inv", {invalidate_vector_cache}, kFromGfx942},
-    {62, "buffer_wbinvl1", {invalidate_vector_cache}},
-    {63, "buffer_wbinvl1_vol", {invalidate_vector_cache}},
+    {62, "buffer_wbinvl1", {invalidate_vector_cache}, kBeforeGfx942},
+    {63, "buffer_wbinvl1_vol", {invalidate_vector_cache}, kBeforeGfx942},
 };
 
 }  // namespace

@@ -8,13 +8,44 @@ namespace {
 constexpr u32 u24(u32 a) { return a & 0xff'ffff; }
 constexpr i64 i24(u32 a) { return sign_extend(a, 24); }
 
-constexpr Flagged<u32> add_with_carry(u32 a, u32 b, bool carry) {
-  const u32 sum = a + b + (carry ? 1 : 0);
-  return {sum, ((a & b) | ((a | b) & ~sum)) >> 31 != 0};
-}
-constexpr Flagged<u32> subtract_with_borrow(u32 a, u32 b, bool borrow) {
-  const u32 difference = a - b - (borrow ? 1 : 0);
-  return {difference, ((~a & b) | ((~a | b) & difference)) >> 31 != 0};
+enum class Sum { kAdd, kSubtract, kSubtractReversed };
+
+/// Every address is made of these, so they find their carries with few steps.
+template <Sum kSum>
+struct WithCarry {
+  template <class Host>
+  static u64 run(Lanes* result, const Lanes* a, const Lanes* b, const Lanes*, u64 carries_in,
+                 u64 lanes) {
+    const Lanes& left = kSum == Sum::kSubtractReversed ? *b : *a;
+    const Lanes& right = kSum == Sum::kSubtractReversed ? *a : *b;
+    Lanes sums;
+    Lanes carries;
+    Host::overwrite(sums, lanes, [&](size_t lane) {
+      return kSum == Sum::kAdd ? left[lane] + right[lane] : left[lane] - right[lane];
+    });
+    if ((carries_in &= lanes) != 0)
+      Host::assign(sums, carries_in, [&](size_t lane) {
+        return kSum == Sum::kAdd ? sums[lane] + 1 : sums[lane] - 1;
+      });
+    Host::overwrite(carries, lanes, [&](size_t lane) {
+      const u32 x = kSum == Sum::kAdd ? left[lane] : ~left[lane];
+      return (x & right[lane]) |
+             ((x | right[lane]) & (kSum == Sum::kAdd ? ~sums[lane] : sums[lane]));
+    });
+    Host::assign(*result, lanes, [&](size_t lane) { return sums[lane]; });
+    return Host::top_bits(carries, lanes);
+  }
+};
+
+/// `carry` is Type::kMask for an opcode that reads one.
+template <Sum kSum>
+constexpr Semantics with_carry(Type carry = Type::kNone) {
+  return {execute_lanewise,
+          Type::kU32,
+          true,
+          {Type::kU32, Type::kU32, carry},
+          kForms<WithCarry<kSum>>,
+          kForms<WithCarry<kSum>>};
 }
 
 /// The second result is bit 64 of the exact sum.
@@ -96,16 +127,12 @@ constexpr Opcode kVop2[] = {
     {19, "v_and_b32", vectorised(kAnd<u32>)},
     {20, "v_or_b32", vectorised(kOr<u32>)},
     {21, "v_xor_b32", vectorised(kXor<u32>)},
-    {25, "v_add_co_u32", vectorised([](u32 a, u32 b) { return add_with_carry(a, b, false); })},
-    {26, "v_sub_co_u32",
-     vectorised([](u32 a, u32 b) { return subtract_with_borrow(a, b, false); })},
-    {27, "v_subrev_co_u32",
-     vectorised([](u32 a, u32 b) { return subtract_with_borrow(b, a, false); })},
-    {28, "v_addc_co_u32", vectorised([](u32 a, u32 b, bool c) { return add_with_carry(a, b, c); })},
-    {29, "v_subb_co_u32",
-     vectorised([](u32 a, u32 b, bool c) { return subtract_with_borrow(a, b, c); })},
-    {30, "v_subbrev_co_u32",
-     vectorised([](u32 a, u32 b, bool c) { return subtract_with_borrow(b, a, c); })},
+    {25, "v_add_co_u32", with_carry<Sum::kAdd>()},
+    {26, "v_sub_co_u32", with_carry<Sum::kSubtract>()},
+    {27, "v_subrev_co_u32", with_carry<Sum::kSubtractReversed>()},
+    {28, "v_addc_co_u32", with_carry<Sum::kAdd>(Type::kMask)},
+    {29, "v_subb_co_u32", with_carry<Sum::kSubtract>(Type::kMask)},
+    {30, "v_subbrev_co_u32", with_carry<Sum::kSubtractReversed>(Type::kMask)},
     {38, "v_add_u16", kIntegerAdd<u16>, kSaturates},
     {39, "v_sub_u16", kIntegerSubtract<u16>, kSaturates},
     {40, "v_subrev_u16", lanewise(kSubtractReversed<u16>)},

@@ -36,20 +36,64 @@ void execute_packed(Wave& wave, const Instruction& instruction) {
                wave.vectors[instruction.destination.index + i], wave.exec());
 }
 
+template <class Host>
+void put_pair(Wave& wave, const Instruction& instruction, const Lanes* halves) {
+  for (int i = 0; i < 2; ++i)
+    Host::assign(wave.vectors[instruction.destination.index + i], wave.exec(),
+                 [&](size_t lane) { return halves[i][lane]; });
+}
+
 constexpr Semantics packed(Semantics half) {
   half.execute = execute_packed;
   return half;
 }
 
 /// Each half of the result comes from its own source, and OP_SEL chooses for both.
-void move_packed(Wave& wave, const Instruction& instruction) {
-  Lanes halves[2];
-  for (int i = 0; i < 2; ++i) {
-    const bool is_high = bit(instruction.packed.select_low, i);
-    halves[i] = wave.read_lanes(half_of(instruction.sources[i], Type::kU32, is_high));
+struct MovePair {
+  template <class Host>
+  static void run(Wave& wave, const Instruction& instruction) {
+    Lanes halves[2];
+    for (int i = 0; i < 2; ++i)
+      Host::copy(&halves[i], source_rows<Host>(wave, instruction, i,
+                                               true)[bit(instruction.packed.select_low, i)]);
+    put_pair<Host>(wave, instruction, halves);
   }
-  for (int i = 0; i < 2; ++i)
-    copy_lanes(halves[i], wave.vectors[instruction.destination.index + i], wave.exec());
+};
+
+/// In single precision, each half is a register as it stands, unless it is negated.
+struct OnPairs {
+  template <class Host>
+  static void run(Wave& wave, const Instruction& instruction) {
+    const PackedModifiers& packed = instruction.packed;
+    if (!wave.is_in_plain_mode() || instruction.clamp)
+      return execute_packed(wave, instruction);
+    const u64 lanes = wave.exec();
+    const int count = instruction.opcode->semantics.sources[2] == Type::kNone ? 2 : 3;
+    const Lanes* pairs[3] = {};
+    for (int i = 0; i < count; ++i)
+      pairs[i] = source_rows<Host>(wave, instruction, i, true);
+    Lanes halves[2];
+    for (const bool is_high : {false, true}) {
+      Lanes negated[3];
+      const Lanes* sources[3] = {};
+      for (int i = 0; i < count; ++i) {
+        const Lanes& words = pairs[i][bit(is_high ? packed.select_high : packed.select_low, i)];
+        sources[i] = &words;
+        if (bit(is_high ? packed.negate_high : packed.negate_low, i)) {
+          Host::overwrite(negated[i], lanes,
+                          [&](size_t lane) { return words[lane] ^ 0x8000'0000; });
+          sources[i] = &negated[i];
+        }
+      }
+      instruction.compute(&halves[is_high], sources[0], sources[1], sources[2], 0, lanes);
+    }
+    put_pair<Host>(wave, instruction, halves);
+  }
+};
+
+constexpr Semantics on_pairs(Semantics half) {
+  half.execute = execute_best<OnPairs>;
+  return half;
 }
 
 /// A single-precision FMA whose sources may be halves: OP_SEL_HI says which, NEG_HI means ABS.
@@ -122,10 +166,13 @@ constexpr Opcode kVop3p[] = {
     {41, "v_dot4_u32_u8", kDot<u32, 8>},
     {42, "v_dot8_i32_i4", kDot<i32, 4>},
     {43, "v_dot8_u32_u4", kDot<u32, 4>},
-    {48, "v_pk_fma_f32", packed(vectorised(kFma<f32>)), kFromGfx90a | kTakesPairs},
-    {49, "v_pk_mul_f32", packed(vectorised(kMultiply<f32>)), kFromGfx90a | kTakesPairs},
-    {50, "v_pk_add_f32", packed(vectorised(kAdd<f32>)), kFromGfx90a | kTakesPairs},
-    {51, "v_pk_mov_b32", {move_packed, Type::kU64, false, {Type::kU32, Type::kU32}}, kFromGfx90a},
+    {48, "v_pk_fma_f32", on_pairs(vectorised(kFma<f32>)), kFromGfx90a | kTakesPairs},
+    {49, "v_pk_mul_f32", on_pairs(vectorised(kMultiply<f32>)), kFromGfx90a | kTakesPairs},
+    {50, "v_pk_add_f32", on_pairs(vectorised(kAdd<f32>)), kFromGfx90a | kTakesPairs},
+    {51,
+     "v_pk_mov_b32",
+     {execute_best<MovePair>, Type::kU64, false, {Type::kU32, Type::kU32}},
+     kFromGfx90a},
 };
 
 constexpr Opcode kVop2[] = {

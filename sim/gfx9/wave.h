@@ -10,6 +10,7 @@
 #include "sim/core/observer.h"
 #include "sim/gfx9/fault.h"
 #include "sim/gfx9/instruction.h"
+#include "sim/lanes/access_history.h"
 
 namespace tenure::sim {
 class MemoryView;
@@ -22,7 +23,8 @@ class Code;
 /// After the accumulation registers come a few that no instruction names. They hold intermediate
 /// results, and they keep the widest access to the last register in bounds.
 inline constexpr unsigned kFirstSpareRegister = 2 * kFirstAccumulator;
-inline constexpr unsigned kVectorRegisters = kFirstSpareRegister + 4;
+inline constexpr unsigned kFirstOperandCopy = kFirstSpareRegister + 4;  ///< Two for each source.
+inline constexpr unsigned kVectorRegisters = kFirstOperandCopy + 6;
 
 /// The numbers of the lanes in a mask, for a range-based loop.
 class ActiveLanes {
@@ -74,6 +76,7 @@ struct Wave {
 
   GroupMemory* memory = nullptr;
   Scratch scratch;
+  AccessHistory history;
   Fault fault;  ///< In the state kFaulted.
 
   // For the observer.
@@ -108,6 +111,8 @@ struct Wave {
   /// Zero if none is active.
   int first_lane() const { return std::countr_zero(exec()) % kLanes; }
   bool keeps_f32_denormals() const { return (mode & 0x30) != 0; }
+  /// Nothing but an instruction's own modifiers stands between its registers and its arithmetic.
+  bool is_in_plain_mode() const { return !indexes_registers && keeps_f32_denormals(); }
 
   /// An integer from an operand that is the same in all lanes.
   template <class T>

@@ -4,123 +4,167 @@
 // lanes, and mostly they are evenly spaced, so that the first and the last answer for all.
 
 #include <cstring>
+#include <optional>
 
 #include "sim/core/atomics.h"
 #include "sim/core/memory_view.h"
 #include "sim/core/observer.h"
+#include "sim/lanes/access_history.h"
 #include "sim/lanes/lane_loops.h"
 
 namespace tenure::sim {
 
-/// The lanes of one access that lie in one window.
+/// The step from each of `lanes` to the next lane, if it is the same, and fits 32 bits. Where the
+/// first two lie apart it tries only zero and `likely`.
+template <class Host, class T, size_t kLanes>
+std::optional<uint32_t> find_stride(const LaneArray<T, kLanes>& row, uint64_t lanes,
+                                    uint32_t likely) {
+  const unsigned first = std::countr_zero(lanes);
+  const uint64_t others = lanes & (lanes - 1);
+  if (others == 0)
+    return 0;
+  const unsigned second = std::countr_zero(others);
+  const T step = row[second] - row[first];
+  const uint32_t stride = step == 0 || second == first + 1 ? step : likely;
+  return Host::is_progression(row, lanes, T(row[first] - T{first} * stride), T{stride})
+             ? std::optional(stride)
+             : std::nullopt;
+}
+
+/// The addresses of one access, and those of its lanes that lie in one window.
 template <size_t kLanes>
 class LaneGroup {
  public:
-  LaneArray<Address, kLanes> addresses;
+  /// `address_of(lane)` gives the addresses of `lanes`. If there is a `stride` they are that far
+  /// apart, unless some sum in them wraps.
+  template <class Host, class AddressOf>
+  void set_addresses(uint64_t lanes, std::optional<uint32_t> stride, AddressOf address_of) {
+    const unsigned first = std::countr_zero(lanes);
+    const unsigned last = 63 - std::countl_zero(lanes);
+    stride_ = stride.value_or(0);
+    origin_ = address_of(first) - first * stride_;
+    is_strided_ = stride && address_of(last) == origin_ + last * stride_;
+    if (!is_strided_)
+      Host::overwrite(addresses_, lanes, address_of);
+  }
 
-  /// Becomes those of `candidates` whose access is aligned and within `window`, as the first's is.
+  Address address(size_t lane) const {
+    return is_strided_ ? origin_ + lane * stride_ : addresses_[lane];
+  }
+
+  /// Takes those of `candidates` whose access is aligned and within `window`, as the first's is.
   template <class Host>
   void select(uint64_t candidates, Window window, unsigned bytes, unsigned alignment) {
     window_ = window;
     bytes_ = bytes;
     lanes_ = candidates;
-    const unsigned first = std::countr_zero(candidates);
-    const unsigned last = 63 - std::countl_zero(candidates);
-    const unsigned second = first == last ? first : std::countr_zero(candidates & (candidates - 1));
-    const uint64_t step = addresses[second] - addresses[first];
-    const uint64_t stride = stride_ = step == 0 || second == first + 1 ? uint32_t(step) : bytes;
-    const Address origin = origin_ = addresses[first] - first * stride;
-    is_strided_ = (stride & (alignment - 1)) == 0 && window.holds(addresses[last], bytes) &&
-                  Host::template test<Address, kLanes>(candidates, [&](size_t lane) {
-                    return addresses[lane] != origin + kNumbers[lane] * stride;
-                  }) == 0;
-    if (!is_strided_)
-      lanes_ = Host::template test<Address, kLanes>(candidates, [&](size_t lane) -> bool {
-        return (addresses[lane] - window.base <= window.size - bytes) &
-               ((addresses[lane] & (alignment - 1)) == 0);
-      });
+    if (is_strided_) {
+      if ((stride_ & (alignment - 1)) == 0 &&
+          window.holds(address(63 - std::countl_zero(candidates)), bytes)) [[likely]]
+        return;
+      for (size_t lane = 0; lane < kLanes; ++lane)
+        addresses_[lane] = address(lane);
+      is_strided_ = false;
+    }
+    lanes_ = Host::template test<Address, kLanes>(candidates, [&](size_t lane) -> bool {
+      return (addresses_[lane] - window.base <= window.size - bytes) &
+             ((addresses_[lane] & (alignment - 1)) == 0);
+    });
   }
 
-  /// Becomes lanes that have no memory.
+  /// Takes lanes that have no memory.
   void select_refused(uint64_t lanes) { lanes_ = lanes; }
 
   uint64_t lanes() const { return lanes_; }
   const Window& window() const { return window_; }
   bool is_uniform() const { return is_strided_ && stride_ == 0; }
   /// From the start of the window. The second is for a uniform access.
-  uint64_t offset(unsigned lane) const { return addresses[lane] - window_.base; }
+  uint64_t offset(unsigned lane) const { return address(lane) - window_.base; }
   uint64_t offset() const { return origin_ - window_.base; }
-  std::byte* at(unsigned lane) const { return window_.at(addresses[lane]); }
+  std::byte* at(unsigned lane) const { return window_.at(address(lane)); }
 
-  /// The T at `offset` from each lane's address, side by side, in `buffer` or else in place.
-  template <class Host, class T>
-  const std::byte* read(unsigned offset, LaneArray<T, kLanes>& buffer) const {
-    const Address shift = reinterpret_cast<Address>(window_.data) - window_.base + offset;
-    if (is_uniform()) {
-      const T value = load<T>(origin_ + shift);
-      Host::overwrite(buffer, lanes_, [&](size_t) { return value; });
-    } else if (Host::kHasVectors && is_dense<T>() && window_.holds(origin_, sizeof buffer)) {
-      return window_.at(origin_);
-    } else {
-      visit<Host>([&](size_t lane) { buffer[lane] = load<T, Host>(addresses[lane] + shift); });
-    }
-    return reinterpret_cast<const std::byte*>(buffer.data());
+  /// For an access to global memory.
+  template <class Instruction>
+  void prefetch_next(AccessHistory& history, const Instruction& instruction) const {
+    if (is_strided_ && stride_ == bytes_)
+      history.note(instruction, origin_ + to_host(0), kLanes * bytes_);
+  }
+
+  /// Calls `use(value_of)`, where `value_of(lane)` is the T at `offset` from the lane's address.
+  template <class Host, class T, class Use>
+  void read(unsigned offset, Use use) const {
+    if (is_uniform())
+      return use([value = load<T>(origin_ + to_host(offset))](size_t) { return value; });
+    LaneArray<T, kLanes> gathered;
+    auto values = reinterpret_cast<Address>(gathered.data());
+    if (Host::kHasVectors && is_dense<T>() && window_.holds(origin_, sizeof gathered))
+      values = origin_ + to_host(0);
+    else
+      visit<Host>(offset, [&](size_t lane, Address from) { gathered[lane] = load<T, Host>(from); });
+    use([first = reinterpret_cast<const std::byte*>(values)](size_t lane) {
+      return element<T>(first, lane);
+    });
   }
 
   /// Of lanes with one address, the last has the last word.
   template <class Host, class T>
   void write(unsigned offset, const LaneArray<T, kLanes>& values) const {
-    const Address shift = reinterpret_cast<Address>(window_.data) - window_.base + offset;
     if (is_uniform())
-      store<T>(origin_ + shift, values[63 - std::countl_zero(lanes_)]);
+      store<T>(origin_ + to_host(offset), values[63 - std::countl_zero(lanes_)]);
     else if (Host::kHasVectors && is_dense<T>() && lanes_ == kEveryLane<kLanes>)
-      std::memcpy(window_.at(origin_), values.data(), kLanes * sizeof(T));
+      Host::copy(window_.at(origin_), values);
     else
-      visit<Host>([&](size_t lane) { store<T, Host>(addresses[lane] + shift, values[lane]); });
+      visit<Host>(offset, [&](size_t lane, Address to) { store<T, Host>(to, values[lane]); });
   }
 
-  /// For an observer, whose addresses of the window start at `base`. The group takes them on.
-  WarpAccess describe(WarpStep step, MemorySpace space, Ordering ordering, Address base) {
-    if (const uint64_t shift = base - window_.base; shift != 0) {
-      window_.base = base;
-      origin_ += shift;
-      for_each_lane(lanes_, [&](unsigned lane) { addresses[lane] += shift; });
-    }
+  /// For an observer, whose addresses of the window start at `base`. `scratch` may hold them.
+  WarpAccess describe(WarpStep step, MemorySpace space, Ordering ordering, Address base,
+                      LaneArray<Address, kLanes>& scratch) const {
+    const uint64_t shift = base - window_.base;
     step.lanes = lanes_;
-    return {step,    space,  ordering, bytes_, is_strided_ ? nullptr : addresses.data(),
-            origin_, stride_};
+    WarpAccess access{step, space, ordering, bytes_, nullptr, origin_ + shift, stride_};
+    if (!is_strided_) {
+      for (size_t lane = 0; lane < kLanes && shift != 0; ++lane)
+        scratch[lane] = addresses_[lane] + shift;
+      access.addresses = shift != 0 ? scratch.data() : addresses_.data();
+    }
+    return access;
   }
 
  private:
-  static constexpr LaneArray<uint64_t, kLanes> kNumbers = [] {
-    LaneArray<uint64_t, kLanes> numbers{};
-    for (size_t lane = 0; lane < kLanes; ++lane)
-      numbers[lane] = lane;
-    return numbers;
-  }();
-
   template <class T>
   bool is_dense() const {
     return is_strided_ && stride_ == sizeof(T) && bytes_ == sizeof(T);
   }
 
+  /// What leads from a lane's address to the host's of the byte at `offset`.
+  Address to_host(unsigned offset) const {
+    return reinterpret_cast<Address>(window_.data) - window_.base + offset;
+  }
+
   template <class Host, class Visit>
-  void visit(Visit visit_lane) const {
-    if (!Host::kHasVectors || lanes_ != kEveryLane<kLanes>)
-      return for_each_lane(lanes_, visit_lane);
-#pragma GCC unroll 8
-    for (size_t lane = 0; lane < kLanes; ++lane)
-      visit_lane(lane);
+  void visit(unsigned offset, Visit visit_lane) const {
+    const Address shift = to_host(offset);
+    if (!Host::kHasVectors || lanes_ != kEveryLane<kLanes>) {
+      for_each_lane(lanes_, [&](size_t lane) { visit_lane(lane, address(lane) + shift); });
+    } else if (const uint64_t stride = stride_; is_strided_) {
+      Address at = origin_ + shift;
+#pragma GCC unroll 4
+      for (size_t lane = 0; lane < kLanes; ++lane, at += stride)
+        visit_lane(lane, at);
+    } else {
+#pragma GCC unroll 4
+      for (size_t lane = 0; lane < kLanes; ++lane)
+        visit_lane(lane, addresses_[lane] + shift);
+    }
   }
 
   // An aligned access is indivisible on the host either way, but a sanitizer must be told so.
   template <class T, class Host = Portable>
   static T load(Address from) {
-    if (!Host::kHasVectors && from % sizeof(T) == 0)
-      return load_shared<T>(reinterpret_cast<const std::byte*>(from));
-    T value;
-    std::memcpy(&value, reinterpret_cast<const void*>(from), sizeof value);
-    return value;
+    const auto* const bytes = reinterpret_cast<const std::byte*>(from);
+    return !Host::kHasVectors && from % sizeof(T) == 0 ? load_shared<T>(bytes)
+                                                       : element<T>(bytes, 0);
   }
   template <class T, class Host = Portable>
   static void store(Address to, T value) {
@@ -130,20 +174,13 @@ class LaneGroup {
       std::memcpy(reinterpret_cast<void*>(to), &value, sizeof value);
   }
 
+  LaneArray<Address, kLanes> addresses_;
+  bool is_strided_;  ///< Then lane `l` is at `origin_ + l * stride_` instead.
+  Address origin_;
+  uint64_t stride_;
   uint64_t lanes_;
   Window window_;
   uint32_t bytes_;
-  bool is_strided_;  ///< Then lane `l` is at `origin_ + l * stride_`.
-  Address origin_;
-  uint64_t stride_;
 };
-
-/// Element `lane` of what LaneGroup::read() gives.
-template <class T>
-T element(const std::byte* values, size_t lane) {
-  T value;
-  std::memcpy(&value, values + lane * sizeof value, sizeof value);
-  return value;
-}
 
 }  // namespace tenure::sim

@@ -44,23 +44,52 @@ struct Portable {
     return passed;
   }
 
+  /// Those of `lanes` whose word has its top bit set.
+  template <class T, size_t kLanes>
+  static uint64_t top_bits(const LaneArray<T, kLanes>& words, uint64_t lanes) {
+    return test<T, kLanes>(lanes,
+                           [&](size_t lane) { return words[lane] >> (8 * sizeof(T) - 1) != 0; });
+  }
+
+  /// Whether each of `lanes` has `origin + lane * step`.
+  template <class T, size_t kLanes>
+  static bool is_progression(const LaneArray<T, kLanes>& row, uint64_t lanes, T origin, T step) {
+    return test<T, kLanes>(lanes, [&](T lane) { return row[lane] != origin + lane * step; }) == 0;
+  }
+
+  /// `to[lane] = from[sources[lane]]` in `lanes`. The three arrays are apart.
+  template <size_t kLanes>
+  static void permute(LaneArray<uint32_t, kLanes>& to, const LaneArray<uint32_t, kLanes>& from,
+                      const LaneArray<uint32_t, kLanes>& sources, uint64_t lanes) {
+    assign(to, lanes, [&](size_t lane) { return from[sources[lane]]; });
+  }
+
+  template <class T, size_t kLanes>
+  static void copy(void* to, const LaneArray<T, kLanes>& from) {
+    std::memcpy(to, &from, kLanes * sizeof(T));
+  }
+
   template <class Body, class R, class... A>
   [[gnu::flatten, gnu::noinline]] static R compiled(A... arguments) {
     return Body::template run<Portable>(arguments...);
   }
 };
 
-/// The same loops, a chunk of lanes at a time. Host has the two steps that take a mask.
+/// The same loops, a chunk of lanes at a time. Host has the steps that need intrinsics.
 template <class Host>
-struct Chunked {
+struct Chunked : Portable {
   static constexpr bool kHasVectors = true;
   static constexpr size_t kChunk = 16;
 
   template <class T, size_t kLanes, class Compute>
   static void assign(LaneArray<T, kLanes>& to, uint64_t lanes, Compute compute) {
+    LaneArray<T, kLanes> values;
+    overwrite(values, lanes, compute);
+    if (lanes == kEveryLane<kLanes>) [[likely]]
+      return copy(&to, values);
 #pragma GCC unroll 4
     for (size_t first = 0; first < kLanes; first += kChunk)
-      Host::blend(&to[first], chunk<T>(first, compute).data(), lanes >> first);
+      Host::blend(&to[first], &values[first], lanes >> first);
   }
 
   template <class T, size_t kLanes, class Compute>
@@ -74,22 +103,57 @@ struct Chunked {
   template <class T, size_t kLanes, class Holds>
   static uint64_t test(uint64_t lanes, Holds holds) {
     using Flag = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
-    const auto flag = [&](size_t lane) { return holds(lane) ? ~Flag{0} : 0; };
+    LaneArray<Flag, kLanes> flags;
+    overwrite(flags, lanes, [&](size_t lane) { return holds(lane) ? ~Flag{0} : 0; });
+    return top_bits(flags, lanes);
+  }
+
+  template <class T, size_t kLanes>
+  static uint64_t top_bits(const LaneArray<T, kLanes>& words, uint64_t lanes) {
     uint64_t passed = 0;
 #pragma GCC unroll 4
     for (size_t first = 0; first < kLanes; first += kChunk)
-      passed |= uint64_t{Host::signs(chunk<Flag>(first, flag).data())} << first;
+      passed |= uint64_t{Host::signs(&words[first])} << first;
     return passed & lanes;
   }
 
- private:
-  template <class T, class Compute>
-  static LaneArray<T, kChunk> chunk(size_t first, Compute compute) {
-    LaneArray<T, kChunk> values;
+  template <class T, size_t kLanes>
+  static bool is_progression(const LaneArray<T, kLanes>& row, uint64_t lanes, T origin, T step) {
+    constexpr size_t kLine = 64 / sizeof(T);
+    const LaneArray<T, kLanes>& numbers = kLaneNumbers<T, kLanes>;
+    if (lanes != kEveryLane<kLanes>)
+      return test<T, kLanes>(lanes, [&](size_t lane) {
+               return row[lane] != origin + numbers[lane] * step;
+             }) == 0;
+    LaneArray<T, kLine> expected;
+    LaneArray<T, kLine> differences;
+    overwrite_line(expected, [&](size_t i) { return origin + numbers[i] * step; });
+    overwrite_line(differences, [&](size_t i) { return row[i] ^ expected[i]; });
 #pragma GCC unroll 4
-    for (size_t i = 0; i < kChunk; ++i)
-      values[i] = compute(first + i);
-    return values;
+    for (size_t first = kLine; first < kLanes; first += kLine)
+      overwrite_line(differences, [&](size_t i) {
+        return differences[i] | (row[first + i] ^ (expected[i] + T(first) * step));
+      });
+    return Host::is_zero_line(differences.data());
+  }
+
+  template <class T, size_t kLanes>
+  static void copy(void* to, const LaneArray<T, kLanes>& from) {
+    if constexpr (kLanes * sizeof(T) < 64)
+      return Portable::copy(to, from);
+#pragma GCC unroll 8
+    for (size_t at = 0; at + 64 <= kLanes * sizeof(T); at += 64)
+      Host::copy_line(static_cast<std::byte*>(to) + at,
+                      reinterpret_cast<const std::byte*>(&from) + at);
+  }
+
+ private:
+  /// With overwrite(), so short a loop would be unrolled before it could be vectorised.
+  template <class T, size_t kLine, class Compute>
+  static void overwrite_line(LaneArray<T, kLine>& to, Compute compute) {
+#pragma GCC unroll 2
+    for (size_t i = 0; i < kLine; ++i)
+      to[i] = compute(i);
   }
 };
 
@@ -122,6 +186,16 @@ struct Avx2 : Chunked<Avx2> {
     return mask;
   }
 
+  [[TENURE_AVX2]] static void copy_line(std::byte* to, const std::byte* from) {
+    _mm256_storeu_si256(reinterpret_cast<__m256i*>(to), load(from));
+    _mm256_storeu_si256(reinterpret_cast<__m256i*>(to) + 1, load(from + sizeof(__m256i)));
+  }
+
+  [[TENURE_AVX2]] static bool is_zero_line(const void* line) {
+    const __m256i both = load(line) | load(static_cast<const __m256i*>(line) + 1);
+    return _mm256_testz_si256(both, both) != 0;
+  }
+
   template <class Body, class R, class... A>
   [[TENURE_AVX2, gnu::flatten, gnu::noinline]] static R compiled(A... arguments) {
     return Body::template run<Avx2>(arguments...);
@@ -135,8 +209,12 @@ struct Avx512 : Chunked<Avx512> {
     for (size_t i = 0; i < kChunk; i += sizeof(__m512i) / sizeof(T)) {
       const __m512i old = _mm512_load_si512(to + i);
       const __m512i values = _mm512_load_si512(from + i);
-      _mm512_store_si512(to + i, sizeof(T) == 4 ? _mm512_mask_blend_epi32(mask, old, values)
-                                                : _mm512_mask_blend_epi64(mask >> i, old, values));
+      __m512i blended = sizeof(T) == 4 ? _mm512_mask_blend_epi32(mask, old, values)
+                                       : _mm512_mask_blend_epi64(mask >> i, old, values);
+      // The compiler would make this a masked store, which the next load takes twice as long to
+      // see.
+      asm("" : "+v"(blended));
+      _mm512_store_si512(to + i, blended);
     }
   }
 
@@ -147,6 +225,33 @@ struct Avx512 : Chunked<Avx512> {
     else
       return _mm512_kunpackb(_mm512_movepi64_mask(_mm512_load_si512(flags + 8)),
                              _mm512_movepi64_mask(_mm512_load_si512(flags)));
+  }
+
+  [[TENURE_AVX512]] static void copy_line(std::byte* to, const std::byte* from) {
+    _mm512_storeu_si512(to, _mm512_load_si512(from));
+  }
+
+  [[TENURE_AVX512]] static bool is_zero_line(const void* line) {
+    const __m512i bits = _mm512_load_si512(line);
+    return _mm512_test_epi32_mask(bits, bits) == 0;
+  }
+
+  template <size_t kLanes>
+  [[TENURE_AVX512]] static void permute(LaneArray<uint32_t, kLanes>& to,
+                                        const LaneArray<uint32_t, kLanes>& from,
+                                        const LaneArray<uint32_t, kLanes>& sources, uint64_t) {
+#pragma GCC unroll 4
+    for (size_t first = 0; first < kLanes; first += kChunk) {
+      const __m512i wanted = _mm512_load_si512(&sources[first]);
+      __m512i found = _mm512_permutex2var_epi32(_mm512_load_si512(&from[0]), wanted,
+                                                _mm512_load_si512(&from[16]));
+      if constexpr (kLanes == 64)
+        found =
+            _mm512_mask_blend_epi32(_mm512_test_epi32_mask(wanted, _mm512_set1_epi32(32)), found,
+                                    _mm512_permutex2var_epi32(_mm512_load_si512(&from[32]), wanted,
+                                                              _mm512_load_si512(&from[48])));
+      _mm512_store_si512(&to[first], found);
+    }
   }
 
   template <class Body, class R, class... A>

@@ -4,7 +4,7 @@ tenure_engine(tenure_sim_ptx
   SOURCES
     # From an image to a program.
     fat_binary.cpp image.cpp lexer.cpp parser.cpp types.cpp linker.cpp function_builder.cpp
-    flow_order.cpp decoder.cpp
+    flow_order.cpp register_sharing.cpp decoder.cpp
     # The instruction families.
     instructions/bits.cpp instructions/collective.cpp instructions/compare.cpp
     instructions/control.cpp instructions/convert.cpp instructions/floating.cpp

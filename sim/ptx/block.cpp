@@ -107,18 +107,20 @@ void Block::arrive(unsigned barrier, Arrival arrival, Warp& warp) {
 void Block::on_warp_exit() {
   if (--live_warps_ != 0)
     for (unsigned barrier = 0; barrier < kBarrierCount; ++barrier)
-      release_if_complete(barrier);
+      if (!barriers_[barrier].warps.empty())
+        release_if_complete(barrier);
 }
 
 void Block::release_if_complete(unsigned barrier) {
   Barrier& state = barriers_[barrier];
-  if (state.warps.empty())
+  const uint32_t expected = state.total.expected_threads;
+  const bool lacks_threads = expected == 0 || state.warps.size() * kWarpSize < expected;
+  if (lacks_threads && state.warps.size() < live_warps_)
     return;
   // A barrier that waits only for warps that have exited is released.
   const auto still_here = static_cast<size_t>(
       std::ranges::count_if(state.warps, [](const Warp* warp) { return warp->alive() != 0; }));
-  const uint32_t expected = state.total.expected_threads;
-  if (still_here < live_warps_ && (expected == 0 || state.warps.size() * kWarpSize < expected))
+  if (lacks_threads && still_here < live_warps_)
     return;
   if (observer_)
     observer_->barrier();

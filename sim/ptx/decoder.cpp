@@ -32,18 +32,30 @@ void Decoder::decode() {
       computes = family.data() == arithmetic.data();
       opcode->decode(*this);
       require(modifiers_.empty());
-      for (Instruction& instruction : std::span(code).subspan(first))
-        mark_computed(instruction);
+      mark_operands(std::span(code).subspan(first));
       return;
     }
   }
   unsupported();
 }
 
-void Decoder::mark_computed(Instruction& instruction) const {
-  for (size_t i = 1; i < instruction.operands.size(); ++i)
-    if (std::ranges::count(computed_, instruction.operands[i]) != 0)
-      instruction.computed |= 1 << i;
+void Decoder::mark_operands(std::span<Instruction> emitted) const {
+  const auto is_named_once = [&](Slot slot) {
+    ptrdiff_t count = 0;
+    for (const Instruction& instruction : emitted)
+      count += std::ranges::count(instruction.operands, slot);
+    return count == 1;
+  };
+  for (Instruction& instruction : emitted) {
+    for (size_t i = 0; i < instruction.operands.size(); ++i) {
+      const Slot slot = instruction.operands[i];
+      if (i != 0 && std::ranges::count(computed_, slot) != 0)
+        instruction.computed |= 1 << i;
+      if (!instruction.is_guarded && std::ranges::count(destinations_, slot) != 0 &&
+          is_named_once(slot))
+        instruction.overwritten |= 1 << i;
+    }
+  }
 }
 
 bool Decoder::has(std::string_view modifier) const {
@@ -138,7 +150,7 @@ Slot Decoder::destination(const syntax::Operand& operand, Type type) {
   const Slot slot = find(operand, type);
   if (slot.bank != Slot::kFrame)
     reject("{} can write only to a register", source_.opcode);
-  return slot;
+  return destinations_.emplace_back(slot);
 }
 
 std::pair<Slot, Slot> Decoder::destinations(size_t index, Type type) {

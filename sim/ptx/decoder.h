@@ -71,13 +71,14 @@ class Decoder {
 
  private:
   Slot find(const syntax::Operand& operand, Type type);
-  void mark_computed(Instruction& instruction) const;
+  void mark_operands(std::span<Instruction> emitted) const;
 
   FunctionBuilder& builder_;
   const syntax::Instruction& source_;
   std::string_view mnemonic_;
   std::vector<std::string_view> modifiers_;
   std::vector<Slot> computed_;
+  std::vector<Slot> destinations_;
 };
 
 struct Opcode {

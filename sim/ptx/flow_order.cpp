@@ -5,7 +5,6 @@
 namespace tenure::sim::ptx {
 namespace {
 
-using Blocks = std::vector<uint32_t>;
 constexpr uint32_t kNone = UINT32_MAX;
 
 /// Past so many steps the remaining loops keep their plain order, which costs only convergence.
@@ -63,7 +62,7 @@ Blocks gather_loops(Blocks order, const std::vector<Blocks>& predecessors) {
 
 }  // namespace
 
-void rank_blocks(std::span<Instruction> code, std::span<const Jump> jumps) {
+std::vector<Blocks> rank_blocks(std::span<Instruction> code, std::span<const Jump> jumps) {
   // Until the end, an instruction's rank is the number of its block.
   uint32_t count = 0;
   for (Instruction& instruction : code)
@@ -88,6 +87,7 @@ void rank_blocks(std::span<Instruction> code, std::span<const Jump> jumps) {
   const Blocks position = gather_loops(reverse_post_order(successors), predecessors);
   for (Instruction& instruction : code)
     instruction.rank = position[instruction.rank];
+  return predecessors;
 }
 
 }  // namespace tenure::sim::ptx

@@ -4,6 +4,7 @@
 
 #include "sim/ptx/addresses.h"
 #include "sim/ptx/decoder.h"
+#include "sim/ptx/register_sharing.h"
 #include "sim/ptx/rejection.h"
 
 namespace tenure::sim::ptx {
@@ -75,7 +76,7 @@ void FunctionBuilder::build() {
   }
   // The interpreter looks one instruction ahead for the end of a block.
   append({});
-  rank_blocks(function_.code, jumps_);
+  share_registers(function_, rank_blocks(function_.code, jumps_));
 }
 
 void FunctionBuilder::declare_parameters() {

@@ -30,8 +30,8 @@ constexpr CodeAddress code_address(size_t module, uint32_t line) { return module
 struct Slot {
   enum Bank : uint32_t { kFrame, kConstants, kSpecials, kBankCount };
 
-  Bank bank : 2 = kFrame;
-  uint32_t index : 30 = 0;
+  Bank bank : 8 = kFrame;
+  uint32_t index : 24 = 0;
 
   bool operator==(const Slot&) const = default;
 };
@@ -103,7 +103,10 @@ struct Instruction {
   bool guard_negated = false;
   /// Diverged lanes are rescheduled only before such an instruction.
   bool starts_block = false;
-  uint8_t computed = 0;  ///< A bit for each operand that it computes with, and does not just move.
+  /// A bit for each operand that it computes with, and does not just move.
+  uint8_t computed = 0;
+  /// A bit for each whose old value nothing can read afterwards.
+  uint8_t overwritten = 0;
   /// Of its block. Lanes at a lower rank run first, so that they meet the others again.
   uint32_t rank = 0;
   CodeAddress code = 0;

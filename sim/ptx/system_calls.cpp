@@ -113,6 +113,8 @@ uint64_t print(Warp& warp, unsigned lane, Arguments arguments) {
 uint64_t allocate(Warp& warp, unsigned, Arguments arguments) {
   const Launch& launch = warp.block().launch();
   const uint64_t bytes = arguments[0];
+  // LLVM's device runtime counts on the other warps having read a pointer before this sets it.
+  warp.give_way();
   if (bytes > launch.heap.limit)
     return 0;
   if (launch.heap.used.fetch_add(bytes) + bytes <= launch.heap.limit)

@@ -11,8 +11,6 @@ namespace tenure::sim::ptx {
 namespace {
 
 constexpr int kBasicBlocksPerTurn = 4096;
-/// More than a compare-and-swap loop needs when all lanes contend, so that it stays converged.
-constexpr int kPollsPerTurn = 2 * kWarpSize;
 /// A loop that spins on a plain load shows no polls.
 constexpr uint32_t kTurnsBeforeDeferring = 1024;
 
@@ -81,7 +79,8 @@ template <bool kIsObserved>
 Warp::Turn Warp::take_turn() {
   polls_ = 0;
   for (int done = 0; done < kBasicBlocksPerTurn; ++done) {
-    if ((running_.lanes == 0 || running_.order() >= order_to_yield_) && !schedule())
+    if ((running_.lanes == 0 || (!ready_.empty() && running_.order() >= order_to_yield_)) &&
+        !schedule())
       return done == 0 ? Turn::kBlocked : Turn::kWorked;
 
     // Only the last instruction of a basic block changes the strand.

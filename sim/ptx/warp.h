@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/core/memory_view.h"
+#include "sim/lanes/access_history.h"
 #include "sim/ptx/addresses.h"
 #include "sim/ptx/launch.h"
 
@@ -120,6 +121,9 @@ class Warp {
 
   /// Says that the strand may be waiting for another thread. After enough of these, others run.
   void note_poll() { ++polls_; }
+  /// Lets the others run now, as they would during a slow call.
+  void give_way() { polls_ = kPollsPerTurn; }
+  AccessHistory& history() { return history_; }
 
  private:
   struct Strand {
@@ -137,6 +141,8 @@ class Warp {
     Strand strand;
     BarrierUse use;  ///< With kWarpMeeting as the barrier, for meet().
   };
+  /// More than a compare-and-swap loop needs when all lanes contend, so that it stays converged.
+  static constexpr int kPollsPerTurn = 2 * kWarpSize;
   static constexpr unsigned kWarpMeeting = kBarrierCount;
 
   bool schedule();
@@ -180,6 +186,7 @@ class Warp {
   /// The running strand neither yields to nor joins a ready one while its order is below this.
   uint64_t order_to_yield_ = UINT64_MAX;
   std::vector<Waiter> waiting_;
+  AccessHistory history_;
   int polls_ = 0;
   uint32_t full_turns_ = 0;
 

@@ -3,12 +3,18 @@
 #include <fmt/core.h>
 
 #include "sim/ptx/block.h"
+#include "sim/ptx/rows.h"
 #include "sim/ptx/warp.h"
 
 namespace tenure::sim::ptx {
 
 void Warp::meet(const Instruction& instruction, LaneMask lanes, const Row& members,
                 Handler finish) {
+  // Mostly all the members are here already.
+  const uint64_t first = members[std::countr_zero(lanes)];
+  if ((first & alive_) == lanes && lanes_equal_to(members, first, lanes) == lanes)
+    return finish(*this, instruction, lanes);
+
   LaneMask wanted = 0;
   for_each_lane(lanes, [&](unsigned lane) {
     wanted |= members_[lane] = static_cast<LaneMask>(members[lane]);
@@ -52,7 +58,8 @@ void Warp::settle_barrier(unsigned barrier) {
     arrival.votes += std::popcount(use.votes);
     passing |= use.waits ? 0 : strand.lanes;
   }
-  release(barrier, passing);
+  if (passing != 0)
+    release(barrier, passing);
   block_.arrive(barrier, arrival, *this);
 }
 

@@ -4,7 +4,7 @@
 using namespace tenure::sim::gfx9;
 
 void fuzz(std::span<const std::byte> input) {
-  for (const Processor processor : {Processor::kGfx906, Processor::kGfx90a}) {
+  for (const Processor processor : {Processor::kGfx906, Processor::kGfx90a, Processor::kGfx942}) {
     const Code code(input, 0x1000, processor);
     size_t implemented = 0;
     for (const Instruction& instruction : code.instructions()) {

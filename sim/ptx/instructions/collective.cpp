@@ -12,22 +12,24 @@ namespace {
 // offers, and two more for a shuffle.
 enum WarpOperand { kResult, kFlag, kMembers, kOffer, kSourceLane, kBounds };
 
-template <Handler kFinish>
-void meet(Warp& warp, const Instruction& instruction, LaneMask lanes) {
-  const Slot offer = instruction.operands[kOffer];
-  const Type type = instruction.modes.source_type;
-  Row& offers = warp.offers();
-  if (type == Type::kPred) {
-    const LaneMask votes = warp.predicate(offer) ^ (instruction.modes.negate ? kAllLanes : 0);
-    fill_lanes(offers, 1, lanes & votes);
-    fill_lanes(offers, 0, lanes & ~votes);
-  } else {
-    const Row& values = warp.row(offer);
-    const uint64_t width = size_of(type) == 8 ? UINT64_MAX : UINT32_MAX;
-    for_each_lane(lanes, [&](unsigned lane) { offers[lane] = values[lane] & width; });
+/// The instruction's inner handler finishes it.
+struct Meet {
+  template <class Host>
+  static void run(Warp& warp, const Instruction& instruction, LaneMask lanes) {
+    const Slot offer = instruction.operands[kOffer];
+    const Type type = instruction.modes.source_type;
+    if (type == Type::kPred) {
+      const LaneMask votes = warp.predicate(offer) ^ (instruction.modes.negate ? kAllLanes : 0);
+      fill_lanes(warp.offers(), 1, lanes & votes);
+      fill_lanes(warp.offers(), 0, lanes & ~votes);
+    } else {
+      const Row& values = warp.row(offer);
+      const uint64_t width = size_of(type) == 8 ? UINT64_MAX : UINT32_MAX;
+      Host::assign(warp.offers(), lanes, [&](size_t lane) { return values[lane] & width; });
+    }
+    warp.meet(instruction, lanes, warp.row(instruction.operands[kMembers]), instruction.inner);
   }
-  warp.meet(instruction, lanes, warp.row(instruction.operands[kMembers]), kFinish);
-}
+};
 
 struct Answer {
   uint64_t result = 0;
@@ -54,38 +56,64 @@ void read_active_mask(Warp& warp, const Instruction& instruction, LaneMask lanes
 
 /// The mask of members is the last of the instruction's `operands`. The forms from before Volta
 /// have none, and take the lanes that are there.
-template <auto kAnswer>
-Instruction& emit_meeting(Decoder& d, size_t operands, std::pair<Slot, Slot> results, Slot offer) {
+Instruction& emit_meeting(Decoder& d, Handler finish, size_t operands,
+                          std::pair<Slot, Slot> results, Slot offer) {
   const bool has_mask = d.take("sync");
   d.expect_operands(has_mask ? operands : operands - 1);
   if (!has_mask)
     d.emit(read_active_mask, {kScratchSlot});
   Instruction& instruction = d.emit(
-      meet<finish<kAnswer>>, {results.first, results.second,
-                              has_mask ? d.source(operands - 1, Type::kB32) : kScratchSlot, offer});
+      kForms<Meet>.best(), {results.first, results.second,
+                            has_mask ? d.source(operands - 1, Type::kB32) : kScratchSlot, offer});
+  instruction.inner = finish;
   d.builder().end_block();
   return instruction;
 }
 
 enum Shuffle : uint8_t { kUp, kDown, kButterfly, kIndex };
 
-Answer shuffle(Warp& warp, const Instruction& instruction, unsigned lane, LaneMask) {
-  const auto self = static_cast<int>(lane);
-  const auto b = static_cast<int>(warp.row(instruction.operands[kSourceLane])[lane] % kWarpSize);
-  const uint64_t bounds = warp.row(instruction.operands[kBounds])[lane];
-  const auto segment = static_cast<int>((bounds >> 8) % kWarpSize);
-  const int limit = (self & segment) | (static_cast<int>(bounds % kWarpSize) & ~segment);
-  const int sources[] = {self - b, self + b, self ^ b, (self & segment) | (b & ~segment)};
-  const int source = sources[instruction.modes.variant];
-  const bool in_range = instruction.modes.variant == kUp ? source >= limit : source <= limit;
-  return {warp.offers()[in_range ? source : self], in_range};
-}
+template <Shuffle kKind>
+struct FinishShuffle {
+  template <class Host>
+  static void run(Warp& warp, const Instruction& instruction, LaneMask lanes) {
+    const Row& steps = warp.row(instruction.operands[kSourceLane]);
+    const Row& bounds = warp.row(instruction.operands[kBounds]);
+    /// Negative if it is out of range.
+    const auto source_of = [&](size_t lane) {
+      const int32_t self = kLaneNumbers<int32_t, kWarpSize>[lane];
+      const int32_t b = static_cast<uint32_t>(steps[lane]) % kWarpSize;
+      const int32_t segment = (static_cast<uint32_t>(bounds[lane]) >> 8) % kWarpSize;
+      const int32_t clamp = static_cast<uint32_t>(bounds[lane]) % kWarpSize;
+      const int32_t limit = (self & segment) | (clamp & ~segment);
+      const int32_t source =
+          std::array{self - b, self + b, self ^ b, (self & segment) | (b & ~segment)}[kKind];
+      return (kKind == kUp ? source >= limit : source <= limit) ? source : -1;
+    };
+    LaneArray<int32_t, kWarpSize> found;
+    LaneArray<uint32_t, kWarpSize> offers, sources, results;
+    Host::overwrite(found, lanes, source_of);
+    Host::overwrite(offers, kAllLanes, [&](size_t lane) { return warp.offers()[lane]; });
+    Host::overwrite(sources, lanes, [&](size_t lane) {
+      const int32_t self = kLaneNumbers<int32_t, kWarpSize>[lane];
+      return found[lane] < 0 ? self : found[lane];
+    });
+    Host::permute(results, offers, sources, lanes);
+    Host::assign(warp.row(instruction.operands[kResult]), lanes,
+                 [&](size_t lane) { return results[lane]; });
+    warp.set_predicate(instruction.operands[kFlag], lanes,
+                       Host::template test<int32_t, kWarpSize>(
+                           lanes, [&](size_t lane) { return found[lane] >= 0; }));
+  }
+};
 
 void decode_shuffle(Decoder& d) {
-  d.modes.variant = d.take_required({"up", "down", "bfly", "idx"});
+  static constexpr Forms<Handler> kKinds[] = {
+      kForms<FinishShuffle<kUp>>, kForms<FinishShuffle<kDown>>, kForms<FinishShuffle<kButterfly>>,
+      kForms<FinishShuffle<kIndex>>};
+  const Forms<Handler>& kind = kKinds[d.take_required({"up", "down", "bfly", "idx"})];
   d.require(d.take_type() == Type::kB32);
   Instruction& instruction =
-      emit_meeting<shuffle>(d, 5, d.destinations(0, Type::kB32), d.source(1, Type::kB32));
+      emit_meeting(d, kind.best(), 5, d.destinations(0, Type::kB32), d.source(1, Type::kB32));
   instruction.operands[kSourceLane] = d.source(2, Type::kB32);
   instruction.operands[kBounds] = d.source(3, Type::kB32);
 }
@@ -105,8 +133,9 @@ void decode_vote(Decoder& d) {
   d.require(type == (is_ballot ? Type::kB32 : Type::kPred));
   d.modes.source_type = Type::kPred;
   const Slot result = d.destination(0, type);
-  emit_meeting<vote>(d, 3, {is_ballot ? result : kDiscardSlot, is_ballot ? kDiscardSlot : result},
-                     d.condition(1));
+  emit_meeting(d, finish<vote>, 3,
+               {is_ballot ? result : kDiscardSlot, is_ballot ? kDiscardSlot : result},
+               d.condition(1));
 }
 
 Answer match(Warp& warp, const Instruction& instruction, unsigned lane, LaneMask members) {
@@ -118,7 +147,7 @@ void decode_match(Decoder& d) {
   d.modes.variant = d.take_required({"all", "any"});
   const Type type = d.modes.source_type = d.take_type();
   d.require(type == Type::kB32 || type == Type::kB64);
-  emit_meeting<match>(d, 3, d.destinations(0, Type::kB32), d.source(1, type));
+  emit_meeting(d, finish<match>, 3, d.destinations(0, Type::kB32), d.source(1, type));
 }
 
 Answer reduce(Warp& warp, const Instruction& instruction, unsigned lane, LaneMask members) {
@@ -140,7 +169,7 @@ void decode_reduce(Decoder& d) {
   d.modes.variant = d.take_required({"add", "min", "max", "and", "or", "xor"});
   const Type type = d.take_type();
   d.require(is_integer(type) && size_of(type) == 4);
-  emit_meeting<reduce>(d, 3, {d.destination(0, type), kDiscardSlot}, d.source(1, type));
+  emit_meeting(d, finish<reduce>, 3, {d.destination(0, type), kDiscardSlot}, d.source(1, type));
 }
 
 void finish_warp_barrier(Warp& warp, const Instruction&, LaneMask) {
@@ -221,7 +250,9 @@ constexpr Opcode kOpcodes[] = {
     {"match", decode_match},
     {"redux", decode_reduce},
     {"elect",
-     [](Decoder& d) { emit_meeting<elect>(d, 2, d.destinations(0, Type::kB32), d.constant(0)); }},
+     [](Decoder& d) {
+       emit_meeting(d, finish<elect>, 2, d.destinations(0, Type::kB32), d.constant(0));
+     }},
     {"activemask",
      [](Decoder& d) {
        d.require(d.take_type() == Type::kB32);

@@ -15,32 +15,16 @@ using Kind = syntax::Operand::Kind;
 
 using Place = LocatedLanes::Place;
 
-/// Calls `visit` for each group of an access's lanes that has been checked.
-template <class Host, class Visit>
-void for_each_place(Warp& warp, const Instruction& instruction, LaneMask lanes, unsigned bytes,
-                    Access access, Visit visit) {
-  LocatedLanes located;
-  do {
-    located.locate<Host>(warp, instruction, lanes, bytes, access);
-    visit(located);
-    lanes &= ~located.lanes();
-  } while (lanes != 0);
-}
-
-bool is_observed(const Warp& warp, const LocatedLanes& located) {
-  return warp.observer() != nullptr && located.place <= Place::kShared;
-}
-
 template <class T>
 struct Load {
   template <class Host>
   static void run(Warp& warp, const Instruction& instruction, LaneMask lanes) {
     const unsigned elements = instruction.modes.elements;
-    for_each_place<Host>(
+    LocatedLanes::for_each_place<Host>(
         warp, instruction, lanes, sizeof(T) * elements, Access::kRead, [&](LocatedLanes& from) {
           for (unsigned i = 0; i < elements; ++i)
             load<Host>(warp, from, i * sizeof(T), warp.row(instruction.operands[i + 1]));
-          if (is_observed(warp, from) && warp.observer()->load(from.describe(warp, instruction)))
+          if (from.is_observed(warp) && warp.observer()->load(from.describe(warp, instruction)))
             warp.start_tracing();
         });
     if (instruction.modes.polls)
@@ -49,12 +33,11 @@ struct Load {
 
   template <class Host>
   static void load(Warp& warp, const LocatedLanes& from, unsigned offset, Row& to) {
-    if (from.place < Place::kLocal) [[likely]] {
-      LaneArray<T, kWarpSize> buffer;
-      const std::byte* const values = from.read<Host>(offset, buffer);
-      Host::assign(to, from.lanes(),
-                   [&](size_t lane) { return to_bits(element<T>(values, lane)); });
-    } else if (from.place == Place::kNowhere) {
+    if (from.place() < Place::kLocal) [[likely]] {
+      from.read<Host, T>(offset, [&](auto value_of) {
+        Host::assign(to, from.lanes(), [&](size_t lane) { return to_bits(value_of(lane)); });
+      });
+    } else if (from.place() == Place::kNowhere) {
       fill_lanes(to, 0, from.lanes());
     } else if (from.is_uniform()) {
       const Row& words = warp.local_row(from.offset() + offset);
@@ -74,18 +57,18 @@ struct Store {
   template <class Host>
   static void run(Warp& warp, const Instruction& instruction, LaneMask lanes) {
     const unsigned elements = instruction.modes.elements;
-    for_each_place<Host>(
+    LocatedLanes::for_each_place<Host>(
         warp, instruction, lanes, sizeof(T) * elements, Access::kWrite, [&](LocatedLanes& to) {
-          if (is_observed(warp, to) || (to.place == Place::kLocal && warp.is_traced()))
+          if (to.is_observed(warp) || (to.place() == Place::kLocal && warp.is_traced()))
             report<Host>(warp, instruction, to);
-          for (unsigned i = 0; i < elements && to.place != Place::kNowhere; ++i)
+          for (unsigned i = 0; i < elements && to.place() != Place::kNowhere; ++i)
             store<Host>(warp, warp.row(instruction.operands[i + 1]), to, i * sizeof(T));
         });
   }
 
   template <class Host>
   static void store(Warp& warp, const Row& from, const LocatedLanes& to, unsigned offset) {
-    if (to.place != Place::kLocal) [[likely]] {
+    if (to.place() != Place::kLocal) [[likely]] {
       LaneArray<T, kWarpSize> values;
       Host::overwrite(values, to.lanes(), [&](size_t lane) { return static_cast<T>(from[lane]); });
       to.write<Host>(offset, values);
@@ -241,18 +224,18 @@ void atomic(Warp& warp, const Instruction& instruction, LaneMask lanes) {
   const Row& b = warp.row(instruction.operands[2]);
   const Row& c = warp.row(instruction.operands[3]);
   bool changed_any = false;
-  for_each_place<Portable>(
+  LocatedLanes::for_each_place<Portable>(
       warp, instruction, lanes, sizeof(T), Access::kWrite, [&](LocatedLanes& at) {
-        if (at.place == Place::kNowhere)
+        if (at.place() == Place::kNowhere)
           return fill_lanes(results, 0, at.lanes());
-        if (is_observed(warp, at))
+        if (at.is_observed(warp))
           warp.observer()->begin_atomic(at.describe(warp, instruction));
         AtomicOutcome outcome{kind_of(instruction.modes.variant),
                               instruction.operands[1] != kDiscardSlot};
         for_each_lane(at.lanes(), [&](unsigned lane) {
           T value = 0;
           const T old = atomic_update<T>(
-              at.place == Place::kLocal ? warp.local_byte(lane, at.offset(lane)) : at.at(lane),
+              at.place() == Place::kLocal ? warp.local_byte(lane, at.offset(lane)) : at.at(lane),
               [&](T found) {
                 return value = combine<T>(instruction.modes, found, b[lane], c[lane]);
               });
@@ -260,7 +243,7 @@ void atomic(Warp& warp, const Instruction& instruction, LaneMask lanes) {
           changed_any |= value != old;
           outcome.turned_zero_to_one |= uint64_t{old == 0 && value == 1} << lane;
         });
-        if (is_observed(warp, at))
+        if (at.is_observed(warp))
           warp.observer()->end_atomic(at.describe(warp, instruction), outcome);
       });
   if (!changed_any)

@@ -14,9 +14,10 @@ from pathlib import Path
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("listing", help="the gfx9_listing program")
-parser.add_argument("processor", choices=["gfx906", "gfx90a"])
+parser.add_argument("processor", choices=["gfx906", "gfx90a", "gfx942"])
 parser.add_argument("programs", nargs="*", type=Path)
 arguments = parser.parse_args()
+LLVM = 22 if arguments.processor == "gfx942" else 16
 
 # The first word of each encoding, where its opcode goes, how many there are, and the other words.
 ENCODINGS = [
@@ -41,7 +42,7 @@ def output(*command, stdin=b""):
 
 def disassemble(path):
     """LLVM's instructions as (offset, words, mnemonic, the rest), and the code itself."""
-    text = output("llvm-objdump-16", "-dz", f"--mcpu={arguments.processor}", path).decode()
+    text = output(f"llvm-objdump-{LLVM}", "-dz", f"--mcpu={arguments.processor}", path).decode()
     code, instructions = b"", []
     for name, rest, words in re.findall(r"^\t(\S+) ?(.*?) *// \w+:((?: \w{8}\b)+)", text, re.M):
         words = [int(word, 16) for word in words.split()]
@@ -87,7 +88,9 @@ def expected_fields(name, words, modifiers):
         fields["offset"] = sum(int(given.get(key, 0)) * weight for key, weight in
                                [("offset", 1), ("offset0", 1), ("offset1", 256)])
     if "_atomic_" in name or name.startswith("ds_") and "_rtn_" in name:
-        fields["glc"] = int("glc" in given or "_rtn_" in name)
+        fields["glc"] = int("glc" in given or "sc0" in given or "_rtn_" in name)
+    if re.match("(flat|global|scratch|buffer)_load", name):
+        fields["coherent"] = int(bool({"glc", "sc0", "sc1"} & given.keys()))
     fields |= {key: SELECTS.index(value) for key, value in given.items() if value in SELECTS}
     fields |= {key: UNUSED.index(value) for key, value in given.items() if value in UNUSED}
     if words[0] >> 23 == 0x1a7:
@@ -116,6 +119,8 @@ def disagreement(words, name, rest, ours):
         if not any(candidate in spellings(operand) for candidate in remaining):
             return f"the operand {operand}"
     expected = expected_fields(name, words, tokens[count:])
+    if name.startswith("scratch_"):
+        expected["offen"] = int(tokens[name.startswith("scratch_load")] != "off")
     return next((key for key, value in expected.items() if fields[key] != value), None)
 
 
@@ -135,7 +140,7 @@ def compare_tables(folder):
     words = [word for first, shift, count, others in ENCODINGS for number in range(count)
              for word in [first + (number << shift), *others, NOP, NOP, NOP][:4]]
     ours = decode(struct.pack(f"<{len(words)}I", *words))
-    output("llvm-mc-16", "-triple=amdgcn-amd-amdhsa", f"-mcpu={arguments.processor}",
+    output(f"llvm-mc-{LLVM}", "-triple=amdgcn-amd-amdhsa", f"-mcpu={arguments.processor}",
            "-filetype=obj", "-o", folder / "all",
            stdin="".join(f".long {word}\n" for word in words).encode())
     theirs = {offset: (len(words) * 4, name)

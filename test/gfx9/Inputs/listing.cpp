@@ -32,6 +32,7 @@ void print(const Instruction& instruction) {
   field("offen", instruction.has_buffer_offset);
   field("idxen", instruction.has_buffer_index);
   field("glc", instruction.returns_old_value);
+  field("coherent", instruction.is_coherent);
   field("clamp", instruction.clamp);
   field("scale", instruction.output_scale);
   field("dst_sel", instruction.destination.select);
@@ -51,8 +52,11 @@ int main(int argc, char** argv) {
   std::vector<std::byte> bytes;
   for (int byte = 0; (byte = std::getchar()) != EOF;)
     bytes.push_back(static_cast<std::byte>(byte));
-  const bool is_gfx906 = argc > 1 && argv[1] == std::string_view("gfx906");
-  const Code code(bytes, 0, is_gfx906 ? Processor::kGfx906 : Processor::kGfx90a);
+  const std::string_view name = argc > 1 ? argv[1] : "";
+  const Code code(bytes, 0,
+                  name == "gfx906"   ? Processor::kGfx906
+                  : name == "gfx942" ? Processor::kGfx942
+                                     : Processor::kGfx90a);
   for (const Instruction& instruction : code.instructions())
     print(instruction);
 }

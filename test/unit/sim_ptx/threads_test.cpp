@@ -143,6 +143,45 @@ TEST(Calls, PrintLikeTheDriver) {
   EXPECT_THAT(count, ElementsAre(5));
 }
 
+TEST(Calls, OfDifferentFunctionsKeepTheirOwnPredicates) {
+  // The two take turns, with a predicate of one where the other has a number.
+  EXPECT_THAT(results(2, R"(setp.eq.u32 %p0, %t, 0; selp.b64 %q1, number, truth, %p0;
+      { .param .b32 r; P: .callprototype (.param .b32 _) _ (); call (r), %q1, (), P;
+        ld.param.b32 %r0, [r]; })",
+                      R"(
+      .func (.param .b32 r) number() {
+        .reg .b32 %x; mov.b32 %x, 0; bra A; A: bra B; B: st.param.b32 [r], %x; }
+      .func (.param .b32 r) truth() {
+        .reg .pred %p; .reg .b32 %x;
+        mov.pred %p, 1; bra A; A: bra B; B: selp.b32 %x, 5, 6, %p; st.param.b32 [r], %x; })"),
+              ElementsAre(0, 5));
+}
+
+TEST(Registers, KeepTheirValuesRoundLoopsAndPastGuardedWrites) {
+  // %r2 is last named above the code that it must outlive, and so is %r3.
+  EXPECT_THAT(results(2, R"(mov.u32 %r0, 0; mov.u32 %r1, 0; mov.u32 %r2, 100; bra FIRST;
+      LOOP: setp.eq.u32 %p1, %t, 1; @%p1 mov.u32 %r3, 7; add.u32 %r0, %r0, %r2;
+      add.u32 %r0, %r0, %r3; bra NEXT;
+      FIRST: mov.u32 %r3, 1; bra LOOP;
+      NEXT: add.u32 %r4, %r1, 1; add.u32 %r5, %r4, 0; add.u32 %r6, %r5, %r4; sub.u32 %r1, %r6, %r5;
+      setp.lt.u32 %p2, %r1, 3; @%p2 bra LOOP;)"),
+              ElementsAre(303, 321));
+}
+
+TEST(Calls, MallocIsSlowEnoughForOtherWarpsToReadFirst) {
+  EXPECT_THAT(results(64, R"(.shared .b32 flag; st.shared.b32 [flag], 0; bar.sync 0;
+      ld.shared.b32 %r0, [flag]; setp.ne.u32 %p0, %t, 0; @%p0 bra END;
+      .param .b64 a, r; st.param.b64 [a], 8; call (r), malloc, (a); st.shared.b32 [flag], 1; END:)"),
+              Each(0));
+}
+
+TEST(Calls, TakeNumberedParameters) {
+  EXPECT_THAT(results(1, R"(.param .b32 %P<2>; st.param.b32 [%P1], 4; call (%P0), triangle, (%P1);
+      ld.param.b32 %r0, [%P0];)",
+                      kTriangle),
+              ElementsAre(10));
+}
+
 TEST(Calls, MallocStopsAtTheHeapsLimit) {
   EXPECT_THAT(results(3, R"(.param .b64 a, r; st.param.b64 [a], 400; call (r), malloc, (a);
       ld.param.b64 %q1, [r]; set.ne.u32.u64 %r0, %q1, 0; call free, (r);)"),

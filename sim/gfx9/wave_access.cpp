@@ -1,0 +1,42 @@
+#include "sim/gfx9/wave_access.h"
+
+namespace tenure::sim::gfx9 {
+
+bool LocatedLanes::refuse(Wave& wave, const LaneAddresses& addresses, u64 lanes, unsigned bytes,
+                          Access access) {
+  const int first = std::countr_zero(lanes);
+  const Address start = address(first);
+  const auto offset = static_cast<u32>(start);
+  u64 wrong = 0;
+  for_each_lane(lanes, [&](unsigned lane) {
+    const Address other = address(lane);
+    if (other >> 32 == start >> 32 && !window_at(wave, other, bytes, access).holds(other, bytes))
+      wrong |= u64{1} << lane;
+  });
+
+  const GroupMemory& memory = *wave.memory;
+  if (place_ == Place::kGlobal)
+    wave.refuse_access(
+        wrong, {Fault::Kind::kMemory, memory.global->explain(start, bytes, access), first, start});
+  else if (place_ == Place::kShared)
+    wave.refuse_access(wrong,
+                       {Fault::Kind::kAperture,
+                        shared_memory_overrun(offset, bytes, access, memory.lds.size()), first});
+  else if (addresses.reaches_scratch)
+    wave.stop({Fault::Kind::kAperture,
+               stack_overrun(offset, bytes, access, wave.scratch.bytes_per_lane), first});
+  else
+    wave.stop({Fault::Kind::kAperture, {"a flat access to the stack without FLAT_SCRATCH"}, first});
+  select_refused(wrong);
+  place_ = Place::kNowhere;
+  return wave.state != Wave::State::kFaulted;
+}
+
+WarpAccess LocatedLanes::describe(const Wave& wave, bool is_atomic) {
+  return LaneGroup::describe(
+      wave.step(lanes()), static_cast<MemorySpace>(place_),
+      is_atomic || wave.next[-1].is_coherent ? Ordering::kRelaxed : Ordering::kPlain,
+      place_ == Place::kShared ? 0 : window().base, observed_addresses_);
+}
+
+}  // namespace tenure::sim::gfx9
