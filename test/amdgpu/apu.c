@@ -1,15 +1,16 @@
 // Maps use the host's memory in place on an APU with XNACK, and on another GPU only on request.
-// REQUIRES: clang-18
-// RUN: %compile
-// RUN: HSA_XNACK=1 OMPX_APU_MAPS=1 %run %t | FileCheck %s --check-prefix=IN-PLACE
-// RUN: OMPX_APU_MAPS=1 %run %t | FileCheck %s --check-prefix=COPIED
-// RUN: HSA_XNACK=1 %run %t | FileCheck %s --check-prefix=COPIED
-
+// REQUIRES: clang-16 || clang-18
 // RUN: %offload-cc 19 gfx942 -O2 %s -o %t.942
 // DEFINE: %{on} = tenure run --sim amd --runtime tenure %t.942
 // RUN: TENURE_SIM_AMD_ARCH=mi300a HSA_XNACK=1 %{on} | FileCheck %s --check-prefix=IN-PLACE
 // RUN: TENURE_SIM_AMD_ARCH=mi300a %{on} | FileCheck %s --check-prefix=COPIED
 // RUN: TENURE_SIM_AMD_ARCH=gfx942 HSA_XNACK=1 %{on} | FileCheck %s --check-prefix=COPIED
+// RUN: TENURE_SIM_AMD_ARCH=gfx942 OMPX_APU_MAPS=1 %{on} | FileCheck %s --check-prefix=COPIED
+// RUN: TENURE_SIM_AMD_ARCH=gfx942:xnack+ OMPX_APU_MAPS=1 %{on} | FileCheck %s -check-prefix=IN-PLACE
+
+// libomptarget asks its plugins from 18 on.
+// RUN: %if clang-18 %{ %compile && HSA_XNACK=1 OMPX_APU_MAPS=1 %run %t \
+// RUN:   | FileCheck %s --check-prefix=IN-PLACE %} %else %{ true %}
 
 // IN-PLACE: in place, on the GPU
 // COPIED: copied, on the GPU

@@ -8,6 +8,11 @@
 // CHECK: {{10[0-9]|11[0-9]|12[0-8]}} registers, 512 threads
 // OLD: a cubin of CUDA 12.{{[0-9]}} is newer than the driver, CUDA 11.8
 
+// RUN: %{python} %S/Inputs/registers.py sm_90a 8.0 > %t.a.ptx
+// RUN: %{cache}/cuda/bin/ptxas -arch sm_90a %t.a.ptx -o %t.a.cubin
+// RUN: not tenure load --sim nvidia %t.a.cubin 2>&1 | FileCheck %s --check-prefix=SUFFIX
+// SUFFIX: the image is for sm_90a but the device is sm_80
+
 #include "Inputs/driver.h"
 
 int main(int /*argc*/, char** argv) {

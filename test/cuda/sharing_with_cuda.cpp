@@ -4,6 +4,7 @@
 // RUN: %compile -I%{source}
 // RUN: %run %t cuda-first
 // RUN: %run %t
+// RUN: tenure run --sim nvidia --runtime tenure %t
 
 #include <omp.h>
 
