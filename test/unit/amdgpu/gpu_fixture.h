@@ -1,6 +1,7 @@
 #pragma once
 
-// The back end, opened on the software GPU with two devices and delayed completions.
+// The back end, opened on the software GPU with two devices and delayed completions; or on
+// hardware, through scripts/hardware-check.
 
 #include <gmock/gmock.h>
 
@@ -11,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "common/process/environment.h"
 #include "plugins/amdgpu/driver.h"
 
 namespace tenure::amdgpu {
@@ -65,12 +67,14 @@ class GpuTest : public testing::Test {
     for (const auto& [name, value] : variables)
       unsetenv(name);
     gpu->context = must(gpu->driver->open(0));
-    gpu->peer = must(gpu->driver->open(1));
+    gpu->peer = must(gpu->driver->open(gpu->driver->devices().size() > 1 ? 1 : 0));
 
     // The file is unmapped again before any kernel is looked up.
     gpu->module = [&] {
-      const Mapping file =
-          must(map_file(fmt::format(KERNELS_FOLDER "/v{}.hsaco", code_object_version).c_str()));
+      const Mapping file = must(map_file(
+          fmt::format("{}/v{}.hsaco", env::text("TENURE_TEST_KERNELS").value_or(KERNELS_FOLDER),
+                      code_object_version)
+              .c_str()));
       return must(gpu->context->load(must(Image::parse(file.get()))));
     }();
     gpu->add = must(gpu->module->find_kernel("add"));

@@ -93,7 +93,13 @@ TEST_F(Backend, LoadsPtxThatNoNulEnds) {
   EXPECT_THAT(read(*stream_, must(module->find_global("seven"))->start, 1), ElementsAre(7));
   EXPECT_EQ(must(module->find_global("eight")), std::nullopt);
   EXPECT_EQ(must(module->find_kernel("subtract")), nullptr);
-  EXPECT_THAT(*add_->properties().parameter_sizes, ElementsAre(8, 4, 8));
+}
+
+TEST_F(Backend, KnowsAKernelsParameters) {
+  if (must(Library::open()).cuFuncGetParamInfo == nullptr)
+    GTEST_SKIP() << "the driver is older than CUDA 12.4";
+  EXPECT_THAT(add_->properties().parameter_sizes, testing::Optional(ElementsAre(8, 4, 8)));
+  EXPECT_THAT(add_->properties().parameter_offsets, ElementsAre(0, 8, 16));
 }
 
 TEST_F(Backend, GivesTheCompilersLogForBadPtx) {
