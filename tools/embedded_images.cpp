@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "common/base/text.h"
+#include "common/image/fat_binary.h"
 #include "common/image/offload_binary.h"
 
 namespace tenure::tool {
@@ -83,6 +84,8 @@ std::vector<std::string> kernel_symbols(const Image& image) {
 }
 
 bool holds_ptx(const Image& image) {
+  if (image.format() == Image::Format::kFatBinary)
+    return FatBinary::read(image.bytes())->holds_ptx;
   if (image.elf() == nullptr)
     return image.format() == Image::Format::kPtx;
   return std::ranges::any_of(image.elf()->sections(), [](const ElfFile::Section& section) {

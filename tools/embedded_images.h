@@ -11,7 +11,7 @@ namespace tenure::tool {
 /// is there as the reason.
 std::vector<Result<Image>> find_embedded_images(Bytes file);
 
-/// Those of bitcode are not known until it is compiled.
+/// Those of bitcode and of a fat binary are not known.
 std::vector<std::string> kernel_symbols(const Image& image);
 
 /// A cubin with line tables carries its PTX along.

@@ -6,6 +6,7 @@
 
 #include "common/base/text.h"
 #include "common/image/amdgpu_target.h"
+#include "common/image/fat_binary.h"
 
 namespace tenure {
 namespace {
@@ -93,7 +94,7 @@ Result<Target> Image::identify(Bytes bytes) {
   if (BitcodeHeader::has_magic(bytes))
     return target_of(TENURE_TRY(BitcodeHeader::read(bytes)));
   if (!ElfFile::has_magic(bytes)) {
-    if (skip_ptx_comments(as_text(bytes)).starts_with(".version"))
+    if (FatBinary::has_magic(bytes) || skip_ptx_comments(as_text(bytes)).starts_with(".version"))
       return Target::kNvidia;
     return fail("the image ({}) is neither an ELF file nor PTX nor LLVM bitcode",
                 format_size(bytes.size()));
@@ -117,6 +118,7 @@ Result<Image> Image::parse(Bytes bytes, ElfFile::Symbols symbols) {
   Image image;
   image.bytes_ = bytes;
   if (BitcodeHeader::has_magic(bytes)) {
+    image.format_ = Format::kBitcode;
     image.bitcode_ = TENURE_TRY(BitcodeHeader::read(bytes));
     image.target_ = TENURE_TRY(target_of(*image.bitcode_));
     image.architecture_ = image.target_ == Target::kHost ? "x86_64" : image.bitcode_->processor;
@@ -124,11 +126,18 @@ Result<Image> Image::parse(Bytes bytes, ElfFile::Symbols symbols) {
   }
 
   image.target_ = TENURE_TRY(identify(bytes));
+  if (FatBinary::has_magic(bytes)) {
+    image.format_ = Format::kFatBinary;
+    image.architecture_ =
+        fmt::format("sm_{}", TENURE_TRY(FatBinary::read(bytes)).oldest_architecture);
+    return image;
+  }
   if (!ElfFile::has_magic(bytes)) {
     image.architecture_ = TENURE_TRY(ptx_architecture(as_text(bytes)));
     return image;
   }
 
+  image.format_ = Format::kElf;
   image.elf_ = TENURE_TRY(ElfFile::parse(bytes, symbols));
   switch (image.target_) {
     case Target::kHost: image.architecture_ = "x86_64"; break;

@@ -23,7 +23,7 @@ std::string_view name_of(Target target);
 class Image {
  public:
   /// Bitcode must be compiled before it is loaded: see DeviceInfo::loadable_image.
-  enum class Format { kElf, kPtx, kBitcode };
+  enum class Format { kElf, kPtx, kBitcode, kFatBinary };
 
   /// The target that the first bytes claim, however damaged the rest is.
   static Result<Target> identify(Bytes bytes);
@@ -33,8 +33,9 @@ class Image {
 
   Bytes bytes() const { return bytes_; }
   Target target() const { return target_; }
-  Format format() const { return elf_ ? Format::kElf : bitcode_ ? Format::kBitcode : Format::kPtx; }
+  Format format() const { return format_; }
   /// "x86_64", "sm_80", "sm_90a", or a target id such as "gfx90a:xnack+". Bitcode may name none.
+  /// A fat binary has that of its oldest entry.
   const std::string& architecture() const { return architecture_; }
   /// Null unless the format is kElf.
   const ElfFile* elf() const { return elf_ ? &*elf_ : nullptr; }
@@ -47,6 +48,7 @@ class Image {
   std::shared_ptr<const std::string> adopted_;
   Bytes bytes_;
   Target target_ = Target::kHost;
+  Format format_ = Format::kPtx;
   std::string architecture_;
   std::optional<ElfFile> elf_;
   std::optional<BitcodeHeader> bitcode_;

@@ -41,6 +41,8 @@ bool may_use(const Image& image, std::string_view variable) {
   if (const ElfFile* elf = image.elf())
     return image.target() == Target::kAmd ? amdgpu_may_use(*elf, variable)
                                           : cubin_may_use(*elf, variable);
+  if (image.format() != Image::Format::kPtx)
+    return true;
   // PTX names it once to define it.
   const std::string_view text = as_text(image.bytes());
   return text.find(variable) != text.rfind(variable);

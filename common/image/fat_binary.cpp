@@ -1,0 +1,55 @@
+#include "common/image/fat_binary.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace tenure {
+namespace {
+
+struct Header {
+  uint32_t magic;
+  uint16_t version;
+  uint16_t header_bytes;
+  uint64_t body_bytes;
+};
+
+/// The start of an entry's header.
+struct Entry {
+  static constexpr uint16_t kPtx = 1;
+
+  uint16_t kind;
+  uint16_t version;
+  uint32_t header_bytes;
+  uint64_t body_bytes;
+  uint32_t unused[3];
+  uint32_t architecture;
+};
+
+template <class T>
+Result<T> read_header(Bytes bytes) {
+  T header{};
+  std::memcpy(&header, bytes.data(), std::min(bytes.size(), sizeof header));
+  if (header.header_bytes < sizeof header || header.header_bytes > bytes.size() ||
+      header.body_bytes > bytes.size() - header.header_bytes)
+    return fail("the fat binary is damaged or cut short");
+  return header;
+}
+
+}  // namespace
+
+bool FatBinary::has_magic(Bytes bytes) { return as_text(bytes).starts_with("\x50\xed\x55\xba"); }
+
+Result<FatBinary> FatBinary::read(Bytes bytes) {
+  const Header header = TENURE_TRY(read_header<Header>(bytes));
+  FatBinary found;
+  bytes = bytes.subspan(header.header_bytes, header.body_bytes);
+  do {
+    const Entry entry = TENURE_TRY(read_header<Entry>(bytes));
+    found.oldest_architecture = std::min(found.oldest_architecture, entry.architecture);
+    found.holds_ptx |= entry.kind == Entry::kPtx;
+    bytes = bytes.subspan(entry.header_bytes + entry.body_bytes);
+  } while (!bytes.empty());
+  return found;
+}
+
+}  // namespace tenure
