@@ -49,7 +49,7 @@ Result<std::vector<fs::path>> choose_preloads(const Options& options,
   const std::optional<Link> link = program ? link_of(*program) : std::nullopt;
   const std::optional<int> needed = link ? libomptarget_version(link->soname) : std::nullopt;
   // AMD's 17git and 18git, whose kernels' arguments changed between releases of one name.
-  if (link && !needed)
+  if (link && (!needed || (link->soname.ends_with("git") && *needed <= kLastVersionWithPlugins)))
     return fail("{} needs {}, which Tenure does not replace: use --stock", program->string(),
                 link->soname);
   const fs::path runtime = library_folder() / "runtime";
@@ -71,9 +71,15 @@ Result<std::vector<fs::path>> choose_preloads(const Options& options,
     return fail("{} needs libomptarget {}, and Tenure knows {} to {}", program->string(), *needed,
                 kOldestVersion, kNewestVersion);
   std::vector<fs::path> paths = {runtime / "libtenure_runtime.so"};
-  for (int version = kOldestVersion; version <= kNewestVersion; ++version)
-    if (needed.value_or(version) == version)
+  const bool is_snapshot = link && link->soname.ends_with("git");
+  for (int version = kOldestVersion; version <= kNewestVersion; ++version) {
+    if (needed.value_or(version) != version)
+      continue;
+    if (!is_snapshot)
       paths.push_back(runtime / fmt::format("libtenure_stub_{}.so", version));
+    if (is_snapshot || (!needed && version > kLastVersionWithPlugins))
+      paths.push_back(runtime / fmt::format("libtenure_stub_{}.0git.so", version));
+  }
   return paths;
 }
 

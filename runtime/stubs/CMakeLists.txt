@@ -1,9 +1,10 @@
 # One stub for each libomptarget. The file's name is not its soname, so no search finds it.
 add_library(tenure_stub_object OBJECT stub.c)
-foreach(version RANGE 14 23)
-  if(version EQUAL 14)
+# Snapshots of LLVM end in "git", and AMD's compilers are such snapshots.
+foreach(version 14 15 16 17 18 19 20 21 22 23 19.0git 20.0git 21.0git 22.0git 23.0git)
+  if(version STREQUAL 14)
     set(soname libomptarget.so)
-  elseif(version LESS 18)
+  elseif(version MATCHES git OR version LESS 18)
     set(soname libomptarget.so.${version})
   else()
     set(soname libomptarget.so.${version}.1)
