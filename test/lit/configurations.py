@@ -76,6 +76,7 @@ DEFAULT = [
     *(plugin("host", n) for n in (14, 15, 16)),
     *(plugin(gpu, 16) for gpu in GPUS),
     *(runtime("host", n) for n in (14, 22)),
+    Configuration("host", 19, "runtime", ("runtime",), "only"),
     *(runtime(gpu, 22) for gpu in GPUS),
     *(Configuration(gpu, n, "stock") for gpu in GPUS for n in (16, 22)),
     Configuration("amd", 16, "stock", ("gfx9",), "gfx9"),
@@ -84,7 +85,6 @@ DEFAULT = [
     Configuration("host", 22, "runtime", CHECKS, "check", {"TENURE_CHECK": "1"}),
     *(Configuration(gpu, 16, "runtime", ("diagnoses",), "diagnoses") for gpu in GPUS),
     # What only Debian's 19 can build: Fortran for GPUs, and programs for its own device runtime.
-    Configuration("host", 19, "runtime", ("runtime/policy.c",), "only"),
     *(Configuration(gpu, 19, "runtime", ("runtime/fortran.f90", "programs/printf.c", *more), "only")
       for gpu, more in (("nvidia", ()),
                         ("amd", ("amdgpu/heap.c", "compilers/host_calls.c")))),
