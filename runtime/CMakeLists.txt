@@ -15,8 +15,8 @@ target_include_directories(tenure_runtime_core SYSTEM PRIVATE ${xxhash_INCLUDE_D
 tenure_shared_library(tenure_runtime
   FILE libtenure_runtime.so FOLDER runtime
   EXPORTS runtime.exports
-  SOURCES entries/constructs.cpp entries/interop.cpp entries/registration.cpp entries/routines.cpp
-    entries/unsupported.cpp
+  SOURCES entries/constructs.cpp entries/interop.cpp entries/kernel_language.cpp
+    entries/registration.cpp entries/routines.cpp entries/unsupported.cpp
   USES tenure_runtime_core)
 
 add_subdirectory(stubs)

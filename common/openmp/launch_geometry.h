@@ -11,6 +11,8 @@
 
 namespace tenure::openmp {
 
+union LanguageArguments;
+
 /// The values are the compiler's.
 enum class ExecutionMode : uint8_t {
   kBare = 0,         ///< ompx_bare: no device runtime, and exactly the shape that was asked for.
@@ -53,6 +55,8 @@ struct LaunchRequest {
   std::array<uint32_t, 2> more_threads{};
   /// The last argument only keeps a place for the launch environment.
   bool has_environment_last = false;
+  /// For a launch in CUDA syntax, in place of a region's arguments.
+  const LanguageArguments* language_arguments = nullptr;
 };
 
 /// What the compiler and the driver say of a kernel.

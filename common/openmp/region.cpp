@@ -1,7 +1,9 @@
 #include "common/openmp/region.h"
 
 #include <algorithm>
+#include <cstring>
 #include <memory>
+#include <vector>
 
 #include "common/base/scratch.h"
 #include "common/process/info_mask.h"
@@ -41,6 +43,31 @@ struct LaunchScratch : backend::Object {
   Buffer memory;
 };
 
+/// The result points into what `given` does.
+Result<std::vector<Argument>> unpack(const LanguageArguments& given,
+                                     const backend::KernelProperties& kernel) {
+  if (!kernel.parameter_sizes)
+    return fail("launching {} in CUDA syntax needs a driver from CUDA 12.4 on", kernel.name);
+  const std::vector<uint32_t>& sizes = *kernel.parameter_sizes;
+  std::vector<Argument> arguments;
+  if (sizes.empty())
+    return arguments;
+
+  // Both forms begin with a number, and a count of arguments is less than that of their bytes.
+  uint32_t number = 0;
+  std::memcpy(&number, &given, sizeof number);
+  const size_t bytes = kernel.parameter_offsets.back() + sizes.back();
+  const bool is_listed = number == sizes.size();
+  if (is_listed == (number >= bytes))
+    return fail("cannot tell how the compiler passed the {} arguments of {}", sizes.size(),
+                kernel.name);
+  for (size_t i = 0; i < sizes.size(); ++i)
+    arguments.push_back(
+        {is_listed ? given.listed.values[i] : given.packed.block + kernel.parameter_offsets[i],
+         sizes[i]});
+  return arguments;
+}
+
 /// A host kernel is one call, which forks its own teams.
 bool is_host(const DeviceProperties& device) { return device.max_threads_per_block == 1; }
 
@@ -53,6 +80,10 @@ Status Region::launch(Stream& stream, const LaunchRequest& request, Arguments ar
                                 : choose_shape(request, convention_.limits, device, settings());
   if (wants(Info::kLaunches)) [[unlikely]]
     print_launch(shape);
+  if (request.language_arguments != nullptr) [[unlikely]] {
+    const auto unpacked = TENURE_TRY(unpack(*request.language_arguments, kernel_.properties()));
+    return stream.launch({kernel_, shape, unpacked});
+  }
   const bool is_last = request.has_environment_last && !arguments.empty();
   if (is_last)
     arguments = arguments.first(arguments.size() - 1);

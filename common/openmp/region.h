@@ -10,6 +10,21 @@
 
 namespace tenure::openmp {
 
+/// What clang passes for a launch in CUDA or HIP syntax, under -foffload-via-llvm. Nothing in it
+/// says which form it has, or where an argument ends: only the kernel's own parameters tell.
+union LanguageArguments {
+  /// clang 20 to 22: one block, as the kernel will see it.
+  struct {
+    uint64_t bytes;
+    const std::byte* block;
+  } packed;
+  /// From clang 23.
+  struct {
+    uint32_t count;
+    const std::byte* const* values;
+  } listed;
+};
+
 /// A kernel of one loaded image, with the way that its compiler expects it to be launched.
 /// Thread-safe.
 class Region {
@@ -30,7 +45,6 @@ class Region {
   Region(const backend::Kernel& kernel, Convention convention, int device_number)
       : kernel_(kernel), convention_(convention), device_number_(device_number) {}
 
-  const backend::Kernel& kernel() const { return kernel_; }
   const std::string& symbol() const { return kernel_.properties().name; }
 
   Status launch(Stream& stream, const LaunchRequest& request, Arguments arguments) const;

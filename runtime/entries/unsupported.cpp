@@ -14,8 +14,5 @@ namespace tenure::runtime {
 
 TENURE_UNSUPPORTED(__tgt_activate_record_replay, "record and replay")
 TENURE_UNSUPPORTED(__tgt_target_kernel_replay, "record and replay")
-TENURE_UNSUPPORTED(llvmLaunchKernel, "CUDA-style launches")
-TENURE_UNSUPPORTED(__llvmPushCallConfiguration, "CUDA-style launches")
-TENURE_UNSUPPORTED(__llvmPopCallConfiguration, "CUDA-style launches")
 
 }  // namespace tenure::runtime
