@@ -1,4 +1,4 @@
-// A clause wins over a setting, and a bare kernel gets its shape in all three dimensions.
+// A clause wins over a setting, a dynamic schedule ends, and a bare kernel has three dimensions.
 // REQUIRES: gpu && clang-19-or-later
 // RUN: %compile -fopenmp-extensions
 // RUN: env OMP_NUM_TEAMS=2 OMP_TEAMS_THREAD_LIMIT=3 %run %t
@@ -25,6 +25,16 @@ static void follow_clauses_then_settings(void) {
   EXPECT_EQ(threads, 3);
 }
 
+// The device runtime's first thread allocates for the team, and counts on that being slow.
+static void schedule_dynamically(void) {
+  int total = 0;
+#pragma omp target teams distribute parallel for num_teams(1) thread_limit(128) \
+    schedule(dynamic, 3) reduction(+ : total)
+  for (int i = 0; i < 100; ++i)
+    total += i;
+  EXPECT_EQ(total, 4950);
+}
+
 #if __clang_major__ >= 20
 static void visit_a_bare_grid(void) {
   int cells[12][16] = {0};
@@ -40,6 +50,7 @@ static void visit_a_bare_grid(void) {
 
 int main(void) {
   follow_clauses_then_settings();
+  schedule_dynamically();
 #if __clang_major__ >= 20
   visit_a_bare_grid();
 #endif

@@ -67,7 +67,9 @@ def plugin(device, clang):
 
 def runtime(device, clang):
     reloads = ("host",) if device == "host" and clang >= 18 else ()
-    return Configuration(device, clang, "runtime", ("programs", "runtime", "compilers", *reloads))
+    tools = ("ompt", "transfers") if clang == 22 and device != "amd" else ()
+    return Configuration(device, clang, "runtime",
+                         ("programs", "runtime", "compilers", *reloads, *tools))
 
 
 # Each proves something that no other does. Compiling is most of the cost, so they keep to few
@@ -76,7 +78,8 @@ DEFAULT = [
     *(plugin("host", n) for n in (14, 15, 16)),
     *(plugin(gpu, 16) for gpu in GPUS),
     *(runtime("host", n) for n in (14, 22)),
-    Configuration("host", 19, "runtime", ("runtime",), "only"),
+    Configuration("host", 19, "runtime", ("runtime", "ompt"), "only"),
+    Configuration("host", 22, "runtime", ("profile",), "profile"),
     *(runtime(gpu, 22) for gpu in GPUS),
     *(Configuration(gpu, n, "stock") for gpu in GPUS for n in (16, 22)),
     Configuration("amd", 16, "stock", ("gfx9",), "gfx9"),

@@ -105,10 +105,10 @@ plan_amd() {
   local bitcode processor=${1%%:*}
   need_device_runtime amdgcn-amd-amdhsa amdgpu "$processor"
   need_tool ld.lld "lld-$version"
-  # At -O0 the link of 18 and 19 crashes, and a later one gives the device runtime a frame of 50 KB.
-  # A link at -O1 still leaves alone what was compiled at -O0.
-  if was_given -O0; then
-    ((version < 18 || version > 19)) || flags+=('-Wl,--opt-level=O1')
+  # Below -O2 the link of 18 and 19 crashes, and at -O0 a later one gives the device runtime a frame
+  # of 50 KB. An optimising link still leaves alone what was compiled at -O0.
+  if was_given -O0 || was_given -O1 || was_given -O || was_given -Og; then
+    ((version < 18 || version > 19)) || flags+=('-Wl,--opt-level=O2')
     ((version < 20)) || flags+=(-Xoffload-linker-amdgcn-amd-amdhsa --lto-O1)
   fi
   # clang 14 can read none of the device libraries that are still to be had.
