@@ -3,15 +3,13 @@
 import argparse
 import re
 from dataclasses import dataclass
-from statistics import median
 from time import monotonic
 
+import kernels
 from measures import OUT, Measure, Setup
 
 # Iterations in a batch: about a millisecond of LLVM's time.
 SMALL = {"empty": 2000, "args16": 300, "map4": 300, "update": 2000}
-OTHERS = {"alloc64": 5000, "alloc1m": 5000, "alloc64m": 100, "map1m": 15, "map4x1m": 4,
-          "teams": 200, "nowait": 1, "threads2": 300}
 
 
 @dataclass(frozen=True)
@@ -30,49 +28,56 @@ def beside_stock(case: str, iterations: int, mode: str, clang: int) -> Row:
     return Row(f"{case}, our {mode}", f"stock {clang}", theirs, ours)
 
 
-def quotient(numerator: Measure, denominator: Measure) -> Measure:
-    def measure() -> float:
-        above, below = best_in_turn(numerator, denominator)
-        return above / below
-    return measure
-
-
 def host_rows() -> list[Row]:
     ours, stock = Setup("runtime", 22), Setup("stock", 22)
     return [
         *(beside_stock(case, n, "runtime", clang)
           for clang in (22, 14) for case, n in SMALL.items()),
         beside_stock("threads2", 1000, "runtime", 22),
-        Row("two threads over one, our runtime", "a control that shares nothing",
-            quotient(ours.time("control2", 4000), ours.time("control", 4000)),
-            quotient(ours.time("threads2", 4000), ours.time("map4", 4000)), "x"),
-        beside_stock("map64m", 1, "runtime", 22),
-        Row("map64m, our runtime", "two memcpy calls",
-            ours.time("copy64m", 1), ours.time("map64m", 1)),
+        *(beside_stock("map64m", 1, "runtime", clang) for clang in (22, 16)),
         Row("start to exit, our runtime", "stock 22",
             stock.start_to_exit("wall_ns"), ours.start_to_exit("wall_ns")),
         Row("peak memory, our runtime", "stock 22",
             stock.start_to_exit("peak_kib"), ours.start_to_exit("peak_kib"), "KiB"),
-        Row("among a million mappings, our runtime", "among a thousand",
-            ours.time("among1k", 5000), ours.time("among1m", 5000)),
+        *(beside_stock(case, n, "runtime", 22)
+          for case, n in {"large-beside": 100, "far-section": 1000, "reload": 2}.items()),
         *(beside_stock(case, n, "plugin", 16)
-          for case, n in {**SMALL, "map64m": 1, **OTHERS}.items()),
+          for case, n in {"empty": 2000, "map4": 300, "map64m": 1}.items()),
+        Row("map64m with --transfers", "without",
+            ours.time("map64m", 1), ours.time("map64m", 1, TENURE_TRANSFERS="1")),
+    ]
+
+
+def growth_rows() -> list[Row]:
+    """The cost of one operation, at one size and at ten times that."""
+    ours = Setup("runtime", 22)
+
+    def row(what: str, case: str, iterations: int, size: int) -> Row:
+        return Row(f"{case}: ten times the {what}", f"{size:,}",
+                   ours.time(case, iterations, size), ours.time(case, iterations, 10 * size))
+
+    return [
+        row("mappings", "among", 5000, 100_000),
+        row("mappings", "large-beside", 100, 100_000),
+        row("mappings", "reload", 2, 100_000),
+        row("bytes", "map1m", 2, 1 << 20),
+        row("threads", "threads", 4000, 2),
+        row("libraries", "reload-among", 2, 10),
+        Row("reload: ten times the kernels", "20",
+            ours.time("reload", 2, 1, kernels=20), ours.time("reload", 2, 1, kernels=200)),
+        row("regions in flight", "in-flight", 1000, 100),
     ]
 
 
 def gpu_rows(device: str) -> list[Row]:
     ours, stock = Setup("plugin", 16, device), Setup("stock", 16, device)
-    one_thread = Setup("plugin", 16).time("matmul", 1, OMP_NUM_THREADS="1", OMP_NUM_TEAMS="1")
     return [
-        Row(f"map4 on software {device}: driver calls", "stock 16",
+        Row(f"map4 on software {device}: driver calls, our plugin", "stock 16",
             stock.driver_calls("map4"), ours.driver_calls("map4"), "calls", True),
-        *(Row(f"map4 on software {device}: {what}", "stock 16",
-              stock.instructions("map4", only_plugin), setup.instructions("map4", only_plugin),
-              "instructions", True)
-          for what, setup, only_plugin in [
-              ("the plugin", ours, True), ("with libomptarget 16", ours, False),
-              ("with our runtime", Setup("runtime", 16, device), False)]),
-        Row(f"matmul on software {device}", "one host thread", one_thread, ours.time("matmul", 1)),
+        Row(f"map4 on software {device}: outside the driver, our runtime", "stock 16",
+            stock.instructions("map4"), Setup("runtime", 16, device).instructions("map4"),
+            "instructions", True),
+        *(Row(*pair) for pair in kernels.pairs(device)),
     ]
 
 
@@ -101,15 +106,18 @@ def main() -> None:
     OUT.mkdir(exist_ok=True)
 
     print("| Work | Beside | Theirs | Ours | Theirs / ours | Spread |\n|---|---|--:|--:|--:|--:|")
-    for row in [*host_rows(), *gpu_rows("nvidia"), *gpu_rows("amd")]:
+    for row in [*host_rows(), *growth_rows(), *gpu_rows("nvidia"), *gpu_rows("amd")]:
         if not re.search(arguments.pattern, f"{row.work} {row.beside}"):
             continue
         pairs = ([(row.theirs(), row.ours())] if row.is_count
                  else [best_in_turn(row.theirs, row.ours) for _ in range(arguments.rounds)])
-        theirs, ours = (readable(median(side), row.unit) for side in zip(*pairs))
-        ratios = sorted(a / b for a, b in pairs)
+        # The figures of the middle round, so that they agree with their ratio.
+        pairs.sort(key=lambda pair: pair[0] / pair[1])
+        ratios = [a / b for a, b in pairs]
+        middle = len(pairs) // 2
         spread = "" if row.is_count else f"{ratios[0]:.3g} to {ratios[-1]:.3g}"
-        cells = [row.work, row.beside, theirs, ours, f"{median(ratios):.3g}", spread]
+        cells = [row.work, row.beside, *(readable(side, row.unit) for side in pairs[middle]),
+                 f"{ratios[middle]:.3g}", spread]
         print("|", " | ".join(cells), "|", flush=True)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,8 +14,8 @@ BUILD = Path(os.environ["TENURE_BUILD_DIR"])
 CACHE = Path(os.environ["TENURE_CACHE_DIR"])
 OUT = BUILD / "bench"
 ARCHITECTURES = {"host": "host", "nvidia": "sm_80", "amd": "gfx90a"}
-# Parts of the paths of libraries.
-RUNTIME, PLUGIN, DRIVER = "/libomptarget.so", "/libomptarget.rtl.", "/tenure/sim/"
+# A part of the path of each software GPU.
+DRIVER = "/tenure/sim/"
 
 Measure = Callable[[], float]
 
@@ -26,6 +27,20 @@ def compiled(source: str, clang: int, device: str) -> Path:
                     "-D_GNU_SOURCE",  # for AMD, clang includes libc's headers before the source
                     "-pthread", BENCH / f"{source}.c", "-o", program], check=True)
     return program
+
+
+@cache
+def library(clang: int, kernels: int) -> Path:
+    """The stem of 101 copies of a library with that many kernels, of which `offload` runs one."""
+    stem = OUT / f"library-{clang}-{kernels}"
+    source = stem.with_suffix(".c")
+    text = (BENCH / "library.c").read_text()
+    source.write_text(text + "".join(text.replace("offload(", f"spare{k}(") for k in range(1, kernels)))
+    subprocess.run([BENCH.parent / "scripts/offload-cc", str(clang), "host", "-O2", "-shared", "-fPIC",
+                    source, "-o", stem], check=True)
+    for copy in range(101):
+        shutil.copy(stem, f"{stem}.{copy}")
+    return stem
 
 
 @cache
@@ -64,12 +79,15 @@ class Setup:
     def overhead(self) -> Path:
         return compiled("overhead", self.clang, self.device)
 
-    def time(self, case: str, iterations: int, **variables: str) -> Measure:
+    def time(self, case: str, iterations: int, *size: int, kernels: int = 1,
+             **variables: str) -> Measure:
         """Wall time per iteration. Other work only ever adds to it, so this takes the best of many
         short batches, or of a few where one iteration is long."""
-        batches = 3 if iterations == 1 else 20
-        return lambda: field(
-            self.run(self.overhead, case, iterations, batches, **variables), "wall_ns")
+        def measure() -> float:
+            needs = {"BENCH_LIBRARY": str(library(self.clang, kernels))} if "reload" in case else {}
+            return field(self.run(self.overhead, case, iterations, 5 if iterations < 10 else 20,
+                                  *size, **needs, **variables), "wall_ns")
+        return measure
 
     def start_to_exit(self, name: str) -> Measure:
         # One run shows whose plugin it is. The timed ones write no report, as LLVM's do not.
@@ -86,22 +104,15 @@ class Setup:
             return sum(calls.values())
         return lambda: per_warm_iteration(total)
 
-    @cache
-    def profile(self, case: str, iterations: int) -> str:
-        """Callgrind's, of the calling thread."""
-        counts = OUT / "callgrind.out"
-        self.run("valgrind", f"--log-file={OUT}/valgrind.log", "--tool=callgrind",
-                 "--separate-threads=yes", "--compress-strings=no",
-                 f"--callgrind-out-file={counts}", self.overhead, case, iterations)
-        return Path(f"{counts}-01").read_text()
-
-    def instructions(self, case: str, only_plugin: bool) -> Measure:
-        """Of the plugin and what it calls, or else of everything; less the driver's."""
+    def instructions(self, case: str) -> Measure:
+        """Callgrind's count for the calling thread, less the driver's."""
         def total(iterations: int) -> float:
-            profile = self.profile(case, iterations)
-            counted = (cost_of_calls(profile, RUNTIME, PLUGIN) if only_plugin
-                       else field(profile, "totals:"))
-            return counted - cost_of_calls(profile, PLUGIN, DRIVER)
+            counts = OUT / "callgrind.out"
+            self.run("valgrind", f"--log-file={OUT}/valgrind.log", "--tool=callgrind",
+                     "--separate-threads=yes", "--compress-strings=no",
+                     f"--callgrind-out-file={counts}", self.overhead, case, iterations)
+            profile = Path(f"{counts}-01").read_text()
+            return field(profile, "totals:") - cost_of_calls_into(profile, DRIVER)
         return lambda: per_warm_iteration(total)
 
 
@@ -114,8 +125,8 @@ def per_warm_iteration(total: Callable[[int], float]) -> float:
     return (total(1020) - total(20)) / 1000
 
 
-def cost_of_calls(profile: str, source: str, target: str) -> float:
-    """The inclusive cost of the calls from one library to another, in a callgrind profile."""
+def cost_of_calls_into(profile: str, target: str) -> float:
+    """The inclusive cost of the calls into a library from outside it, in a callgrind profile."""
     cost, caller, callee = 0, "", ""
     lines = iter(profile.splitlines())
     for line in lines:
@@ -126,7 +137,7 @@ def cost_of_calls(profile: str, source: str, target: str) -> float:
             callee = value
         elif key == "calls":
             inclusive = int(next(lines).split()[1])
-            if source in caller and target in callee:
+            if target not in caller and target in callee:
                 cost += inclusive
             callee = caller
     return cost
