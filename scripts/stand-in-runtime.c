@@ -67,5 +67,5 @@ void _ZN4impl15setCriticalLockEP10omp_lock_t(void* lock) { omp_set_lock(lock); }
 void _ZN4impl17unsetCriticalLockEP10omp_lock_t(void* lock) { omp_unset_lock(lock); }
 #else
 #define RPC_PROTOCOL VERSION
-#include "../tools/cc/gpu_libc.c"
+#include "../tools/cc/gpu_libc.c"  // NOLINT(bugprone-suspicious-include)
 #endif

@@ -43,8 +43,9 @@ static void visit_a_bare_grid(void) {
     const int block = (ompx_block_id_z() * 3 + ompx_block_id_y()) * 2 + ompx_block_id_x();
     ++cells[block][(ompx_thread_id_z() * 2 + ompx_thread_id_y()) * 4 + ompx_thread_id_x()];
   }
-  for (int i = 0; i < 12 * 16; ++i)
-    EXPECT_EQ(cells[i / 16][i % 16], 1);
+  for (int block = 0; block < 12; ++block)
+    for (int thread = 0; thread < 16; ++thread)
+      EXPECT_EQ(cells[block][thread], 1);
 }
 #endif
 
