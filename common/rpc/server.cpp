@@ -8,6 +8,7 @@
 
 #include "common/base/backoff.h"
 #include "common/image/references.h"
+#include "common/process/call_in_progress.h"
 #include "common/process/messages.h"
 #include "common/process/settings.h"
 #include "common/rpc/calls.h"
@@ -72,8 +73,11 @@ class Server::ProcessEnder : public backend::Object {
       std::fflush(nullptr);
       std::abort();
     }
-    if (ending)
-      std::exit(ending->status);
+    if (!ending)
+      return;
+    // This is the kernel's own exit, made with no lock held, and so teardown may run.
+    const CallInProgress::InKernel scope;
+    std::exit(ending->status);
   }
 
  private:
