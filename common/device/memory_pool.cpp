@@ -15,6 +15,17 @@ constexpr size_t kLargestStep = 2 << 20;
 /// Past this, rounding could overflow, here or in a driver.
 constexpr size_t kLargestRequest = size_t{1} << 56;
 
+/// A free must succeed when the host has no memory left in which to list the block.
+template <class Add>
+bool could_list(Add add) {
+  try {
+    add();
+    return true;
+  } catch (const std::bad_alloc&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 class MemoryPool::DeferredFree : public backend::Object {
@@ -204,14 +215,14 @@ size_t MemoryPool::free(DeviceAddress address) {
   mark_usable_(block.start.load().value(), 0);
   if (block.is_cacheable && (block.requester == Requester::kRuntime || quarantine_limit_ == 0)) {
     recycle(block);
-  } else if (block.capacity > quarantine_limit_ || starving_ != 0) {
-    destroy_block(block);  // From here on, the checker remembers it.
-  } else {
-    std::unique_lock guard(shared_lock_);
-    quarantine_.push_back(&block);
-    quarantined_bytes_ += block.capacity;
-    guard.unlock();
+  } else if (block.capacity <= quarantine_limit_ && starving_ == 0 && could_list([&] {
+               const std::lock_guard guard(shared_lock_);
+               quarantine_.push_back(&block);
+               quarantined_bytes_ += block.capacity;
+             })) {
     shrink_quarantine(quarantine_limit_);
+  } else {
+    destroy_block(block);  // From here on, the checker remembers it.
   }
 }
 
@@ -235,7 +246,13 @@ void MemoryPool::shrink_quarantine(uint64_t most_bytes) {
   if (const std::lock_guard guard(cache.lock); keep_in(cache, block))
     return;
   std::unique_lock guard(shared_lock_);
-  shared_cache_[{round_up(block.capacity), block.kind}].push_back({&block, next_age_++});
+  if (!could_list([&] {
+        shared_cache_[{round_up(block.capacity), block.kind}].push_back({&block, next_age_++});
+      })) {
+    guard.unlock();
+    destroy_block(block);
+    return;
+  }
   shared_bytes_ += block.capacity;
   if (shared_bytes_ > shared_cache_limit_) {
     guard.unlock();
