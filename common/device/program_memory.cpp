@@ -33,7 +33,7 @@ Range find_own_stack() {
 bool is_program_memory(const void* address) {
   const auto value = reinterpret_cast<uintptr_t>(address);
   static const uintptr_t executable = getauxval(AT_PHDR);
-  if (Range{executable, reinterpret_cast<uintptr_t>(sbrk(0))}.holds(value))
+  if (address == nullptr || Range{executable, reinterpret_cast<uintptr_t>(sbrk(0))}.holds(value))
     return true;
 
   static constinit thread_local Range stack;

@@ -2,8 +2,8 @@
 
 namespace tenure {
 
-/// Whether `address` lies in this thread's stack, the executable or the heap behind it. No driver
-/// puts device memory there, so a back end need not ask its driver about most small copies.
+/// Whether `address` is null, or lies in this thread's stack, the executable or the heap behind it.
+/// No driver puts device memory there, so a back end need not ask about most small copies.
 bool is_program_memory(const void* address);
 
 }  // namespace tenure
