@@ -14,7 +14,6 @@ namespace {
 
 constexpr WhenClosed kWork = WhenClosed::kFail;
 constexpr WhenClosed kRelease = WhenClosed::kSucceed;
-constexpr std::string_view kFatbinMagic = "\x50\xed\x55\xba";
 
 constinit thread_local int default_device = 0;
 
@@ -61,10 +60,6 @@ void queue(const char* function, Stream* stream, Work&& work) {
 }
 
 Code* load_module(const char* function, Bytes bytes) {
-  if (as_text(bytes).starts_with(kFatbinMagic)) {
-    report(function, fail("a fatbin is not supported: lower with format=isa or format=bin"));
-    return nullptr;
-  }
   const Result<Target> target = Image::identify(bytes);
   if (const Result<Plugin*> plugin = target.and_then([](Target t) { return runtime().plugin(t); });
       !plugin) {

@@ -72,6 +72,7 @@ static void others(void) {
   u[0] = next[0];
   // OTHERS: 36 KiB omp_target_alloc
   // OTHERS-NEXT: allocated anew in a loop: allocate it once
+#pragma nounroll
   for (int step = 0; step < kSteps; ++step)
     omp_target_free(omp_target_alloc(sizeof u, 0), 0);
 }

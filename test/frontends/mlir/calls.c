@@ -117,7 +117,7 @@ static void copy_everywhere(void) {
 static void make_mistakes(void) {
   // CHECK: mgpuModuleLoad: the image (4 bytes) is neither
   EXPECT(!mgpuModuleLoad("junk", 4));
-  // CHECK: mgpuModuleLoad: a fatbin is not supported
+  // CHECK: mgpuModuleLoad: {{.*}}fat binary is damaged
   EXPECT(!mgpuModuleLoad("\x50\xed\x55\xba", 4));
   // CHECK: mgpuSetDefaultDevice: there is no {{.*}} device 7
   mgpuSetDefaultDevice(7);
