@@ -102,6 +102,8 @@ class CheckedStream final : public Stream {
 
   Status launch(const backend::Launch& launch) override {
     const RunningKernel running(launch.kernel, ordinal_);
+    if (findings::are_wanted())
+      findings::count_kernel();
     TENURE_TRY(Stream::launch(launch));
     // What the kernel reached through other pointers is looked at when it is freed.
     for (const Argument& argument : launch.arguments)
