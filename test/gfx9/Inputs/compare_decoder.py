@@ -59,7 +59,7 @@ def decode(code):
 def spellings(operand):
     """The ways in which the listing may write one of LLVM's operands."""
     for pattern, prefix in [(r"-(?![\d.])(.*)", "-"), (r"neg\((.*)\)", "-"), (r"\|(.*)\|", "|"),
-                            (r"sext\((.*)\)", "^")]:
+                            (r"sext\((.*)\)", "^"), (r"lit\((.*)\)", "")]:
         if match := re.fullmatch(pattern, operand):
             return {prefix + inner for inner in spellings(match[1])}
     if match := re.fullmatch(r"([sva])\[?(\d+)(:\d+\])?", operand):
@@ -103,7 +103,7 @@ def disagreement(words, name, rest, ours):
     fields = {key: int(value) for key, value in (field.split(":") for field in ours[8:])}
     if (size, our_name) != (4 * len(words), name):
         return "the size or the mnemonic"
-    if words[0] >> 23 == 0x17f or re.match("s_[gs]etreg|s_set_gpr", name):
+    if words[0] >> 23 == 0x17f or re.match("s_[gs]etreg|s_set_gpr|buffer_(inv|wb)", name):
         is_branch = "branch" in name
         return "the target" if is_branch and int(rest) != fields["offset"] % 2**16 else None
 
