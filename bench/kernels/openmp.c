@@ -29,7 +29,7 @@ static void run(const struct Work* work) {
       for (int i = 0; i < n; i++)
         sum += a[i] * b[i];
       /* In two parts, each of which a float holds exactly. */
-      c[0] = (float)((long)sum / 4096 * 4096), c[1] = (float)((long)sum % 4096);
+      c[0] = (float)((long)sum & ~4095L), c[1] = (float)((long)sum & 4095);
       break;
     case kSearch:
 #pragma omp target teams distribute parallel for

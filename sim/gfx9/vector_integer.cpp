@@ -23,8 +23,8 @@ struct WithCarry {
     Host::overwrite(sums, lanes, [&](size_t lane) {
       return kSum == Sum::kAdd ? left[lane] + right[lane] : left[lane] - right[lane];
     });
-    if ((carries_in &= lanes) != 0)
-      Host::assign(sums, carries_in, [&](size_t lane) {
+    if ((carries_in & lanes) != 0)
+      Host::assign(sums, carries_in & lanes, [&](size_t lane) {
         return kSum == Sum::kAdd ? sums[lane] + 1 : sums[lane] - 1;
       });
     Host::overwrite(carries, lanes, [&](size_t lane) {

@@ -76,9 +76,9 @@ std::optional<LaunchFault> WorkGroup::run(uint64_t index) {
 
 std::vector<Team::Call> WorkGroup::call_stack(const WarpStep& step) const {
   std::vector<Call> stack = {{step.code}};
-  const std::vector<const Instruction*>& calls = waves_[step.warp].calls;
-  for (auto call = calls.rbegin(); call != calls.rend(); ++call)
-    stack.push_back({launch_.code->address_of(**call)});
+  for (const Instruction* call : waves_[step.warp].calls)
+    stack.push_back({launch_.code->address_of(*call)});
+  std::reverse(stack.begin() + 1, stack.end());
   return stack;
 }
 

@@ -1,9 +1,9 @@
 #pragma once
 
-// Which of the host's vector instructions the engines use. Each function is compiled for all of
-// them (see lane_loops.h), and one is chosen when an image is decoded.
+// Which form of each function (see lane_loops.h) the engines choose when they decode an image.
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 
 namespace tenure::sim {

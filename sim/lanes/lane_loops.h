@@ -77,7 +77,7 @@ struct Portable {
 
 /// The same loops, a chunk of lanes at a time. Host has the steps that need intrinsics.
 template <class Host>
-struct Chunked : Portable {
+struct Chunked : Portable {  // NOLINT(bugprone-crtp-constructor-accessibility): all is static.
   static constexpr bool kHasVectors = true;
   static constexpr size_t kChunk = 16;
 

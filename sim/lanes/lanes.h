@@ -38,3 +38,9 @@ template <class Visit>
 }
 
 }  // namespace tenure::sim
+
+// Lane loops carry GCC's hints, and join conditions with & and | so that they do not branch.
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wunknown-pragmas"
+#pragma clang diagnostic ignored "-Wbitwise-instead-of-logical"
+#endif

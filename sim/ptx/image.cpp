@@ -109,6 +109,7 @@ Result<Image> read_text(std::string_view text) {
   Image image;
   TENURE_TRY(add_modules(image, text));
   std::vector<Lines> lines;
+  lines.reserve(image.modules.size());
   for (syntax::Module& module : image.modules)
     lines.push_back({std::move(module.locations), std::move(module.files)});
   image.find_line = [lines = std::move(lines)](size_t module, uint32_t ptx_line) -> SourceFrame {

@@ -73,7 +73,8 @@ std::vector<Lifetime> find_lifetimes(Function& function, const std::vector<Block
         if (overwrites[before] != index)
           pending.push_back(before);
       }
-      if ((steps += predecessors[block].size()) > kMostSteps)
+      steps += predecessors[block].size();
+      if (steps > kMostSteps)
         return {};
     }
   }

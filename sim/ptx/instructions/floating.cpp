@@ -28,8 +28,7 @@ constexpr auto kTanh = [](auto a) { return std::tanh(a); };
 // A NaN loses to a number, and -0 is less than +0.
 constexpr auto kMinimum = [](auto a, auto b) {
   const bool is_negative = std::copysign(decltype(a){1}, a) < 0;
-  return (b != b) | (a < b) | ((a == b) & is_negative) ? a
-                                                       : b;  // NOLINT(misc-redundant-expression)
+  return std::isnan(b) | (a < b) | ((a == b) & is_negative) ? a : b;
 };
 constexpr auto kMaximum = [](auto a, auto b) { return -kMinimum(-a, -b); };
 constexpr auto kMinimumOrNan = [](auto a, auto b) {
