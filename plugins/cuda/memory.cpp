@@ -81,7 +81,7 @@ Result<std::unique_ptr<backend::Memory>> pin_memory(const PrimaryContext& contex
 }
 
 Result<HostSide> ask_about(const Library& library, const void* address) {
-  CUmemorytype type{};
+  unsigned type = 0;
   unsigned is_managed = 0;
   CUpointer_attribute attributes[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
                                       CU_POINTER_ATTRIBUTE_IS_MANAGED};

@@ -61,8 +61,8 @@ void give_attribute(Call& call, void* output, CUpointer_attribute attribute,
   switch (attribute) {
     case CU_POINTER_ATTRIBUTE_CONTEXT: return give_as(handle_of(&call.device(known.device)));
     case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
-      return give_as(known.is_on_device() || is_managed ? CU_MEMORYTYPE_DEVICE
-                                                        : CU_MEMORYTYPE_HOST);
+      return give_as(
+          unsigned{known.is_on_device() || is_managed ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_HOST});
     case CU_POINTER_ATTRIBUTE_HOST_POINTER: return give_as(known.is_on_device() ? 0 : address);
     case CU_POINTER_ATTRIBUTE_DEVICE_POINTER: return give_as(address);
     case CU_POINTER_ATTRIBUTE_IS_MANAGED: return give_as(static_cast<unsigned>(is_managed));

@@ -5,16 +5,17 @@
 // CHECK: error: out of bounds: write of 4 bytes
 // CHECK: 0 bytes past the end of the allocation of 400 bytes
 
-#include <openacc.h>
-
 #include "expect.h"
+
+// From openacc.h, which only GCC finds.
+void* acc_malloc(size_t bytes);
+void acc_free(void* memory);
 
 enum { kRows = 6, kColumns = 70 };
 
 int main(int argc, char** argv) {
-  int table[kRows][kColumns];
+  int table[kRows][kColumns] = {{0}};
   int sum = 0;
-  int on_gpu = 0;
 #pragma acc data copyout(table)
   {
 #pragma acc parallel loop gang worker num_gangs(2) num_workers(4) async(1)
@@ -27,13 +28,13 @@ int main(int argc, char** argv) {
       for (int column = 0; column < kColumns; ++column)
         sum += table[row][column];
 #pragma acc wait
+    EXPECT_EQ(table[5][69], 0);  // It would not be, had the loop run on the host.
   }
   EXPECT_EQ(table[5][69], 74);
   EXPECT_EQ(sum, 15540);
 
   int* const cells = acc_malloc(100 * sizeof *cells);
-#pragma acc serial deviceptr(cells) copyout(on_gpu)
-  cells[98 + argc] = on_gpu = acc_on_device(acc_device_nvidia);
-  EXPECT_EQ(on_gpu, 1);
+#pragma acc kernels deviceptr(cells)
+  cells[98 + argc] = 1;
   acc_free(cells);
 }

@@ -73,7 +73,7 @@ TEST_F(Cuda, WaitsAndQuestionsAboutPointersNeedNoContext) {
     EXPECT_EQ(cuStreamSynchronize(stream_), CUDA_SUCCESS);
     EXPECT_EQ(cuStreamQuery(stream_), CUDA_SUCCESS);
     CUpointer_attribute attribute = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
-    CUmemorytype type{};
+    unsigned type = 0;
     void* value = &type;
     EXPECT_EQ(cuPointerGetAttributes(1, &attribute, &value, memory_ + 5), CUDA_SUCCESS);
     EXPECT_EQ(type, CU_MEMORYTYPE_DEVICE);

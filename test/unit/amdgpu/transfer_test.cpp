@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <thread>
 
@@ -41,9 +42,9 @@ TEST_F(Transfers, ALargeOneUsesOnlyBoundedBuffers) {
 
 TEST_F(Transfers, MoreLargeOnesThanThereAreBuffersTakeTheirStreamsRing) {
   open();
-  std::vector<std::jthread> threads;
-  for (size_t i = 0; i < LargeTransfers::kMostThreads + 2; ++i) {
-    threads.emplace_back([&stream = new_stream(), buffer = allocate(kRingBytes + 4)] {
+  std::array<std::jthread, LargeTransfers::kMostThreads + 2> threads;
+  for (std::jthread& thread : threads) {
+    thread = std::jthread([&stream = new_stream(), buffer = allocate(kRingBytes + 4)] {
       std::vector<uint32_t> sent = numbers(kRingBytes + 4);
       std::vector<uint32_t> received(sent.size());
       must(stream.upload(buffer, storage_of(sent)));
