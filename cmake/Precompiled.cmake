@@ -1,5 +1,5 @@
 # Parsing library headers is over a third of the time to compile most files, so it is done once.
-# Each file must still include what it uses: scripts/lint reads it without these.
+# scripts/lint reads the files without them.
 
 # tenure_precompile(NAME HEADERS header... [OPTIONS flag...] [USES target...])
 #

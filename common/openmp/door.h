@@ -21,7 +21,7 @@ class Door : public tenure::Door {
   virtual Result<Program*> load(DeviceInfo& info, int ordinal, const Program::Source& source) = 0;
 
  protected:
-  ~Door() = default;
+  ~Door() = default;  // NOLINT(bugprone-derived-method-shadowing-base-method)
 };
 
 }  // namespace tenure::openmp
