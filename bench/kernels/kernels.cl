@@ -3,13 +3,13 @@
 #include "elements.h"
 
 kernel void matmul(INPUT a, INPUT b, global float* c, int n) {
-  const int i = get_global_id(0);
-  if (i < n * n)
-    c[i] = row_times_column(a, b, n, i / n, i % n);
+  const int row = get_global_id(1), column = get_global_id(0);
+  if (column < n)
+    c[row * n + column] = row_times_column(a, b, n, row, column);
 }
 
 kernel void stencil(INPUT a, INPUT b, global float* c, int n) {
-  const int row = get_global_id(0) / n, column = get_global_id(0) % n;
+  const int row = get_global_id(1), column = get_global_id(0);
   if (row > 0 && row < n - 1 && column > 0 && column < n - 1)
     c[row * n + column] = five_points(a, n, row, column);
 }

@@ -16,8 +16,10 @@ static void check(cl_int status) {
 }
 
 static void run(const struct Work* work) {
-  const size_t group = 128, items = (work->count + group - 1) / group * group;
-  check(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, &group, 0, NULL, NULL));
+  const size_t group[] = {128, 1};
+  const size_t items[] = {(work->size + group[0] - 1) / group[0] * group[0],
+                          work->count / work->size};
+  check(clEnqueueNDRangeKernel(queue, kernel, 2, NULL, items, group, 0, NULL, NULL));
   check(clFinish(queue));
 }
 
