@@ -37,7 +37,7 @@ void check_for_lost_results(const MappingPtr& mapping, const Clause& exit, Shado
 
   const Subject subject(shadow, mapping, first_offset);
   const Clause& entry = mapping->clause;
-  const bool ends_apart = exit.construct == "target exit data";
+  const bool ends_apart = exit.place.line != entry.place.line;
   Finding finding{
       .kind = FindingKind::kLost,
       .severity = Severity::kWarning,

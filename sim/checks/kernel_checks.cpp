@@ -55,7 +55,7 @@ Target KernelChecks::make_target(Address address) {
   target.shadow = &checker_.shadow_of(*allocation);
   target.mapping = stretch.mapping;
   if (target.mapping && begin == stretch.begin && findings::is_wanted(FindingKind::kStale))
-    target.host = host_copy_of(*target.mapping);
+    compare_with_host(target);
   return target;
 }
 
@@ -96,9 +96,11 @@ bool KernelChecks::note_mistake(const Site& site, const WarpStep& step, uint64_t
   return !was_stopped_;
 }
 
-void KernelChecks::collect(std::vector<Race> races, std::vector<Finding> findings) {
+void KernelChecks::collect(std::vector<Race> races, std::vector<UnsetUse> unset_uses,
+                           std::vector<Finding> findings) {
   const std::lock_guard lock(mutex_);
   std::ranges::move(races, std::back_inserter(races_));
+  std::ranges::move(unset_uses, std::back_inserter(unset_uses_));
   std::ranges::move(findings, std::back_inserter(findings_));
 }
 
@@ -121,6 +123,7 @@ Past KernelChecks::finish() {
     check_recent_copies(checker_.shadow_of(*allocation));
   // One finding for a line that the compiler has made many instructions of.
   findings::report_all(std::move(findings_));
+  report_unset_uses(std::move(unset_uses_));
   report_races(std::move(races_));
   if (was_stopped_)
     checker_.assume_all_set();

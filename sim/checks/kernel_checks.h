@@ -8,6 +8,7 @@
 #include "sim/checks/ordering.h"
 #include "sim/checks/races.h"
 #include "sim/checks/target.h"
+#include "sim/checks/unset.h"
 
 namespace tenure::sim::checks {
 
@@ -27,7 +28,8 @@ class KernelChecks final : public KernelObserver {
   /// False if the launch is to stop.
   bool note_mistake(const Site& site, const WarpStep& step, uint64_t team, const Mistake& mistake,
                     Address address);
-  void collect(std::vector<Race> races, std::vector<Finding> findings);
+  void collect(std::vector<Race> races, std::vector<UnsetUse> unset_uses,
+               std::vector<Finding> findings);
 
   Timeline& timeline() { return checker_.timeline(); }
   const LaunchPtr& launch() const { return launch_; }
@@ -52,6 +54,7 @@ class KernelChecks final : public KernelObserver {
   std::map<Address, AllocationPtr> allocations_;
   std::deque<Shadow> host_shadows_;  ///< With unified memory.
   std::vector<Race> races_;
+  std::vector<UnsetUse> unset_uses_;
   std::vector<Finding> findings_;
   std::map<std::pair<const Site*, FindingKind>, size_t> mistakes_;  ///< Indices of findings.
   uint64_t mistake_count_ = 0;

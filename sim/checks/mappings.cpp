@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "common/base/text.h"
+#include "common/process/findings/source_text.h"
+#include "sim/checks/statements.h"
 #include "tenure/memory_checker.h"
 
 namespace tenure::sim::checks {
@@ -27,12 +29,15 @@ std::string Clause::spelled(std::string_view map_type) const {
 }
 
 std::string Clause::describe(std::string_view verb) const {
-  const char* const neither = construct == "target exit data" ? "release" : "alloc";
+  // The compiler makes an entry and an exit of `target data`.
+  const std::string directive =
+      directive_in(source_line(place.file, place.line).value_or("")).value_or("");
+  const std::string name = directive.starts_with("targetdata") ? "target data" : construct;
+  const char* const neither = name == "target exit data" ? "release" : "alloc";
   const char* const map_type =
       copies_to ? (copies_from ? "tofrom" : "to") : (copies_from ? "from" : neither);
-  return fmt::format("{} {} it {}with {}",
-                     construct.empty() ? "a construct" : fmt::format("`{}`", construct), verb,
-                     is_implicit ? "implicitly, as " : "", spelled(map_type));
+  return fmt::format("{} {} it {}with {}", name.empty() ? "a construct" : fmt::format("`{}`", name),
+                     verb, is_implicit ? "implicitly, as " : "", spelled(map_type));
 }
 
 Mapping::Mapping(const tenure_data_event& event, Origin origin)

@@ -56,6 +56,8 @@ struct Mapping {
   /// Both copies hold the same data, unless one of them has been written since the last transfer.
   mutable std::atomic<bool> mirrors_host;
   mutable std::atomic<bool> was_fetched = false;
+  /// That has been reported, and its copy back would only be the same mistake again.
+  mutable std::atomic<bool> was_used_unset = false;
   /// The latest `target update`, until its copy is made.
   mutable std::atomic<std::shared_ptr<const Clause>> update;
 };

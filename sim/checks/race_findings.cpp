@@ -17,7 +17,8 @@ Use use_of(const Race::Side& side) { return side.author.site(side.stamp).use; }
 const Whereabouts& whereabouts_of(const Race::Side& side) { return side.author.locate(side.stamp); }
 
 bool has_line(const Race::Side& side) {
-  return whereabouts_of(side).place.is_known() && !whereabouts_of(side).is_of_directive;
+  return side.is_thread_known && whereabouts_of(side).place.is_known() &&
+         !whereabouts_of(side).is_of_directive;
 }
 
 const char* verb_for(Use use) {
@@ -46,8 +47,7 @@ struct Group {
     crosses_teams |= race.disorder == Disorder::kOtherTeam;
     const auto rank = [](const Race& one) {
       return std::tuple(one.is_same_value, !has_line(one.later) + !has_line(one.earlier),
-                        !one.earlier.is_thread_known, !is_write(use_of(one.later)),
-                        one.later.author.team, one.later.stamp);
+                        !is_write(use_of(one.later)), one.later.author.team, one.later.stamp);
     };
     if (example == nullptr || rank(race) < rank(*example))
       example = &race;

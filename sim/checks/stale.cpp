@@ -5,10 +5,14 @@
 
 #include <cstring>
 
+#include "sim/checks/zeroed_array.h"
 #include "sim/core/memory.h"
 
 namespace tenure::sim::checks {
 namespace {
+
+using Verdict = Target::Verdict;
+constexpr uint64_t kPiece = 1024;
 
 // The host's threads and other workers may be writing what these read.
 
@@ -37,14 +41,16 @@ namespace {
 
 }  // namespace
 
-const std::byte* host_copy_of(const Mapping& mapping) {
+void compare_with_host(Target& target) {
   constexpr uint64_t kPage = 4096;
+  const Mapping& mapping = *target.mapping;
   // A program may free its data before it ends the mapping.
   const uint64_t first_page = mapping.host / kPage * kPage;
-  return mapping.mirrors_host && msync(reinterpret_cast<void*>(first_page),
-                                       mapping.host + mapping.bytes - first_page, MS_ASYNC) == 0
-             ? reinterpret_cast<const std::byte*>(mapping.host)
-             : nullptr;
+  if (!mapping.mirrors_host || msync(reinterpret_cast<void*>(first_page),
+                                     mapping.host + mapping.bytes - first_page, MS_ASYNC) != 0)
+    return;
+  target.host = reinterpret_cast<const std::byte*>(mapping.host);
+  target.verdicts = make_zeroed_array<Verdict>(target.bytes / kPiece + 1);
 }
 
 void StaleCheck::read(const Touch& touch, const Author& author) {
@@ -59,25 +65,29 @@ void StaleCheck::read(const Touch& touch, const Author& author) {
     shadow.scan(begin, end - begin, [&](const Cell& cell) {
       const uint64_t first = std::max(begin, cell.offset);
       const uint64_t last = std::min(end, cell.offset + cell.bytes);
-      // Another worker stamps before it stores, so the stamp is read last.
-      found |= has_changed(first, last) && peek(cell.write) == 0 &&
+      // Another worker stamps before it stores, so the stamp is read again.
+      found |= peek(cell.write) == 0 && has_changed(first, last) && peek(cell.write) == 0 &&
                (!shadow.may_be_unset || shadow.set_bytes.has_all(first, last)) &&
                !is_attached_pointer(shadow, first);
     });
     return found;
   };
 
-  // Mostly the bytes are as they were sent, or else a kernel has written them all.
-  const Shadow::Level& level = shadow.top(touch.access.bytes);
+  // A piece that has no stale byte when it is first read cannot come to have one.
+  const uint64_t start = target.begin - shadow.base;
   bool is_suspect = false;
   touch.for_each_range([&](uint64_t begin, uint64_t end) {
-    bool is_all_written = shadow.last_written.load(std::memory_order_relaxed) != 0;
-    for (uint64_t cell = begin >> level.shift; is_all_written && cell << level.shift < end;
-         ++cell) {
-      const Stamp write = peek(level.writes.get()[cell]);
-      is_all_written = write != 0 && write != Shadow::kSplit;
+    for (uint64_t piece = (begin - start) / kPiece; start + piece * kPiece < end; ++piece) {
+      const std::atomic_ref verdict(target.verdicts.get()[piece]);
+      if (verdict.load(std::memory_order_relaxed) == Verdict::kUnknown) [[unlikely]] {
+        const uint64_t first = start + piece * kPiece;
+        const uint64_t last = std::min(first + kPiece, start + target.bytes);
+        shadow.top(touch.access.bytes);
+        verdict =
+            has_changed(first, last) && is_stale(first, last) ? Verdict::kStale : Verdict::kCurrent;
+      }
+      is_suspect |= verdict.load(std::memory_order_relaxed) == Verdict::kStale;
     }
-    is_suspect |= !is_all_written && has_changed(begin, end);
   });
   if (!is_suspect)
     return;

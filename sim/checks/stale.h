@@ -13,8 +13,9 @@
 
 namespace tenure::sim::checks {
 
-/// The mapping's data on the host, or null if that need not or cannot be compared.
-const std::byte* host_copy_of(const Mapping& mapping);
+/// Gives a target that starts with its mapping a host copy, if that needs to be and can be
+/// compared.
+void compare_with_host(Target& target);
 
 /// One worker's.
 class StaleCheck {

@@ -17,6 +17,9 @@ struct Target {
   MappingPtr mapping;
   /// The host's copy of `begin`, if the two should agree.
   const std::byte* host = nullptr;
+  /// For each piece of such a range.
+  enum class Verdict : uint8_t { kUnknown, kCurrent, kStale };
+  std::shared_ptr<Verdict[]> verdicts;
 
   bool holds(Address address, uint64_t count) const {
     return address - begin < bytes && count <= bytes - (address - begin);

@@ -41,8 +41,7 @@ TeamChecks::TeamChecks(KernelChecks& kernel)
       unset_(*kernel.launch()) {}
 
 TeamChecks::~TeamChecks() {
-  kernel_.collect(races_.take_races(), unset_.take_findings());
-  kernel_.collect({}, stale_.take_findings());
+  kernel_.collect(races_.take_races(), unset_.take_uses(), stale_.take_findings());
 }
 
 void TeamChecks::begin_team(uint64_t index, const Team& team) {

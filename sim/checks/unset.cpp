@@ -37,9 +37,8 @@ std::string advice_for(const Mapping* mapping) {
   const Clause& clause = mapping->clause;
   if (clause.copies_to)
     return "look for an earlier region that copied unset data here";
-  const bool is_paired = clause.construct == "target enter data";
   return fmt::format("use {} to send the host's values, or set it on the device first",
-                     clause.spelled(clause.copies_from && !is_paired ? "tofrom" : "to"));
+                     clause.spelled(clause.copies_from ? "tofrom" : "to"));
 }
 
 /// The unset runs in a range.
@@ -219,8 +218,8 @@ void UnsetCheck::compute(const WarpStep& step, const Team& team) {
   }
 }
 
-std::vector<Finding> UnsetCheck::take_findings() const {
-  std::vector<Finding> found;
+std::vector<UnsetUse> UnsetCheck::take_uses() const {
+  std::vector<UnsetUse> found;
   for (const auto& [key, source] : sources_) {
     if (source.uses == 0)
       continue;
@@ -228,7 +227,7 @@ std::vector<Finding> UnsetCheck::take_findings() const {
     const Whereabouts& user = source.user != nullptr ? launch_.sites->locate(*source.user) : reader;
     // The optimiser takes the line from a load that it moves.
     const Whereabouts& best = reader.place.is_known() ? reader : user;
-    Finding& finding = found.emplace_back(Finding{
+    Finding finding{
         .kind = FindingKind::kUninitialized,
         .location = best.place,
         .context = launch_.sites->title(),
@@ -237,13 +236,29 @@ std::vector<Finding> UnsetCheck::take_findings() const {
                                 source.subject.element),
         .advice = source.space == MemorySpace::kShared
                       ? "set it before it is read; if another thread sets it, put a barrier between"
-                      : advice_for(source.subject.mapping.get())});
+                      : advice_for(source.subject.mapping.get())};
     best.explain_in(finding, launch_.name_thread(source.team, source.thread) + " reads it");
     if (user.place.is_known() && user.place.line != best.place.line)
       finding.notes.push_back({"and computes with it", user.place});
     source.subject.explain_in(finding);
+    if (source.subject.mapping)
+      source.subject.mapping->was_used_unset = true;
+    found.push_back({std::move(finding), source.subject.storage, source.team});
   }
   return found;
+}
+
+void report_unset_uses(std::vector<UnsetUse> uses) {
+  std::ranges::stable_sort(uses, {}, [](const UnsetUse& use) {
+    return std::tuple(use.storage, use.finding.variable, use.team, use.finding.location.line);
+  });
+  for (auto use = uses.begin(); use != uses.end();) {
+    UnsetUse& first = *use;
+    while (++use != uses.end() && use->storage == first.storage &&
+           use->finding.variable == first.finding.variable)
+      first.finding.count += use->finding.count;
+    findings::report(std::move(first.finding));
+  }
 }
 
 void copy_set_bytes(Shadow& to, uint64_t to_offset, const Shadow* from, uint64_t from_offset,
@@ -265,7 +280,7 @@ void copy_set_bytes(Shadow& to, uint64_t to_offset, const Shadow* from, uint64_t
 
 void check_copy_to_host(const Shadow& shadow, uint64_t offset, uint64_t bytes,
                         const MappingPtr& mapping, const Clause* update) {
-  if (!shadow.may_be_unset)
+  if (!shadow.may_be_unset || (mapping && mapping->was_used_unset))
     return;
   const Gaps gaps = find_gaps(shadow, offset, offset + bytes);
   if (gaps.count == 0 || (gaps.bytes < bytes && is_padding(shadow, gaps)))

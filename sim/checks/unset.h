@@ -15,6 +15,16 @@
 
 namespace tenure::sim::checks {
 
+/// A use of unset bytes, by one worker at one site.
+struct UnsetUse {
+  Finding finding;
+  Address storage = 0;
+  uint64_t team = 0;
+};
+
+/// One finding for each variable.
+void report_unset_uses(std::vector<UnsetUse> uses);
+
 /// One worker's.
 class UnsetCheck {
  public:
@@ -30,7 +40,7 @@ class UnsetCheck {
   void update_atomically(const Touch& touch, const Team& team, AtomicKind kind);
   void compute(const WarpStep& step, const Team& team);
 
-  std::vector<Finding> take_findings() const;
+  std::vector<UnsetUse> take_uses() const;
 
  private:
   /// The first load of unset bytes at a site, and how often such bytes were then used.

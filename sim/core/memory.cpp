@@ -54,7 +54,7 @@ bool add_storage(Allocation& allocation, bool fills_all) {
     return allocation.data != nullptr;
   }
   const uint64_t margin = allocation.is_on_device() ? 0 : kHostRedZone;
-  const uint64_t alignment = allocation.is_on_device() ? 16 : allocation.alignment;
+  const uint64_t alignment = allocation.is_on_device() ? 64 : allocation.alignment;
   void* const block = std::calloc(allocation.bytes + alignment + 2 * margin, 1);
   if (block == nullptr)
     return false;
