@@ -6,6 +6,7 @@
 #include "common/process/findings/findings.h"
 #include "sim/checks/checks.h"
 #include "sim/checks/endings.h"
+#include "sim/checks/host_overrun.h"
 #include "sim/checks/kernel_checks.h"
 #include "sim/checks/races.h"
 #include "sim/checks/unset.h"
@@ -164,7 +165,10 @@ void Checker::mistake(const Mistake& mistake, std::string_view call) {
 
 void Checker::data_event(const tenure_data_event& event) {
   const auto add = [&](Mapping::Origin origin) {
-    mappings_.add(std::make_shared<Mapping>(event, origin));
+    const auto mapping = std::make_shared<Mapping>(event, origin);
+    if (origin == Mapping::Origin::kMap)
+      check_host_extent(*mapping);
+    mappings_.add(mapping);
   };
   switch (event.action) {
     case TENURE_DATA_MAPPED: return add(Mapping::Origin::kMap);

@@ -125,10 +125,17 @@ void TeamOrder::note_atomic_read(uint32_t warp, bool is_load) {
 
 void TeamOrder::take_lock(uint32_t warp, unsigned lane, Address address) {
   Warp& state = warps_[warp];
+  publications_.taken_locks |= bit_of_lock(address);
+  if (std::ranges::count(state.held, HeldLock{address, lane}) != 0)
+    return;
   if (state.held.size() == kMostHeldLocks)
     state.held.erase(state.held.begin());
   state.held.push_back({address, lane});
   state.locks |= bit_of_lock(address);
+}
+
+bool TeamOrder::has_been_a_lock(Address address) const {
+  return (publications_.taken_locks & bit_of_lock(address)) != 0;
 }
 
 bool TeamOrder::drop_locks(const WarpAccess& access) {
@@ -160,7 +167,6 @@ std::optional<Author> TeamOrder::author_of(Stamp stamp) {
 }
 
 bool TeamOrder::are_under_other_locks(Stamp earlier, LockSet mine) const {
-  // The lock that is held now may not have been given back yet.
   if (mine == 0)
     return false;
   const LockSet theirs = self_.site(earlier).locks;
@@ -192,6 +198,8 @@ Disorder TeamOrder::judge(Stamp earlier, Stamp now, MemorySpace space) {
     published = mine.acquisition != 0 ? publications_.find(author->team) : nullptr;
     disorder = Disorder::kOtherTeam;
   }
+  if (mine.locks != 0 && (self_.site(earlier).locks & mine.locks) != 0)
+    return Disorder::kNone;
   if (mine.acquisition == 0 || published == nullptr ||
       !published->covers(earlier, their_warp, mine.acquisition))
     return disorder;

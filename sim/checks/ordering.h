@@ -10,7 +10,7 @@
 //   barrier.
 // - A warp *acquires* all that has been published so far when it takes a lock, makes an acquiring
 //   access, or comes to a fence after an atomic read. A barrier shares that with the team.
-// - But two accesses that are made under different locks are not ordered in that way.
+// - Two accesses under one lock are ordered, and two under different locks are not.
 //
 // One counter of acquisitions then does the work of a vector clock.
 
@@ -50,6 +50,7 @@ class Publications {
   const OfTeam* find(uint64_t team) const;
 
   std::atomic<uint64_t> acquisitions = 0;
+  std::atomic<LockSet> taken_locks = 0;
   /// Those that have been both taken and given back, unlike a flag that is claimed once.
   std::atomic<LockSet> proven_locks = 0;
 
@@ -91,6 +92,7 @@ class TeamOrder {
   void note_atomic_read(uint32_t warp, bool is_load);
 
   void take_lock(uint32_t warp, unsigned lane, Address address);
+  bool has_been_a_lock(Address address) const;
   /// Gives back the locks that `access` writes to. True if there were any.
   bool drop_locks(const WarpAccess& access);
   LockSet locks(uint32_t warp) const { return warps_[warp].locks; }
@@ -112,6 +114,7 @@ class TeamOrder {
   struct HeldLock {
     Address address;
     unsigned lane;
+    bool operator==(const HeldLock&) const = default;
   };
   struct Warp {
     Time synced = 0;

@@ -173,7 +173,9 @@ Finding describe(const Group& group) {
 bool is_runtime_habit(const Race& race) {
   const Race::Side& writer = is_write(use_of(race.later)) ? race.later : race.earlier;
   const Whereabouts& where = whereabouts_of(writer);
-  return race.is_same_value && (where.is_of_directive || (race.is_in_shared_memory && !where.text));
+  return race.is_same_value &&
+         (where.is_of_directive ||
+          (race.is_in_shared_memory && where.text.value_or("").find('=') == std::string::npos));
 }
 
 /// Of `if (...) sum += x` in a loop, the optimiser may have every thread load `sum` beforehand. If

@@ -30,6 +30,8 @@ bool is_outlined(std::string_view function) {
 
 /// `frames` go outwards. `region_function` holds the target region.
 Whereabouts interpret(std::vector<SourceFrame> frames, const std::string& region_function) {
+  // The device runtime has no lines, so its code is found at the line that calls it.
+  const bool is_in_runtime = frames.size() > 1 && !frames.front().is_known();
   std::erase_if(frames, [](const SourceFrame& frame) { return !frame.is_known(); });
   if (frames.empty())
     return {.place = {.function = region_function}};
@@ -46,7 +48,7 @@ Whereabouts interpret(std::vector<SourceFrame> frames, const std::string& region
   found.is_atomic = !wording.empty();
   found.is_relaxed = found.is_atomic ? !contains(wording, "acq") && !contains(wording, "seq_cst")
                                      : contains(squeezed(found.text.value_or("")), "relaxed");
-  found.is_of_directive = found.text && directive_in(*found.text);
+  found.is_of_directive = is_in_runtime || (found.text && directive_in(*found.text));
   for (auto frame = own; !is_outlined(frame->function) && ++frame != frames.end();)
     if (!is_of_library(*frame) && found.callers.size() < kMostCallers)
       found.callers.push_back(*frame);

@@ -175,10 +175,16 @@ void TeamChecks::end_atomic(const WarpAccess& access, AtomicOutcome outcome) {
     if (touch.target.shadow->may_be_unset.load(std::memory_order_relaxed))
       unset_.update_atomically(touch, *team_, outcome.kind);
   });
-  order_.drop_locks(access);
+  const bool is_swap = outcome.kind == AtomicKind::kCompareAndSwap;
+  if (!is_swap)
+    order_.drop_locks(access);
   order_.note_atomic_read(access.warp, false);
 
-  const uint64_t lockers = outcome.kind != AtomicKind::kArithmetic ? outcome.turned_zero_to_one : 0;
+  uint64_t lockers = outcome.kind != AtomicKind::kArithmetic ? outcome.turned_zero_to_one : 0;
+  // LLVM's lock for NVIDIA lets a thread in when its swap fails. That is not the program's fault.
+  if (is_swap && acquires && !order_.launch().hides_ordering &&
+      order_.has_been_a_lock(access.address(std::countr_zero(access.lanes))))
+    lockers = access.lanes;
   for (uint64_t lanes = lockers; lanes != 0; lanes &= lanes - 1)
     order_.take_lock(access.warp, std::countr_zero(lanes), access.address(std::countr_zero(lanes)));
   const bool may_be_barrier = order_.launch().hides_ordering && outcome.returns_old_value &&
