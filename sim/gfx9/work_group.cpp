@@ -21,6 +21,9 @@ using State = Wave::State;
 
 /// A wave gives way after this many instructions, since it may be spinning on another.
 constexpr unsigned kTurnInstructions = 2048;
+/// Turns grow from this after a barrier, since on hardware the waves leave it side by side. LLVM's
+/// device runtime counts on that: one clears a pointer that the others read just after a barrier.
+constexpr unsigned kFirstTurnInstructions = 8;
 
 /// No allocation has this address: scratch is reached only through its descriptor and aperture.
 constexpr u64 kScratchAddress = u64{0x810} << 36;
@@ -191,20 +194,24 @@ void WorkGroup::set_work_items(Wave& wave) const {
 
 std::optional<LaunchFault> WorkGroup::give_turns() {
   StallDetector stalls;
+  unsigned turn = kTurnInstructions;
   while (!queue_.is_stopped() && !*launch_.cancelled) {
     for (Wave& wave : waves_) {
       if (wave.state == State::kAsleep)
         wave.state = State::kRunning;
-      wave.run(kTurnInstructions);
+      wave.run(turn);
       if (wave.state == State::kFaulted)
         return describe_fault(wave);
     }
     if (count(State::kEnded) == waves_.size())
       break;
-    if (count(State::kRunning) + count(State::kAsleep) == 0)
+    turn = std::min(2 * turn, kTurnInstructions);
+    if (count(State::kRunning) + count(State::kAsleep) == 0) {
       release_barrier();
-    else if (count(State::kRunning) == 0)
+      turn = kFirstTurnInstructions;
+    } else if (count(State::kRunning) == 0) {
       std::this_thread::yield();
+    }
 
     if (std::exchange(memory_.saw_activity, false))
       stalls.reset();

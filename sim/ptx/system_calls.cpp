@@ -129,6 +129,7 @@ uint64_t release(Warp& warp, unsigned lane, Arguments arguments) {
   const Address address = arguments[0];
   if (address == 0)
     return 0;
+  warp.give_way();  // As in malloc.
   const Launch& launch = warp.block().launch();
   Memory& memory = warp.block().memory();
   const AllocationPtr allocation = memory.find(address);
