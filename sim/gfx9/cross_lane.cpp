@@ -117,12 +117,12 @@ constexpr Semantics of_words(Handler handler, int sources) {
   return {handler, Type::kU32, false, {Type::kU32, sources == 2 ? Type::kU32 : Type::kNone}};
 }
 
-constexpr Opcode kVop1[] = {
+constexpr Opcode kCrossLaneVop1[] = {
     {2, "v_readfirstlane_b32", of_words(read_first_lane, 1), kScalarResult},
     {81, "v_swap_b32", of_words(swap_registers, 1)},
 };
 
-constexpr Opcode kVop3[] = {
+constexpr Opcode kCrossLaneVop3[] = {
     {649, "v_readlane_b32", of_words(read_lane, 2), kScalarResult},
     {650, "v_writelane_b32", of_words(write_lane, 2)},
     {652, "v_mbcnt_lo_u32_b32", of_words(execute_best<CountLowerLanes<0>>, 2)},
@@ -166,8 +166,8 @@ std::optional<int> swizzled_lane(unsigned control, int lane) {
 }
 
 void add_cross_lane(OpcodeTable& table) {
-  table.add(Family::kVop1, kVop1);
-  table.add(Family::kVop3, kVop3);
+  table.add(Family::kVop1, kCrossLaneVop1);
+  table.add(Family::kVop3, kCrossLaneVop3);
   table.add(Family::kDs, kDs);
 }
 

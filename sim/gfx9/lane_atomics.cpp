@@ -76,8 +76,8 @@ bool check_atomic(Wave& wave, const LocatedLanes& at, unsigned bytes) {
 }
 
 template <class T>
-void update(Wave& wave, const LaneAddresses& addresses, Atomic operation,
-            AtomicRegisters registers) {
+void update_as(Wave& wave, const LaneAddresses& addresses, Atomic operation,
+               AtomicRegisters registers) {
   const Column<Portable, T> data(&wave.vectors[registers.data], 0, 0);
   const Column<Portable, T> second(&wave.vectors[registers.second_data], 0, 0);
   Lanes* const results = &wave.vectors[registers.old_value];
@@ -114,9 +114,9 @@ void update(Wave& wave, const LaneAddresses& addresses, Atomic operation,
 void update_lanes(Wave& wave, const LaneAddresses& addresses, Transfer transfer,
                   AtomicRegisters registers) {
   if (transfer.bytes == 4)
-    update<u32>(wave, addresses, transfer.atomic, registers);
+    update_as<u32>(wave, addresses, transfer.atomic, registers);
   else
-    update<u64>(wave, addresses, transfer.atomic, registers);
+    update_as<u64>(wave, addresses, transfer.atomic, registers);
 }
 
 }  // namespace tenure::sim::gfx9

@@ -179,14 +179,14 @@ constexpr Opcode kSopp[] = {
     {29, "s_set_gpr_idx_mode", {set_index_mode}},
 };
 
-constexpr Opcode kSop1[] = {
+constexpr Opcode kControlSop1[] = {
     {28, "s_getpc_b64", {get_pc}},
     {29, "s_setpc_b64", taking(Type::kU64, set_pc)},
     {30, "s_swappc_b64", taking(Type::kU64, swap_pc)},
     {50, "s_set_gpr_idx_idx", taking(Type::kU32, set_index)},
 };
 
-constexpr Opcode kSopk[] = {
+constexpr Opcode kControlSopk[] = {
     {17, "s_getreg_b32", {get_register}},
     {18, "s_setreg_b32", {set_register}},
     {20, "s_setreg_imm32_b32", {set_register}, kLiteralLast},
@@ -214,8 +214,8 @@ constexpr Opcode kBuffer[] = {
 
 void add_program_control(OpcodeTable& table) {
   table.add(Family::kSopp, kSopp);
-  table.add(Family::kSop1, kSop1);
-  table.add(Family::kSopk, kSopk);
+  table.add(Family::kSop1, kControlSop1);
+  table.add(Family::kSopk, kControlSopk);
   table.add(Family::kSmem, kSmem);
   table.add(Family::kBuffer, kBuffer);
   table.add(Family::kSopc, {17, "s_set_gpr_idx_on", taking(Type::kU32, start_indexing)});

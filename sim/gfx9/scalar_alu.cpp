@@ -96,22 +96,22 @@ u32 carry_out(bool& scc, u64 wide) {
 }
 
 template <class T>
-constexpr auto kAdd = [](bool& scc, T a, T b) -> T {
+constexpr auto kAddWithScc = [](bool& scc, T a, T b) -> T {
   scc = __builtin_add_overflow(a, b, &a);
   return a;
 };
 template <class T>
-constexpr auto kSubtract = [](bool& scc, T a, T b) -> T {
+constexpr auto kSubtractWithScc = [](bool& scc, T a, T b) -> T {
   scc = __builtin_sub_overflow(a, b, &a);
   return a;
 };
 template <class T>
-constexpr auto kMin = [](bool& scc, T a, T b) -> T {
+constexpr auto kMinWithScc = [](bool& scc, T a, T b) -> T {
   scc = a < b;
   return scc ? a : b;
 };
 template <class T>
-constexpr auto kMax = [](bool& scc, T a, T b) -> T {
+constexpr auto kMaxWithScc = [](bool& scc, T a, T b) -> T {
   scc = a > b;
   return scc ? a : b;
 };
@@ -130,11 +130,11 @@ template <class T>
 constexpr auto kNor = [](T a, T b) -> T { return ~(a | b); };
 constexpr auto kNotAnd = [](u64 a, u64 b) -> u64 { return ~a & b; };
 template <class T>
-constexpr auto kShiftLeft = [](T a, u32 b) -> T { return a << b % kWidth<T>; };
+constexpr auto kScalarShiftLeft = [](T a, u32 b) -> T { return a << b % kWidth<T>; };
 template <class T>
-constexpr auto kShiftRight = [](T a, u32 b) -> T { return a >> b % kWidth<T>; };
+constexpr auto kScalarShiftRight = [](T a, u32 b) -> T { return a >> b % kWidth<T>; };
 template <class T>
-constexpr auto kExtract =
+constexpr auto kScalarExtract =
     [](T a, u32 b) -> T { return extract(a, b % kWidth<T>, field(b, 16, 7)); };
 template <class T>
 constexpr auto kCountZeros = [](T a) -> i32 { return std::popcount(~a); };
@@ -152,18 +152,18 @@ constexpr auto kBitIs = [](T a, u32 index) { return bit(a, index % kWidth<T>) ==
 constexpr u32 magnitude(u32 a) { return bit(a, 31) ? 0 - a : a; }
 
 constexpr Opcode kSop2[] = {
-    {0, "s_add_u32", with_scc(kAdd<u32>)},
-    {1, "s_sub_u32", with_scc(kSubtract<u32>)},
-    {2, "s_add_i32", with_scc(kAdd<i32>)},
-    {3, "s_sub_i32", with_scc(kSubtract<i32>)},
+    {0, "s_add_u32", with_scc(kAddWithScc<u32>)},
+    {1, "s_sub_u32", with_scc(kSubtractWithScc<u32>)},
+    {2, "s_add_i32", with_scc(kAddWithScc<i32>)},
+    {3, "s_sub_i32", with_scc(kSubtractWithScc<i32>)},
     {4, "s_addc_u32",
      with_scc([](bool& scc, u32 a, u32 b) { return carry_out(scc, u64{a} + b + scc); })},
     {5, "s_subb_u32",
      with_scc([](bool& scc, u32 a, u32 b) { return carry_out(scc, u64{a} - b - scc); })},
-    {6, "s_min_i32", with_scc(kMin<i32>)},
-    {7, "s_min_u32", with_scc(kMin<u32>)},
-    {8, "s_max_i32", with_scc(kMax<i32>)},
-    {9, "s_max_u32", with_scc(kMax<u32>)},
+    {6, "s_min_i32", with_scc(kMinWithScc<i32>)},
+    {7, "s_min_u32", with_scc(kMinWithScc<u32>)},
+    {8, "s_max_i32", with_scc(kMaxWithScc<i32>)},
+    {9, "s_max_u32", with_scc(kMaxWithScc<u32>)},
     {10, "s_cselect_b32", with_scc(kSelect<u32>)},
     {11, "s_cselect_b64", with_scc(kSelect<u64>)},
     {12, "s_and_b32", nonzero(kAnd<u32>)},
@@ -182,19 +182,19 @@ constexpr Opcode kSop2[] = {
     {25, "s_nor_b64", nonzero(kNor<u64>)},
     {26, "s_xnor_b32", nonzero(kXnor<u32>)},
     {27, "s_xnor_b64", nonzero(kXnor<u64>)},
-    {28, "s_lshl_b32", nonzero(kShiftLeft<u32>)},
-    {29, "s_lshl_b64", nonzero(kShiftLeft<u64>)},
-    {30, "s_lshr_b32", nonzero(kShiftRight<u32>)},
-    {31, "s_lshr_b64", nonzero(kShiftRight<u64>)},
-    {32, "s_ashr_i32", nonzero(kShiftRight<i32>)},
-    {33, "s_ashr_i64", nonzero(kShiftRight<i64>)},
+    {28, "s_lshl_b32", nonzero(kScalarShiftLeft<u32>)},
+    {29, "s_lshl_b64", nonzero(kScalarShiftLeft<u64>)},
+    {30, "s_lshr_b32", nonzero(kScalarShiftRight<u32>)},
+    {31, "s_lshr_b64", nonzero(kScalarShiftRight<u64>)},
+    {32, "s_ashr_i32", nonzero(kScalarShiftRight<i32>)},
+    {33, "s_ashr_i64", nonzero(kScalarShiftRight<i64>)},
     {34, "s_bfm_b32", plain(kBitMask<u32>)},
     {35, "s_bfm_b64", plain(kBitMask<u64>)},
     {36, "s_mul_i32", plain(kMultiplyLow)},
-    {37, "s_bfe_u32", nonzero(kExtract<u32>)},
-    {38, "s_bfe_i32", nonzero(kExtract<i32>)},
-    {39, "s_bfe_u64", nonzero(kExtract<u64>)},
-    {40, "s_bfe_i64", nonzero(kExtract<i64>)},
+    {37, "s_bfe_u32", nonzero(kScalarExtract<u32>)},
+    {38, "s_bfe_i32", nonzero(kScalarExtract<i32>)},
+    {39, "s_bfe_u64", nonzero(kScalarExtract<u64>)},
+    {40, "s_bfe_i64", nonzero(kScalarExtract<i64>)},
     {42, "s_absdiff_i32", nonzero([](u32 a, u32 b) { return magnitude(a - b); })},
     {44, "s_mul_hi_u32", plain(kMultiplyHigh)},
     {45, "s_mul_hi_i32", plain(kMultiplyHighSigned)},
@@ -267,13 +267,13 @@ constexpr Opcode kSopc[] = {
 constexpr Opcode kSopk[] = {
     {0, "s_movk_i32", plain([](i32, i32 k) { return k; })},
     {1, "s_cmovk_i32", with_scc([](bool& scc, i32 old, i32 k) { return scc ? k : old; })},
-    {14, "s_addk_i32", with_scc(kAdd<i32>)},
+    {14, "s_addk_i32", with_scc(kAddWithScc<i32>)},
     {15, "s_mulk_i32", plain([](u32 old, i32 k) { return old * static_cast<u32>(k); })},
 };
 
 /// SOPC and SOPK list the same comparisons in the same order, two opcodes apart.
 template <class T>
-void add_comparisons(OpcodeTable& table, u16 first, const std::string& suffix) {
+void add_scalar_comparisons(OpcodeTable& table, u16 first, const std::string& suffix) {
   const std::pair<const char*, Semantics> relations[] = {
       {"eq", test([](T a, T b) { return a == b; })}, {"lg", test([](T a, T b) { return a != b; })},
       {"gt", test([](T a, T b) { return a > b; })},  {"ge", test([](T a, T b) { return a >= b; })},
@@ -293,8 +293,8 @@ void add_scalar_alu(OpcodeTable& table) {
   table.add(Family::kSop1, kSop1);
   table.add(Family::kSopc, kSopc);
   table.add(Family::kSopk, kSopk);
-  add_comparisons<i32>(table, 0, "_i32");
-  add_comparisons<u32>(table, 6, "_u32");
+  add_scalar_comparisons<i32>(table, 0, "_i32");
+  add_scalar_comparisons<u32>(table, 6, "_u32");
 }
 
 }  // namespace tenure::sim::gfx9

@@ -72,7 +72,7 @@ constexpr auto kMultiplyAdd = [](T a, T b, T c) -> T { return kMultiply<T>(a, b)
 constexpr auto kMultiplyLegacy = [](f32 a, f32 b) { return a == 0 || b == 0 ? 0 : a * b; };
 
 template <class T>
-constexpr auto kMedian = [](T a, T b, T c) -> T {
+constexpr auto kFloatMedian = [](T a, T b, T c) -> T {
   const T least = kFloatMin<T>(a, b);
   if (std::isnan(Widened<T>(a)) || std::isnan(Widened<T>(b)) || std::isnan(Widened<T>(c)))
     return kFloatMin<T>(least, c);
@@ -171,7 +171,7 @@ constexpr Semantics kDivisionEnd = mostly(
       return std::copysign(numerator == 0 ? 0 : quotient, numerator * denominator);
     });
 
-constexpr Opcode kVop1[] = {
+constexpr Opcode kFloatVop1[] = {
     {3, "v_cvt_i32_f64", kTruncation<i32, f64>},
     {4, "v_cvt_f64_i32", vectorised(kConvert<f64, i32>)},
     {5, "v_cvt_f32_i32", vectorised(kConvert<f32, i32>)},
@@ -238,7 +238,7 @@ constexpr Opcode kVop1[] = {
     {74, "v_cos_f16", lanewise(in_double<f16>(kCosineOfTurns))},
 };
 
-constexpr Opcode kVop2[] = {
+constexpr Opcode kFloatVop2[] = {
     {1, "v_add_f32", vectorised(kAdd<f32>)},
     {2, "v_sub_f32", vectorised(kSubtract<f32>)},
     {3, "v_subrev_f32", vectorised(kSubtractReversed<f32>)},
@@ -268,7 +268,7 @@ constexpr Opcode kVop2[] = {
     {59, "v_fmac_f32", vectorised(kFma<f32>), kAccumulates},
 };
 
-constexpr Opcode kVop3[] = {
+constexpr Opcode kFloatVop3[] = {
     {448, "v_mad_legacy_f32",
      lanewise([](f32 a, f32 b, f32 c) { return kMultiplyLegacy(a, b) + c; }),
      kFlushesDenormals | kBeforeGfx942},
@@ -277,7 +277,7 @@ constexpr Opcode kVop3[] = {
     {460, "v_fma_f64", vectorised(kFma<f64>)},
     {464, "v_min3_f32", vectorised(of_three<f32>(kFloatMin<f32>))},
     {467, "v_max3_f32", vectorised(of_three<f32>(kFloatMax<f32>))},
-    {470, "v_med3_f32", lanewise(kMedian<f32>)},
+    {470, "v_med3_f32", lanewise(kFloatMedian<f32>)},
     {478, "v_div_fixup_f32", kDivisionEnd<f32>},
     {479, "v_div_fixup_f64", kDivisionEnd<f64>},
     {480, "v_div_scale_f32", kDivisionStart<f32>},
@@ -289,7 +289,7 @@ constexpr Opcode kVop3[] = {
     {495, "v_div_fixup_legacy_f16", lanewise(kDivisionFixup<f16>)},
     {500, "v_min3_f16", lanewise(of_three<f16>(kFloatMin<f16>)), kSelectsHalves},
     {503, "v_max3_f16", lanewise(of_three<f16>(kFloatMax<f16>)), kSelectsHalves},
-    {506, "v_med3_f16", lanewise(kMedian<f16>), kSelectsHalves},
+    {506, "v_med3_f16", lanewise(kFloatMedian<f16>), kSelectsHalves},
     {515, "v_mad_f16", lanewise(kMultiplyAdd<f16>), kSelectsHalves},
     {518, "v_fma_f16", lanewise(kFma<f16>), kSelectsHalves},
     {519, "v_div_fixup_f16", lanewise(kDivisionFixup<f16>), kSelectsHalves},
@@ -308,9 +308,9 @@ constexpr Opcode kVop3[] = {
 }  // namespace
 
 void add_vector_float(OpcodeTable& table) {
-  table.add(Family::kVop1, kVop1);
-  table.add(Family::kVop2, kVop2);
-  table.add(Family::kVop3, kVop3);
+  table.add(Family::kVop1, kFloatVop1);
+  table.add(Family::kVop2, kFloatVop2);
+  table.add(Family::kVop3, kFloatVop3);
 }
 
 }  // namespace tenure::sim::gfx9

@@ -99,7 +99,7 @@ constexpr auto kPackSaturating = [](T a, T b) -> u32 {
   return narrow(a) | narrow(b) << 16;
 };
 
-constexpr Opcode kVop1[] = {
+constexpr Opcode kIntegerVop1[] = {
     {1, "v_mov_b32", vectorised(kMove<u32>)},
     {43, "v_not_b32", vectorised(kNot<u32>)},
     {44, "v_bfrev_b32", lanewise(kReverse<u32>)},
@@ -111,7 +111,7 @@ constexpr Opcode kVop1[] = {
      kFromGfx90a | kReadsAccumulator | kWritesAccumulator},
 };
 
-constexpr Opcode kVop2[] = {
+constexpr Opcode kIntegerVop2[] = {
     {0, "v_cndmask_b32", vectorised([](u32 a, u32 b, bool c) { return c ? b : a; })},
     {6, "v_mul_i32_i24", vectorised([](u32 a, u32 b) -> u32 { return i24(a) * i24(b); })},
     {7, "v_mul_hi_i32_i24", lanewise([](u32 a, u32 b) -> u32 { return i24(a) * i24(b) >> 32; })},
@@ -152,7 +152,7 @@ constexpr Opcode kVop2[] = {
     {61, "v_xnor_b32", lanewise(kXnor<u32>)},
 };
 
-constexpr Opcode kVop3[] = {
+constexpr Opcode kIntegerVop3[] = {
     {450, "v_mad_i32_i24",
      vectorised([](u32 a, u32 b, u32 c) -> u32 { return i24(a) * i24(b) + c; })},
     {451, "v_mad_u32_u24", vectorised([](u32 a, u32 b, u32 c) { return u24(a) * u24(b) + c; })},
@@ -216,7 +216,7 @@ constexpr Opcode kVop3[] = {
      kSelectsHalves},
 };
 
-constexpr Opcode kVop3p[] = {
+constexpr Opcode kAccumulatorMoves[] = {
     {88, "v_accvgpr_read_b32", vectorised(kMove<u32>), kFromGfx90a | kReadsAccumulator},
     {89, "v_accvgpr_write_b32", vectorised(kMove<u32>), kFromGfx90a | kWritesAccumulator},
 };
@@ -224,10 +224,10 @@ constexpr Opcode kVop3p[] = {
 }  // namespace
 
 void add_vector_integer(OpcodeTable& table) {
-  table.add(Family::kVop1, kVop1);
-  table.add(Family::kVop2, kVop2);
-  table.add(Family::kVop3, kVop3);
-  table.add(Family::kVop3p, kVop3p);
+  table.add(Family::kVop1, kIntegerVop1);
+  table.add(Family::kVop2, kIntegerVop2);
+  table.add(Family::kVop3, kIntegerVop3);
+  table.add(Family::kVop3p, kAccumulatorMoves);
 }
 
 }  // namespace tenure::sim::gfx9

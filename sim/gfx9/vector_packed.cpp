@@ -175,7 +175,7 @@ constexpr Opcode kVop3p[] = {
      kFromGfx90a},
 };
 
-constexpr Opcode kVop2[] = {
+constexpr Opcode kAccumulatingDots[] = {
     {56, "v_dot2c_i32_i16", kDot<i32, 16>, kFromGfx90a | kAccumulates},
     {57, "v_dot4c_i32_i8", kDot<i32, 8>, kFromGfx90a | kAccumulates},
     {58, "v_dot8c_i32_i4", kDot<i32, 4>, kFromGfx90a | kAccumulates},
@@ -185,7 +185,7 @@ constexpr Opcode kVop2[] = {
 
 void add_vector_packed(OpcodeTable& table) {
   table.add(Family::kVop3p, kVop3p);
-  table.add(Family::kVop2, kVop2);
+  table.add(Family::kVop2, kAccumulatingDots);
 }
 
 }  // namespace tenure::sim::gfx9

@@ -8,13 +8,13 @@
 namespace tenure::sim::ptx {
 namespace {
 
-constexpr uint32_t kNone = UINT32_MAX;
+constexpr uint32_t kNever = UINT32_MAX;
 /// Past so many steps a function keeps its registers, which costs only speed.
-constexpr size_t kMostSteps = 1 << 24;
+constexpr size_t kMostLivenessSteps = 1 << 24;
 
 struct Lifetime {
   /// The instructions between which it may be live, in the order of the text.
-  uint32_t first = kNone;
+  uint32_t first = kNever;
   uint32_t last = 0;
   Blocks read_in;  ///< Before the block overwrites it.
   Blocks overwritten_in;
@@ -55,8 +55,8 @@ std::vector<Lifetime> find_lifetimes(Function& function, const std::vector<Block
   starts.push_back(function.code.size());
 
   // By block, the last register that it was found to overwrite, and to need.
-  std::vector<uint32_t> overwrites(predecessors.size(), kNone);
-  std::vector<uint32_t> needs(predecessors.size(), kNone);
+  std::vector<uint32_t> overwrites(predecessors.size(), kNever);
+  std::vector<uint32_t> needs(predecessors.size(), kNever);
   size_t steps = 0;
   for (uint32_t index = 0; index < lifetimes.size(); ++index) {
     Lifetime& lifetime = lifetimes[index];
@@ -74,7 +74,7 @@ std::vector<Lifetime> find_lifetimes(Function& function, const std::vector<Block
           pending.push_back(before);
       }
       steps += predecessors[block].size();
-      if (steps > kMostSteps)
+      if (steps > kMostLivenessSteps)
         return {};
     }
   }
@@ -89,7 +89,7 @@ void share_registers(Function& function, const std::vector<Blocks>& predecessors
     return;
   std::vector<uint32_t> by_start(lifetimes.size());
   std::iota(by_start.begin(), by_start.end(), 0);
-  std::erase_if(by_start, [&](uint32_t index) { return lifetimes[index].first == kNone; });
+  std::erase_if(by_start, [&](uint32_t index) { return lifetimes[index].first == kNever; });
   std::ranges::sort(by_start, {}, [&](uint32_t index) { return lifetimes[index].first; });
 
   using Use = std::pair<uint32_t, uint32_t>;  // Its last instruction, and the slot.

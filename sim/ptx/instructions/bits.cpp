@@ -160,7 +160,7 @@ void emit_untyped(Decoder& d, Handler handler, size_t sources) {
   d.emit_simple(handler, sources);
 }
 
-constexpr Opcode kOpcodes[] = {
+constexpr Opcode kBitOpcodes[] = {
     {"and", [](Decoder& d) { d.emit_simple(take_logic<bit_and>(d), 2); }},
     {"or", [](Decoder& d) { d.emit_simple(take_logic<bit_or>(d), 2); }},
     {"xor", [](Decoder& d) { d.emit_simple(take_logic<bit_xor>(d), 2); }},
@@ -212,6 +212,6 @@ constexpr Opcode kOpcodes[] = {
 
 }  // namespace
 
-std::span<const Opcode> bit_opcodes() { return kOpcodes; }
+std::span<const Opcode> bit_opcodes() { return kBitOpcodes; }
 
 }  // namespace tenure::sim::ptx

@@ -187,7 +187,7 @@ Answer elect(Warp&, const Instruction&, unsigned lane, LaneMask members) {
 }
 
 // Within a block. Operands: result, barrier, thread count, vote.
-enum BarrierKind : uint8_t { kSync, kArrive, kCount, kAnd, kOr };
+enum BarrierKind : uint8_t { kSync, kArrive, kCount, kAllVote, kAnyVotes };
 
 void finish_reduction(Warp& warp, const Instruction& instruction, LaneMask lanes) {
   const Warp::BarrierVotes total = warp.barrier_votes();
@@ -195,7 +195,7 @@ void finish_reduction(Warp& warp, const Instruction& instruction, LaneMask lanes
   if (instruction.modes.variant == kCount)
     return for_each_lane(lanes, [&](unsigned lane) { warp.row(result)[lane] = total.votes; });
   const bool passes =
-      instruction.modes.variant == kAnd ? total.votes == total.threads : total.votes != 0;
+      instruction.modes.variant == kAllVote ? total.votes == total.threads : total.votes != 0;
   warp.set_predicate(result, lanes, passes ? kAllLanes : 0);
 }
 
@@ -242,7 +242,7 @@ void decode_barrier(Decoder& d) {
   d.builder().end_block();
 }
 
-constexpr Opcode kOpcodes[] = {
+constexpr Opcode kCollectiveOpcodes[] = {
     {"bar", decode_barrier},
     {"barrier", decode_barrier},
     {"shfl", decode_shuffle},
@@ -262,6 +262,6 @@ constexpr Opcode kOpcodes[] = {
 
 }  // namespace
 
-std::span<const Opcode> collective_opcodes() { return kOpcodes; }
+std::span<const Opcode> collective_opcodes() { return kCollectiveOpcodes; }
 
 }  // namespace tenure::sim::ptx

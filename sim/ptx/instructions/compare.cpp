@@ -199,7 +199,7 @@ void decode_test(Decoder& d) {
          {d.destination(0, Type::kPred), d.source(1, type)});
 }
 
-constexpr Opcode kOpcodes[] = {
+constexpr Opcode kCompareOpcodes[] = {
     {"setp",
      [](Decoder& d) {
        const auto [first, second] = d.destinations(0, Type::kPred);
@@ -213,6 +213,6 @@ constexpr Opcode kOpcodes[] = {
 
 }  // namespace
 
-std::span<const Opcode> compare_opcodes() { return kOpcodes; }
+std::span<const Opcode> compare_opcodes() { return kCompareOpcodes; }
 
 }  // namespace tenure::sim::ptx

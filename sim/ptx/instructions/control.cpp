@@ -137,7 +137,7 @@ void decode_sleep(Decoder& d) {
          {d.source(0, Type::kU32)});
 }
 
-constexpr Opcode kOpcodes[] = {
+constexpr Opcode kControlOpcodes[] = {
     {"bra", decode_branch},
     {"brx", decode_indexed_branch},
     {"call", decode_call},
@@ -150,6 +150,6 @@ constexpr Opcode kOpcodes[] = {
 
 }  // namespace
 
-std::span<const Opcode> control_opcodes() { return kOpcodes; }
+std::span<const Opcode> control_opcodes() { return kControlOpcodes; }
 
 }  // namespace tenure::sim::ptx

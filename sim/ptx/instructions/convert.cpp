@@ -344,7 +344,7 @@ void decode_convert(Decoder& d) {
   use_vectors(d, d.emit(handler, {d.destination(0, to), d.source(1, from)}));
 }
 
-constexpr Opcode kOpcodes[] = {
+constexpr Opcode kConvertOpcodes[] = {
     {"mov", decode_move},
     {"cvt", decode_convert},
     {"cvta", decode_convert_address},
@@ -353,6 +353,6 @@ constexpr Opcode kOpcodes[] = {
 
 }  // namespace
 
-std::span<const Opcode> convert_opcodes() { return kOpcodes; }
+std::span<const Opcode> convert_opcodes() { return kConvertOpcodes; }
 
 }  // namespace tenure::sim::ptx

@@ -106,7 +106,7 @@ void decode(Decoder& d) {
                    handler_of<Way::template flushing<double>, kRareSpeed>()});
 }
 
-constexpr Opcode kOpcodes[] = {
+constexpr Opcode kFloatingOpcodes[] = {
     {"add", decode<kAdd, 2>},
     {"sub", decode<kSubtract, 2>},
     {"mul", decode<kMultiply, 2>},
@@ -136,6 +136,6 @@ constexpr Opcode kOpcodes[] = {
 
 }  // namespace
 
-std::span<const Opcode> floating_opcodes() { return kOpcodes; }
+std::span<const Opcode> floating_opcodes() { return kFloatingOpcodes; }
 
 }  // namespace tenure::sim::ptx

@@ -239,7 +239,7 @@ void decode_extreme(Decoder& d) {
     d.emit(kLanewise<maximum<int32_t>>, {result, result, d.constant(0)});
 }
 
-constexpr Opcode kOpcodes[] = {
+constexpr Opcode kIntegerOpcodes[] = {
     {"add", decode_add},
     {"addc", decode_sum<false, true>},
     {"sub", decode_sum<true, false>},
@@ -272,6 +272,6 @@ constexpr Opcode kOpcodes[] = {
 
 }  // namespace
 
-std::span<const Opcode> integer_opcodes() { return kOpcodes; }
+std::span<const Opcode> integer_opcodes() { return kIntegerOpcodes; }
 
 }  // namespace tenure::sim::ptx

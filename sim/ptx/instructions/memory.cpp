@@ -168,12 +168,12 @@ void decode_transfer(Decoder& d) {
 
 // In the order of decode_atomic's list.
 enum AtomicOperation : uint8_t {
-  kAdd,
-  kAnd,
-  kOr,
-  kXor,
-  kMinimum,
-  kMaximum,
+  kAtomicAdd,
+  kAtomicAnd,
+  kAtomicOr,
+  kAtomicXor,
+  kAtomicMin,
+  kAtomicMax,
   kIncrement,
   kDecrement,
   kExchange,
@@ -198,12 +198,12 @@ T combine(Modes modes, T old, T b, T c) {
   const bool is_less =
       is_signed(modes.type) ? static_cast<Signed>(old) < static_cast<Signed>(b) : old < b;
   switch (modes.variant) {
-    case kAdd: return is_float(modes.type) ? add_floats(modes, old, b) : old + b;
-    case kAnd: return old & b;
-    case kOr: return old | b;
-    case kXor: return old ^ b;
-    case kMinimum: return is_less ? old : b;
-    case kMaximum: return is_less ? b : old;
+    case kAtomicAdd: return is_float(modes.type) ? add_floats(modes, old, b) : old + b;
+    case kAtomicAnd: return old & b;
+    case kAtomicOr: return old | b;
+    case kAtomicXor: return old ^ b;
+    case kAtomicMin: return is_less ? old : b;
+    case kAtomicMax: return is_less ? b : old;
     case kIncrement: return old >= b ? 0 : old + 1;
     case kDecrement: return old == 0 || old > b ? b : old - 1;
     case kExchange: return b;
@@ -259,7 +259,7 @@ void decode_atomic(Decoder& d) {
   const uint8_t operation = d.modes.variant =
       d.take_required({"add", "and", "or", "xor", "min", "max", "inc", "dec", "exch", "cas"});
   const Type type = d.take_type();
-  d.require(size_of(type) > 1 && (is_integer(type) || operation == kAdd));
+  d.require(size_of(type) > 1 && (is_integer(type) || operation == kAtomicAdd));
   const size_t address = kHasResult ? 1 : 0;
   const size_t last = address + (operation == kCompareAndSwap ? 2 : 1);
   d.expect_operands(last + 1);
@@ -330,7 +330,7 @@ void decode_prefetch(Decoder& d) {
   d.expect_operands(1);
 }
 
-constexpr Opcode kOpcodes[] = {
+constexpr Opcode kMemoryOpcodes[] = {
     {"ld", decode_transfer<true>},    {"ldu", decode_transfer<true>},
     {"st", decode_transfer<false>},   {"atom", decode_atomic<true>},
     {"red", decode_atomic<false>},    {"membar", decode_fence},
@@ -341,6 +341,6 @@ constexpr Opcode kOpcodes[] = {
 
 }  // namespace
 
-std::span<const Opcode> memory_opcodes() { return kOpcodes; }
+std::span<const Opcode> memory_opcodes() { return kMemoryOpcodes; }
 
 }  // namespace tenure::sim::ptx
