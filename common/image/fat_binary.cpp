@@ -6,7 +6,7 @@
 namespace tenure {
 namespace {
 
-struct Header {
+struct ContainerHeader {
   uint32_t magic;
   uint16_t version;
   uint16_t header_bytes;
@@ -14,7 +14,7 @@ struct Header {
 };
 
 /// The start of an entry's header.
-struct Entry {
+struct EntryHeader {
   static constexpr uint16_t kPtx = 1;
 
   uint16_t kind;
@@ -40,13 +40,13 @@ Result<T> read_header(Bytes bytes) {
 bool FatBinary::has_magic(Bytes bytes) { return as_text(bytes).starts_with("\x50\xed\x55\xba"); }
 
 Result<FatBinary> FatBinary::read(Bytes bytes) {
-  const Header header = TENURE_TRY(read_header<Header>(bytes));
+  const ContainerHeader header = TENURE_TRY(read_header<ContainerHeader>(bytes));
   FatBinary found;
   bytes = bytes.subspan(header.header_bytes, header.body_bytes);
   do {
-    const Entry entry = TENURE_TRY(read_header<Entry>(bytes));
+    const EntryHeader entry = TENURE_TRY(read_header<EntryHeader>(bytes));
     found.oldest_architecture = std::min(found.oldest_architecture, entry.architecture);
-    found.holds_ptx |= entry.kind == Entry::kPtx;
+    found.holds_ptx |= entry.kind == EntryHeader::kPtx;
     bytes = bytes.subspan(entry.header_bytes + entry.body_bytes);
   } while (!bytes.empty());
   return found;
