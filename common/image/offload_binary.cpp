@@ -6,7 +6,7 @@
 namespace tenure {
 namespace {
 
-constexpr std::string_view kMagic = "\x10\xff\x10\xad";
+constexpr std::string_view kOffloadMagic = "\x10\xff\x10\xad";
 
 // Every offset counts from the start of the header.
 struct Header {
@@ -56,7 +56,7 @@ Result<std::string_view> read_string(Bytes bytes, uint64_t offset) {
 
 }  // namespace
 
-bool is_offload_binary(Bytes bytes) { return as_text(bytes).starts_with(kMagic); }
+bool is_offload_binary(Bytes bytes) { return as_text(bytes).starts_with(kOffloadMagic); }
 
 Result<OffloadBinary> read_offload_binary(Bytes bytes) {
   constexpr uint64_t kMostStrings = 256;
