@@ -91,6 +91,7 @@ DEFAULT = [
     *(Configuration(gpu, 19, "runtime", ("runtime/fortran.f90", "programs/printf.c", *more), "only")
       for gpu, more in (("nvidia", ()),
                         ("amd", ("amdgpu/heap.c", "compilers/host_calls.c")))),
+    *(Configuration(gpu, 22, "runtime", ("findings",), "findings") for gpu in GPUS),
     Configuration("host", 16, folders=("tool",), variant="tool"),
     Configuration("host", 14, folders=("inspect",), variant="inspect"),
     Configuration("host", 15, folders=("profile",), variant="profile"),
@@ -109,6 +110,9 @@ FULL = [
     *(plugin(gpu, n) for gpu in GPUS for n in (14, 15, 17, 18)),
     *(runtime("host", n) for n in (15, 16, 17, 18, 19, 20, 21, 23)),
     *(runtime(gpu, n) for gpu in GPUS for n in (16, 19, 20, 21, 23)),
+    *(Configuration(gpu, n, "runtime", ("findings/quiet.c", "findings/mutants.test"),
+                    f"mutants{level}", compile_flags=(level,))
+      for gpu in GPUS for n in (19, 22) for level in ("-O0", "-O2")),
     Configuration("nvidia", 19, "stock"),
     Configuration("amd", 19, "stock", ("programs", "gfx9")),
     Configuration("amd", 16, "stock", variant="legacy",
