@@ -18,9 +18,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void set_unless_given(EnvironmentChanges& changes, const char* name, std::string value) {
+void set_unless_given(EnvironmentChanges& changes, const char* name, const std::string& value) {
   if (!env::text(name))
-    changes.try_emplace(name, std::move(value));
+    changes.try_emplace(name, value);
 }
 
 Status pass_kinds(EnvironmentChanges& changes, const char* option, const char* variable,

@@ -59,7 +59,7 @@ std::string Mapping::variable() const {
 }
 
 std::string Mapping::name_at(Address address, uint32_t element_bytes) const {
-  const std::string name = variable();
+  std::string name = variable();
   const bool is_section = name != clause.item;
   // The base of a member's section is that of its structure.
   const bool has_base = is_section && name.find_first_of(".>") == std::string::npos;

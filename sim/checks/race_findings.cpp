@@ -169,8 +169,12 @@ Finding describe(const Group& group) {
   return finding;
 }
 
-/// The device runtime has all threads store the same state, in shared memory.
+/// The device runtime has all threads store the same state. What it does among itself in shared
+/// memory is nothing that the program could mend.
 bool is_runtime_habit(const Race& race) {
+  if (race.is_in_shared_memory && whereabouts_of(race.later).is_of_directive &&
+      whereabouts_of(race.earlier).is_of_directive)
+    return true;
   const Race::Side& writer = is_write(use_of(race.later)) ? race.later : race.earlier;
   const Whereabouts& where = whereabouts_of(writer);
   return race.is_same_value &&

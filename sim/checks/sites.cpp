@@ -49,7 +49,7 @@ Whereabouts interpret(std::vector<SourceFrame> frames, const std::string& region
   found.is_relaxed = found.is_atomic ? !contains(wording, "acq") && !contains(wording, "seq_cst")
                                      : contains(squeezed(found.text.value_or("")), "relaxed");
   found.is_of_directive = is_in_runtime || (found.text && directive_in(*found.text));
-  for (auto frame = own; !is_outlined(frame->function) && ++frame != frames.end();)
+  for (auto frame = own + 1; frame != frames.end() && !is_outlined(frame[-1].function); ++frame)
     if (!is_of_library(*frame) && found.callers.size() < kMostCallers)
       found.callers.push_back(*frame);
   const auto name = [&](SourceFrame& frame) {

@@ -254,8 +254,9 @@ void report_unset_uses(std::vector<UnsetUse> uses) {
   });
   for (auto use = uses.begin(); use != uses.end();) {
     UnsetUse& first = *use;
-    while (++use != uses.end() && use->storage == first.storage &&
-           use->finding.variable == first.finding.variable)
+    for (++use; use != uses.end() && use->storage == first.storage &&
+                use->finding.variable == first.finding.variable;
+         ++use)
       first.finding.count += use->finding.count;
     findings::report(std::move(first.finding));
   }
