@@ -1,5 +1,6 @@
 // A launch in CUDA syntax gets its whole shape, and arguments whose sizes do not tell their places.
-// REQUIRES: gpu && clang-20-or-later
+// clang 20 lists such kernels in a section that its own linker wrapper does not register.
+// REQUIRES: gpu && clang-21-or-later
 // RUN: %compile -foffload-via-llvm && %run %t
 
 #include "expect.h"

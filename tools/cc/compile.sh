@@ -94,7 +94,8 @@ plan_nvidia() {
   flags+=(-Wno-unknown-cuda-version)
   ((version >= 20)) || return 0
   # Without LTO a part of the device runtime is assembled apart, and keeps its PTX only under -g.
-  if was_given -fno-offload-lto; then
+  # 21 gives reductions line tables that the LTO link rejects.
+  if was_given -fno-offload-lto || ((version == 21)); then
     flags+=(-Xoffload-linker-nvptx64-nvidia-cuda -g)
   else
     flags+=(-foffload-lto)
@@ -111,6 +112,8 @@ plan_amd() {
     ((version < 18 || version > 19)) || flags+=('-Wl,--opt-level=O2')
     ((version < 20)) || flags+=(-Xoffload-linker-amdgcn-amd-amdhsa --lto-O1)
   fi
+  # 21 gives reductions line tables that the link would reject.
+  ((version != 21)) || flags+=(-Xoffload-linker-amdgcn-amd-amdhsa --disable-verify)
   # clang 14 can read none of the device libraries that are still to be had.
   ((version > 14)) || return 0
   if ! bitcode=$(folder_with ocml.bc "$rocm_hint" {/opt/rocm,/usr/lib/x86_64-linux-gnu,\
