@@ -35,9 +35,10 @@ def library(clang: int, kernels: int) -> Path:
     stem = OUT / f"library-{clang}-{kernels}"
     source = stem.with_suffix(".c")
     text = (BENCH / "library.c").read_text()
-    source.write_text(text + "".join(text.replace("offload(", f"spare{k}(") for k in range(1, kernels)))
-    subprocess.run([BENCH.parent / "scripts/offload-cc", str(clang), "host", "-O2", "-shared", "-fPIC",
-                    source, "-o", stem], check=True)
+    spares = (text.replace("offload(", f"spare{k}(") for k in range(1, kernels))
+    source.write_text(text + "".join(spares))
+    subprocess.run([BENCH.parent / "scripts/offload-cc", str(clang), "host", "-O2", "-shared",
+                    "-fPIC", source, "-o", stem], check=True)
     for copy in range(101):
         shutil.copy(stem, f"{stem}.{copy}")
     return stem

@@ -1,7 +1,7 @@
 """Writes a C program of random data constructs, and what map_model.py says that it prints.
 
 Each case prints a digest of the host's data, and of what is mapped, after every step. Four threads
-share the cases, and all map one table. With --portable it leaves out what LLVM's runtime gets wrong.
+share the cases, and all map one table. With --portable it leaves out what LLVM gets wrong.
 """
 
 import argparse
@@ -12,26 +12,26 @@ from pathlib import Path
 from map_model import Model
 
 LENGTH, ROWS = 8, 4
-PREAMBLE = f"""
+PREAMBLE = """
 #include <omp.h>
 #include <stdint.h>
 #include <stdio.h>
 
-struct Node {{ int before; int* data; int middle[4]; int after; int* raw; }};
-static int table[64] = {{[63] = 5}};
+struct Node { int before; int* data; int middle[4]; int after; int* raw; };
+static int table[64] = {[63] = 5};
 
-static void show(FILE* out, int step, int* const* cells, int count, int pointers_are_kept) {{
+static void show(FILE* out, int step, int* const* cells, int count, int pointers_are_kept) {
   unsigned digest = 0, present = 0;
-  for (int i = 0; i < count; ++i) {{
+  for (int i = 0; i < count; ++i) {
     digest = digest * 31 + *cells[i];
     present = present * 3 + omp_target_is_present(cells[i], 0);
-  }}
+  }
   fprintf(out, "%d %08x %08x %d\\n", step, digest, present, pointers_are_kept);
-}}
+}
 
-static int misalignment(void* volatile address, int alignment) {{
+static int misalignment(void* volatile address, int alignment) {
   return (uintptr_t)address % alignment;
-}}
+}
 """
 MAIN = """
 int main(void) {
@@ -168,7 +168,8 @@ class Case:
         is_new = self.model.enter(span, "alloc")
         self.model.send(section + span[-1:] if is_new else [])
         self.lines.append("{" + " ".join(self.change_on_device(c.cells) for c in clauses) + "}")
-        self.model.fetch([cell for c in clauses if is_new and c.kind == "tofrom" for cell in c.cells])
+        self.model.fetch([cell for c in clauses if is_new and c.kind == "tofrom"
+                          for cell in c.cells])
         self.model.leave(span, "release")
 
     def target_device_pointer(self, _):
