@@ -4,6 +4,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <memory>
 
 #include "common/base/descriptor_number.h"
 #include "common/base/text.h"

@@ -67,6 +67,7 @@ void Registry::remove(const tgt_descriptor& descriptor) {
     return;
   std::vector<Library*> others;
   lock.lock();
+  others.reserve(libraries_.size());
   for (const auto& [key, library] : libraries_)
     others.push_back(library.get());
   lock.unlock();

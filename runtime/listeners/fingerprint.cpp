@@ -50,8 +50,10 @@ bool Fingerprint::update(Bytes bytes) {
     return confirmations_ >= kEnoughConfirmations && !is_sample_wrong_;
 
   is_sample_wrong_ |= before != whole_;
-  if (confirmations_ < kEnoughConfirmations && ++confirmations_ == kEnoughConfirmations)
+  if (confirmations_ + 1 == kEnoughConfirmations)
     probes_ = 0;
+  if (confirmations_ < kEnoughConfirmations)
+    ++confirmations_;
   return before == whole_;
 }
 

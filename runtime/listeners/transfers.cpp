@@ -141,7 +141,7 @@ class TransferCounter final : public events::Listener {
 
   static bool is_judged(const Operation& copy) {
     if (copy.bytes < kSmallestJudged ||
-        !(copy.is_mapped || copy.construct->kind == Construct::Kind::kRoutine))
+        (!copy.is_mapped && copy.construct->kind != Construct::Kind::kRoutine))
       return false;
     const Sides sides = Sides::of(copy);
     bool is_readable = false;

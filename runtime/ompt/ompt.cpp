@@ -244,15 +244,16 @@ class Tool final : public events::Listener {
 
   void trace(const Operation& operation, events::Clock::time_point start,
              events::Clock::time_point end, unsigned granted_teams) {
-    Record record{.time = Trace::time_of(start)};
     if (operation.work == Work::kKernel) {
-      record.type = Event::kSubmit;
-      record.kernel = {operation.tool_data, operation.requested_teams, granted_teams,
-                       Trace::time_of(end)};
+      const Record record{.type = Event::kSubmit,
+                          .time = Trace::time_of(start),
+                          .kernel = {operation.tool_data, operation.requested_teams, granted_teams,
+                                     Trace::time_of(end)}};
       add_record(*operation.construct, record, Event::kSubmitEmi);
     } else if (const std::optional<DataOp> kind = data_op_of(operation.work)) {
-      record.type = Event::kDataOp;
-      record.data_operation = describe(operation, *kind);
+      Record record{.type = Event::kDataOp,
+                    .time = Trace::time_of(start),
+                    .data_operation = describe(operation, *kind)};
       record.data_operation.end = Trace::time_of(end);
       add_record(*operation.construct, record, Event::kDataOpEmi);
     }

@@ -192,14 +192,14 @@ Status DataEnvironment::move_to(DeclaredVariable& variable, Range host) {
   ++mapping.guarded.pins;
   found.unlock();
 
-  const Status copied = !holder.may_have_changed()
-                            ? Status()
-                            : visit(WhenClosed::kSucceed, [&](Device& device) -> Status {
-                                const DeviceAddress from = TENURE_TRY(holder.locate());
-                                return device.run_and_wait([&](Stream& stream) {
-                                  return stream.copy(device, to, from, host.size());
-                                });
-                              });
+  Status copied = !holder.may_have_changed()
+                      ? Status()
+                      : visit(WhenClosed::kSucceed, [&](Device& device) -> Status {
+                          const DeviceAddress from = TENURE_TRY(holder.locate());
+                          return device.run_and_wait([&](Stream& stream) {
+                            return stream.copy(device, to, from, host.size());
+                          });
+                        });
   MappingTable::Locked locked = MappingTable::lock(mapping);
   mapping.variable = &variable;
   mapping.guarded.origin.name = variable.label();
