@@ -160,7 +160,7 @@ TEST_F(JitTest, WorksInAProgramThatIgnoresItsChildren) {
 
 TEST_F(JitTest, LinksFromEightThreadsLeaveNothing) { link_from_eight_threads(5); }
 
-// It takes a minute: see docs/jit.md.
+// It takes a minute, so it runs only with --gtest_also_run_disabled_tests.
 TEST_F(JitTest, DISABLED_AThousandLinksLeaveNothing) { link_from_eight_threads(125); }
 
 }  // namespace
