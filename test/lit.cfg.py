@@ -48,7 +48,7 @@ def command(*words):
     return shlex.join(map(str, words))
 
 
-compile_cached = command(sys.executable, tests / "lit/compile.py")
+compile_cached = command(sys.executable, "-S", tests / "lit/compile.py")
 cc = compile_cached + " " + command(configuration.clang, architecture, "-O2",
                                     f"-I{tests}/programs/Inputs", f"-I{tests.parent}",
                                     *configuration.compile_flags)
@@ -56,7 +56,7 @@ config.substitutions += [
     ("%compile", f"{cc} %s -o %t"),
     ("%cc", cc),
     ("%offload-cc", compile_cached),
-    ("%run", command(sys.executable, tests / "lit/run_checked.py", "--build", build,
+    ("%run", command(sys.executable, "-S", tests / "lit/run_checked.py", "--build", build,
                      "--configuration", configuration.name)),
     ("%launch", command(*(["env", f"LD_PRELOAD={sanitizer_runtime}"] if sanitizer_runtime else []),
                         "tenure", "run", *configuration.launch_options)),
