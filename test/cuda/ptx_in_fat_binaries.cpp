@@ -1,7 +1,7 @@
 // The software GPU takes PTX from a fat binary, however NVIDIA's tools compress it.
 // REQUIRES: clang-16
 // RUN: rm -rf %t && mkdir %t && cd %t
-// RUN: c++ -std=c++20 -I%{source} -I%S/Inputs -I%S/../programs/Inputs %s -o load
+// RUN: c++ -std=c++20 -I%{source} -I%S/../programs/Inputs %s -o load
 // RUN: printf '.version 7.0\n.target sm_75\n.address_size 64\n.visible .global .u32 x = 42;' >x.ptx
 // RUN: %{cache}/cuda-12/bin/ptxas -arch=sm_90 x.ptx -o x.cubin
 // RUN: images="-64 --image3=kind=elf,sm=90,file=x.cubin --image3=kind=ptx,sm=75,file=x.ptx"
@@ -14,7 +14,7 @@
 
 #include <cstdio>
 
-#include "driver.h"
+#include "Inputs/driver.h"
 
 int main(int, char** argv) {
   alignas(8) static char image[1 << 16];

@@ -9,7 +9,7 @@
 //
 // LLVM 19 makes the same calls, but for the maps that it lacks and its own way with devices.
 // RUN: %if host && clang-19 %{ for form in emi plain; do \
-// RUN:   diff <(OMP_TOOL_LIBRARIES=%t.so TOOL=$form %t | grep -v ^device) \
+// RUN:   diff <(LD_LIBRARY_PATH=%{cache}/llvm-19/lib OMP_TOOL_LIBRARIES=%t.so TOOL=$form %t | grep -v ^device) \
 // RUN:        <(grep -v -e ^device -e ^map %t.$form) || exit 1; done %}
 
 #include <omp.h>

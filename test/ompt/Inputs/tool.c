@@ -31,9 +31,13 @@ static const char* owner_of(const void* code) {
                                                                                : "elsewhere";
 }
 
+static ompt_id_t latest_target = UINT64_MAX;
+static ompt_id_t latest_operation = UINT64_MAX;
+
 static void on_target(ompt_target_t kind, ompt_scope_endpoint_t end, int device, ompt_data_t* task,
                       ompt_id_t id, const void* code) {
-  EXPECT(task != NULL && id != 0);
+  EXPECT(task != NULL && (id == latest_target) == (end == ompt_scope_end));
+  latest_target = id;
   printf("target %d %s on %d from %s\n", kind, kEnds[end], device, owner_of(code));
 }
 
@@ -41,13 +45,15 @@ static void on_target_emi(ompt_target_t kind, ompt_scope_endpoint_t end, int dev
                           ompt_data_t* task, ompt_data_t* target_task, ompt_data_t* target,
                           const void* code) {
   EXPECT_EQ(target->value != 0, end == ompt_scope_end);
-  target->value = ++last_id;
+  if (end == ompt_scope_begin)
+    target->value = ++last_id;
   on_target(kind, end, device, task, target->value, code);
 }
 
 static void on_data(ompt_id_t target, ompt_id_t id, ompt_target_data_op_t kind, void* from,
                     int from_device, void* to, int to_device, size_t bytes, const void* code) {
-  EXPECT(id != 0);
+  EXPECT(id != latest_operation);
+  latest_operation = id;
   const int source = number_of(from);
   if (kind == ompt_target_data_delete)
     seen[source - 1] = NULL, bytes = 0;
@@ -65,7 +71,8 @@ static void on_data_emi(ompt_scope_endpoint_t end, ompt_data_t* target_task, omp
 }
 
 static void on_submit(ompt_id_t target, ompt_id_t id, unsigned teams) {
-  EXPECT(target != 0 && id != 0);
+  EXPECT(target == latest_target && id != latest_operation);
+  latest_operation = id;
   printf("submit %u teams\n", teams);
 }
 
