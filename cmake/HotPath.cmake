@@ -11,5 +11,6 @@ set_source_files_properties(
   runtime/mapping/launch.cpp runtime/mapping/request.cpp runtime/mapping/update.cpp
   runtime/table/data_environment.cpp
   DIRECTORY common/device common/openmp runtime
-  PROPERTIES COMPILE_OPTIONS "-flto;-ffat-lto-objects;-fno-tree-slp-vectorize")
-target_link_options(tenure_runtime PRIVATE -flto -flto-partition=one)
+  PROPERTIES COMPILE_OPTIONS "-flto;-ffat-lto-objects;-fno-tree-slp-vectorize"
+    SKIP_PRECOMPILE_HEADERS ON)
+target_link_options(tenure_runtime PRIVATE -flto -flto-partition=one -fno-tree-slp-vectorize)

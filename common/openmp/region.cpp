@@ -75,9 +75,13 @@ bool is_host(const DeviceProperties& device) { return device.max_threads_per_blo
 
 Status Region::launch(Stream& stream, const LaunchRequest& request, Arguments arguments) const {
   const DeviceProperties& device = stream.device().properties();
-  const LaunchShape shape = is_host(device)
-                                ? LaunchShape()
-                                : choose_shape(request, convention_.limits, device, settings());
+  // Copying a shape that has just been written by field would wait for those stores.
+  static constexpr LaunchShape kOneCall;
+  std::optional<LaunchShape> chosen;
+  const LaunchShape& shape =
+      is_host(device)
+          ? kOneCall
+          : chosen.emplace(choose_shape(request, convention_.limits, device, settings()));
   if (wants(Info::kLaunches)) [[unlikely]]
     print_launch(shape);
   if (request.language_arguments != nullptr) [[unlikely]] {
@@ -85,12 +89,11 @@ Status Region::launch(Stream& stream, const LaunchRequest& request, Arguments ar
     return stream.launch({kernel_, shape, unpacked});
   }
   const bool is_last = request.has_environment_last && !arguments.empty();
-  if (is_last)
-    arguments = arguments.first(arguments.size() - 1);
+  const size_t count = arguments.size() - (is_last ? 1 : 0);
   if (convention_.reduction_item_bytes != 0 || (is_last && shape.dynamic_shared_bytes != 0))
       [[unlikely]]
-    return launch_with_scratch(stream, shape, is_last, arguments);
-  return launch_with(stream, shape, kNoEnvironment, is_last, arguments);
+    return launch_with_scratch(stream, shape, is_last, arguments.first(count));
+  return launch_with(stream, shape, kNoEnvironment, is_last, arguments.first(count));
 }
 
 Status Region::launch_with(Stream& stream, const LaunchShape& shape, DeviceAddress environment,

@@ -17,6 +17,14 @@ inline openmp::LaunchRequest launch_of(int32_t teams, int32_t thread_limit, uint
   return openmp::LaunchRequest::of(teams == kNoTeams ? 1 : teams, thread_limit, trip_count);
 }
 
+/// It takes no Request, which the caller would then have to fill twice.
+[[noreturn, gnu::cold, gnu::noinline]] inline void refuse_version(const Ident* ident,
+                                                                  uint32_t version) {
+  const Request request(Request::Kind::kTarget, false, ident, 0, nullptr, {});
+  terminate(fmt::format("{} comes from a compiler that is too new: its arguments have version {}",
+                        request.describe(), version));
+}
+
 /// Fills in the clauses and the launch. `teams` and `thread_limit` are the call's own arguments.
 [[gnu::always_inline]] inline void read_kernel_arguments(const tgt_kernel_args& given,
                                                          int32_t teams, int32_t thread_limit,
@@ -24,8 +32,7 @@ inline openmp::LaunchRequest launch_of(int32_t teams, int32_t thread_limit, uint
   constexpr uint64_t kNowait = 1;
   if ((given.version < 1 || given.version > 3) &&
       given.version != openmp::LaunchRequest::kVersionWithEnvironmentLast) [[unlikely]]
-    terminate(fmt::format("{} comes from a compiler that is too new: its arguments have version {}",
-                          request.describe(), given.version));
+    refuse_version(request.ident, given.version);
 
   request.clauses = {given.argument_count, given.base_pointers, given.pointers, given.sizes,
                      given.types,          given.names,         given.mappers};

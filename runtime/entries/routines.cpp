@@ -76,14 +76,12 @@ Status deallocate(const Call& call, void* pointer, int device) {
     return {};
   }
   const DeviceAddress address(pointer);
-  Place owner = place;
-  TENURE_TRY(place.environment().visit(WhenClosed::kSucceed, [&](Device& named) {
-    if (!named.find_allocation(address)) [[unlikely]]
-      owner = owner_of(address, place);
-    return Status();
-  }));
-  return owner.work(call, WhenClosed::kSucceed,
-                    [&](DeviceWork& work) { return work.free(address); });
+  const auto free = [&](DeviceWork& work) { return work.free(address); };
+  return place.work(call, WhenClosed::kSucceed, [&](DeviceWork& work) {
+    if (work.device().find_allocation(address)) [[likely]]
+      return free(work);
+    return owner_of(address, place).work(call, WhenClosed::kSucceed, free);
+  });
 }
 
 using Work = std::function<Status()>;
