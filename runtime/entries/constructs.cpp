@@ -40,6 +40,7 @@ int launch(Request request, void* region, int32_t teams, int32_t thread_limit) {
   TENURE_EXPORT int __tgt_target_kernel##suffix(const Ident* ident, int64_t device, int32_t teams, \
                                                 int32_t thread_limit, void* region,                \
                                                 const tgt_kernel_args* given) {                    \
+    check_version(*given, ident);                                                                  \
     Request request{Kind::kTarget, is_nowait, ident, device, TENURE_CALLER, {}, region};           \
     read_kernel_arguments(*given, teams, thread_limit, request);                                   \
     return launch(request);                                                                        \

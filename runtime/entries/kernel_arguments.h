@@ -17,12 +17,13 @@ inline openmp::LaunchRequest launch_of(int32_t teams, int32_t thread_limit, uint
   return openmp::LaunchRequest::of(teams == kNoTeams ? 1 : teams, thread_limit, trip_count);
 }
 
-/// It takes no Request, which the caller would then have to fill twice.
-[[noreturn, gnu::cold, gnu::noinline]] inline void refuse_version(const Ident* ident,
-                                                                  uint32_t version) {
-  const Request request(Request::Kind::kTarget, false, ident, 0, nullptr, {});
-  terminate(fmt::format("{} comes from a compiler that is too new: its arguments have version {}",
-                        request.describe(), version));
+/// Ends the process if the record has a layout that we do not know.
+inline void check_version(const tgt_kernel_args& given, const Ident* ident) {
+  if ((given.version < 1 || given.version > 3) &&
+      given.version != openmp::LaunchRequest::kVersionWithEnvironmentLast) [[unlikely]]
+    terminate(fmt::format("{} comes from a compiler that is too new: its arguments have version {}",
+                          Request(Request::Kind::kTarget, false, ident, 0, nullptr, {}).describe(),
+                          given.version));
 }
 
 /// Fills in the clauses and the launch. `teams` and `thread_limit` are the call's own arguments.
@@ -30,10 +31,6 @@ inline openmp::LaunchRequest launch_of(int32_t teams, int32_t thread_limit, uint
                                                          int32_t teams, int32_t thread_limit,
                                                          Request& request) {
   constexpr uint64_t kNowait = 1;
-  if ((given.version < 1 || given.version > 3) &&
-      given.version != openmp::LaunchRequest::kVersionWithEnvironmentLast) [[unlikely]]
-    refuse_version(request.ident, given.version);
-
   request.clauses = {given.argument_count, given.base_pointers, given.pointers, given.sizes,
                      given.types,          given.names,         given.mappers};
   // Version 1 ends after the trip count.
