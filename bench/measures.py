@@ -69,12 +69,14 @@ class Setup:
         # An unpacked libomptarget 16 finds its plugins only through the library path.
         environment = {**os.environ, "OMP_TARGET_OFFLOAD": "mandatory", **variables,
                        "LD_LIBRARY_PATH": str(CACHE / f"llvm-{self.clang}/lib")}
-        output = subprocess.run(
+        run = subprocess.run(
             [BUILD / "bin/tenure", "run", *options, f"--report={report}", "--", *map(str, command)],
-            env=environment, check=True, stdout=subprocess.PIPE, text=True).stdout
+            env=environment, capture_output=True, text=True)
+        if run.returncode != 0:
+            raise RuntimeError(f"{self} failed: {run.stderr}")
         if report.exists() == (self.mode == "stock"):
             raise RuntimeError(f"{self} ran on the wrong plugin")
-        return output
+        return run.stdout
 
     @property
     def overhead(self) -> Path:
