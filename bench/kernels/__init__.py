@@ -89,9 +89,10 @@ def pairs(device: str) -> Iterator[Pair]:
             work = f"{kernel} checked on software {device}{suffix}"
             yield Pair(work, "unchecked", measure(plain, kernel, size, repeats=repeats),
                        measure(checked, kernel, size, repeats=repeats))
-            yield Pair(f"{work}: added memory", "device memory touched",
-                       measure(on_host, kernel, size, "touched_bytes", 1),
-                       growth(measure(plain, kernel, size, "peak_bytes", 1),
-                              measure(checked, kernel, size, "peak_bytes", 1)), "bytes")
+        # At the usual size, what checking adds can hide below the peak of starting up.
+        yield Pair(f"{work}: added memory", "device memory touched",
+                   measure(on_host, kernel, large, "touched_bytes", 1),
+                   growth(measure(plain, kernel, large, "peak_bytes", 1),
+                          measure(checked, kernel, large, "peak_bytes", 1)), "bytes")
         yield Pair(f"{kernel} checked on software {device}, small", "Oclgrind",
                    measure(on_oclgrind, kernel, small, repeats=1), measure(checked, kernel, small))

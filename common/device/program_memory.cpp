@@ -21,20 +21,28 @@ Range find_own_stack() {
   return Range::of(start, bytes);
 }
 
+/// What this thread last saw. A heap that has shrunk since leaves a gap that no driver uses.
+[[gnu::tls_model("initial-exec")]] constinit thread_local Range executable_and_heap;
+[[gnu::tls_model("initial-exec")]] constinit thread_local Range stack;
+
+[[gnu::always_inline]] inline bool is_known(HostAddress address) {
+  // Below this frame is room that the stack may never take.
+  const HostAddress frame = host_address(__builtin_frame_address(0));
+  return (frame <= address && address < stack.end && stack.begin <= frame) ||
+         executable_and_heap.contains(address);
+}
+
+[[gnu::noinline]] bool is_known_afresh(HostAddress address) {
+  executable_and_heap = {getauxval(AT_PHDR), host_address(sbrk(0))};
+  if (stack.end == 0)
+    stack = find_own_stack();
+  return address == 0 || is_known(address);
+}
+
 }  // namespace
 
 bool is_program_memory(const void* address) {
-  const auto value = host_address(address);
-  static const HostAddress executable = getauxval(AT_PHDR);
-  if (address == nullptr || Range{executable, host_address(sbrk(0))}.contains(value))
-    return true;
-
-  static constinit thread_local Range stack;
-  if (stack.end == 0) [[unlikely]]
-    stack = find_own_stack();
-  // Below this frame is room that the stack may never take.
-  const auto frame = host_address(__builtin_frame_address(0));
-  return stack.contains(frame) && Range{frame, stack.end}.contains(value);
+  return is_known(host_address(address)) || is_known_afresh(host_address(address));
 }
 
 }  // namespace tenure
