@@ -19,7 +19,8 @@
 int main(int, char** argv) {
   alignas(8) static char image[1 << 16];
   std::FILE* const file = std::fopen(argv[1], "rb");
-  EXPECT(file != nullptr && std::fread(image, 1, sizeof image, file) != 0);
+  EXPECT(file != nullptr);
+  EXPECT(std::fread(image, 1, sizeof image, file) != 0);
 
   CUcontext context = nullptr;
   CUmodule module = nullptr;
