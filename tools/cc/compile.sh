@@ -94,8 +94,12 @@ plan_nvidia() {
   flags+=(-Wno-unknown-cuda-version)
   ((version >= 20)) || return 0
   # Without LTO a part of the device runtime is assembled apart, and keeps its PTX only under -g.
-  # 21 gives reductions line tables that the LTO link rejects.
-  if was_given -fno-offload-lto || ((version == 21)); then
+  # 21 gives reductions line tables that the LTO link rejects, and passes no -g on to ptxas. So
+  # there we turn off the two optimisations that call that part.
+  if ((version == 21)); then
+    flags+=(-Xarch_device -mllvm=-openmp-opt-disable-spmdization
+      -Xarch_device -mllvm=-openmp-opt-disable-state-machine-rewrite)
+  elif was_given -fno-offload-lto; then
     flags+=(-Xoffload-linker-nvptx64-nvidia-cuda -g)
   else
     flags+=(-foffload-lto)
