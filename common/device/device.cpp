@@ -248,7 +248,7 @@ void Device::add_to(Report& report, tenure_describe_allocation describe) {
 void Device::lock() {
   callers_mutex_.lock();
   pins_.lock();
-  memory_.lock();
+  memory_.lock_for_fork();
   modules_.lock();
 }
 

@@ -302,6 +302,15 @@ void MemoryPool::empty_cache() {
 
 Result<MemoryPool::Block*> MemoryPool::create_block(size_t capacity, MemoryKind kind,
                                                     bool is_cacheable) {
+  struct Coming {
+    explicit Coming(MemoryPool& pool) : count(pool.coming_) {
+      const std::lock_guard guard(pool.thread_caches_.mine().lock);
+      ++count;
+    }
+    ~Coming() { --count; }
+    std::atomic<int>& count;
+  } const coming(*this);
+
   auto block = std::make_unique<Block>();
   block->memory = on_device(TENURE_TRY(context_.allocate(capacity, kind)), label_);
   block->start = block->address = block->memory->address();
@@ -385,6 +394,15 @@ void MemoryPool::lock() {
   shared_lock_.lock();
   for (ThreadCache& cache : thread_caches_)
     cache.lock.lock();
+}
+
+void MemoryPool::lock_for_fork() {
+  lock();
+  // A checker has a lock of its own, which the fork may already hold against those threads.
+  for (Backoff backoff; mark_usable_ == nullptr && coming_ + dying_ != 0; lock()) {
+    unlock();
+    backoff.pause();
+  }
 }
 
 void MemoryPool::unlock() {

@@ -78,8 +78,10 @@ class MemoryPool {
   std::vector<Allocation> live_allocations();
   uint64_t cached_bytes();
 
-  /// Takes every lock, as around fork.
+  /// Takes every lock.
   void lock();
+  /// The same, at a moment when every block is listed, so that a forked child can release them all.
+  void lock_for_fork();
   void unlock();
 
  private:
@@ -160,6 +162,8 @@ class MemoryPool {
   const uint32_t alignment_;
   /// Threads that have found the device full. While there are any, nothing is cached.
   std::atomic<int> starving_ = 0;
+  /// Blocks that may be ours already, and are not yet listed. It rises only under a lock.
+  std::atomic<int> coming_ = 0;
   /// Blocks that are no longer listed, and not yet the driver's again.
   std::atomic<int> dying_ = 0;
 
