@@ -1,7 +1,6 @@
 #include "sim/checks/byte_set.h"
 
 #include <algorithm>
-#include <atomic>
 #include <bit>
 
 #include "sim/checks/zeroed_array.h"
@@ -42,8 +41,7 @@ void ByteSet::erase(uint64_t begin, uint64_t end) {
 
 uint64_t ByteSet::find(uint64_t begin, uint64_t end, uint64_t flip) const {
   for (; begin < end; begin += 64 - begin % 64) {
-    const uint64_t word = std::atomic_ref(words_.get()[begin / 64]).load(kRelaxed);
-    if (const uint64_t bits = (word ^ flip) >> begin % 64; bits != 0)
+    if (const uint64_t bits = (word(begin / 64) ^ flip) >> begin % 64; bits != 0)
       return std::min(end, begin + std::countr_zero(bits));
   }
   return end;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 
@@ -16,10 +17,20 @@ class ByteSet {
   /// The first offset of the range that is in the set, or is not, or else `end`.
   uint64_t first_present(uint64_t begin, uint64_t end) const { return find(begin, end, 0); }
   uint64_t first_absent(uint64_t begin, uint64_t end) const { return find(begin, end, ~0ULL); }
-  bool has_all(uint64_t begin, uint64_t end) const { return first_absent(begin, end) == end; }
+  /// The range is not empty.
+  bool has_all(uint64_t begin, uint64_t end) const {
+    uint64_t absent = ~word(begin / 64) & ~uint64_t{0} << begin % 64;
+    for (uint64_t index = begin / 64; index < (end - 1) / 64; absent = ~word(++index))
+      if (absent != 0)
+        return false;
+    return absent << -end % 64 == 0;
+  }
   bool has_none(uint64_t begin, uint64_t end) const { return first_present(begin, end) == end; }
 
  private:
+  uint64_t word(uint64_t index) const {
+    return std::atomic_ref(words_.get()[index]).load(std::memory_order_relaxed);
+  }
   uint64_t find(uint64_t begin, uint64_t end, uint64_t flip) const;
 
   std::shared_ptr<uint64_t[]> words_;

@@ -122,9 +122,11 @@ Past Checker::transfer(const Transfer& transfer, const Past& after) {
   }
   if (to.shadow != nullptr) {
     copy_set_bytes(*to.shadow, to.offset, from.shadow, from.offset, transfer.bytes);
+    // A large copy comes in pieces, of which this may be the last.
     const uint64_t first = to.allocation->usable_from;
-    if (transfer.bytes == to.allocation->usable &&
-        to.shadow->set_bytes.has_all(first, first + transfer.bytes))
+    const uint64_t end = first + to.allocation->usable;
+    if (to.shadow->may_be_unset && to.offset + transfer.bytes == end &&
+        to.shadow->set_bytes.first_absent(first, end) == end)
       to.shadow->may_be_unset = false;
   }
   if (update) {

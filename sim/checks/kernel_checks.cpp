@@ -7,6 +7,7 @@
 #include "common/process/findings/findings.h"
 #include "sim/checks/stale.h"
 #include "sim/checks/team_checks.h"
+#include "sim/checks/vetted.h"
 
 namespace tenure::sim::checks {
 namespace {
@@ -54,6 +55,7 @@ Target KernelChecks::make_target(Address address) {
   allocations_[allocation->base] = allocation;
   target.shadow = &checker_.shadow_of(*allocation);
   target.mapping = stretch.mapping;
+  target.vetted = std::make_shared<VettedBytes>(target, *launch_);
   if (target.mapping && begin == stretch.begin && findings::is_wanted(FindingKind::kStale))
     compare_with_host(target);
   return target;

@@ -9,10 +9,6 @@
 namespace tenure::sim::checks {
 namespace {
 
-constexpr Stamp with_lane(Stamp first, unsigned lane) {
-  return first + (Stamp{lane} << kThreadShift);
-}
-
 /// A loop around compare-and-swap starts with a plain load, and is how compilers update a part of a
 /// word too.
 bool is_part_of_swap_loop(const Site& swap, const Site& other) {
@@ -47,7 +43,7 @@ bool may_meet(const Launch& a_launch, const Site& a, const Launch& b_launch, con
 
 }  // namespace
 
-void RaceCheck::check(const Touch& touch, const Team& team) {
+uint64_t RaceCheck::check(const Touch& touch, const Team& team) {
   const WarpAccess& access = touch.access;
   const Use use = touch.site.use;
   Shadow& shadow = *touch.target.shadow;
@@ -62,10 +58,8 @@ void RaceCheck::check(const Touch& touch, const Team& team) {
     recent_reads_[read_count_++ % recent_reads_.size()] = {
         &shadow, first, touch.lanes, access.origin - shadow.base, access.stride};
 
-  uint64_t doubted = touch.lanes;
-  if (!is_atomic(use) && check_quickly(touch, first, doubted))
-    return;
-  for (; doubted != 0; doubted &= doubted - 1) {
+  const Stamped stamped = is_atomic(use) ? Stamped{} : stamp_quickly(touch, first, order_);
+  for (uint64_t doubted = touch.lanes & ~stamped.lanes; doubted != 0; doubted &= doubted - 1) {
     const unsigned lane = std::countr_zero(doubted);
     shadow.for_cells_of(touch.offset(lane), access.bytes, [&](const Cell& cell) {
       const Visit visit{touch, team, cell, lane, with_lane(first, lane)};
@@ -75,72 +69,7 @@ void RaceCheck::check(const Touch& touch, const Team& team) {
         check_other(visit);
     });
   }
-}
-
-bool RaceCheck::check_quickly(const Touch& touch, Stamp first, uint64_t& doubted_lanes) {
-  const WarpAccess& access = touch.access;
-  Shadow& shadow = *touch.target.shadow;
-  const Shadow::Level& level = shadow.top(access.space == MemorySpace::kShared ? 4 : access.bytes);
-  const Horizon& horizon = order_.horizon(access.space);
-  const uint64_t part_of_cell = (uint64_t{1} << level.shift) - 1;
-  const uint32_t cells = access.bytes >> level.shift;
-  if ((access.bytes & part_of_cell) != 0)
-    return false;
-  const bool reads = touch.site.use == Use::kRead;
-  // A write must clear even old reads, or its result would look used.
-  const bool may_conflict =
-      reads ? shadow.last_written.load(std::memory_order_relaxed) >= order_.launch().settled ||
-                  shadow.has_splits.load(std::memory_order_relaxed)
-            : shadow.last_read.load(std::memory_order_relaxed) != 0;
-
-  const unsigned lowest = touch.first_lane();
-  const uint64_t start = touch.offset(lowest);
-  if (touch.is_run() && std::has_single_bit(cells) && (start & part_of_cell) == 0) {
-    const StampRun run{level.writes.get() + (start >> level.shift),
-                       level.reads.get() + (start >> level.shift),
-                       size_t{cells} * (touch.last_lane() - lowest + 1),
-                       std::countr_zero(cells),
-                       with_lane(first, lowest),
-                       may_conflict};
-    return reads ? stamp_reads(run, horizon) : stamp_writes(run, horizon);
-  }
-
-  const auto stamp_cell = [&](uint64_t index, Stamp mine, bool stands_for_many) {
-    Stamp& write = level.writes.get()[index];
-    Stamp& read = level.reads.get()[index];
-    if (reads) {
-      const Stamp old = peek(read);
-      // A write by this very thread would still race with the other lanes.
-      const Stamp reader = stands_for_many ? mine ^ kThreadMask : mine;
-      if (is_read_unusual(old, horizon) ||
-          (may_conflict &&
-           (is_doubtful(peek(write), mine, horizon) || is_doubtful(peek(write), reader, horizon))))
-        return false;
-      const Stamp next = after_read(old, mine | (stands_for_many ? kManyThreads : 0), horizon);
-      if (next != old)
-        poke(read, next);
-      return true;
-    }
-    const Stamp old = may_conflict ? peek(read) : 0;
-    if (is_doubtful(peek(write), mine, horizon) || are_reads_doubtful(old, mine, horizon))
-      return false;
-    poke(write, mine);
-    if (old != 0)
-      poke(read, 0);
-    return true;
-  };
-  const auto stamp_lane = [&](unsigned lane, bool stands_for_many) {
-    const uint64_t offset = touch.offset(lane);
-    bool is_done = (offset & part_of_cell) == 0;
-    for (uint32_t i = 0; is_done && i < cells; ++i)
-      is_done = stamp_cell((offset >> level.shift) + i, with_lane(first, lane), stands_for_many);
-    return is_done;
-  };
-  if (reads && touch.is_uniform())
-    return stamp_lane(touch.last_lane(), lowest != touch.last_lane());
-  while (doubted_lanes != 0 && stamp_lane(std::countr_zero(doubted_lanes), false))
-    doubted_lanes &= doubted_lanes - 1;
-  return doubted_lanes == 0;
+  return stamped.widely_read;
 }
 
 void RaceCheck::check_write(const Visit& visit) {

@@ -36,7 +36,8 @@ class RaceCheck {
  public:
   explicit RaceCheck(TeamOrder& order) : order_(order) {}
 
-  void check(const Touch& touch, const Team& team);
+  /// The result is those lanes of a plain read whose bytes many teams have read.
+  uint64_t check(const Touch& touch, const Team& team);
   std::vector<Race> take_races();
 
  private:
@@ -67,7 +68,6 @@ class RaceCheck {
     MemorySpace space() const { return touch.access.space; }
   };
 
-  bool check_quickly(const Touch& touch, Stamp first, uint64_t& doubted_lanes);
   void check_write(const Visit& visit);
   void check_other(const Visit& visit);
   /// True if it found a race.

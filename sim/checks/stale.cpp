@@ -39,6 +39,38 @@ constexpr uint64_t kPiece = 1024;
   return word / kHostAddressEnd == 1;
 }
 
+/// The range is of offsets into the shadow.
+bool is_stale(const Target& target, uint64_t begin, uint64_t end) {
+  Shadow& shadow = *target.shadow;
+  const auto has_changed = [&](uint64_t first, uint64_t last) {
+    return differ(shadow.data + first, target.host + (shadow.base + first - target.begin),
+                  last - first);
+  };
+  if (!has_changed(begin, end))
+    return false;
+  bool found = false;
+  shadow.scan(begin, end - begin, [&](const Cell& cell) {
+    const uint64_t first = std::max(begin, cell.offset);
+    const uint64_t last = std::min(end, cell.offset + cell.bytes);
+    // Another worker stamps before it stores, so the stamp is read again.
+    found |= peek(cell.write) == 0 && has_changed(first, last) && peek(cell.write) == 0 &&
+             (!shadow.may_be_unset || shadow.set_bytes.has_all(first, last)) &&
+             !is_attached_pointer(shadow, first);
+  });
+  return found;
+}
+
+/// A piece that has no stale byte when it is first read cannot come to have one.
+[[gnu::noinline]] Verdict judge_piece(const Touch& touch, uint64_t piece) {
+  const Target& target = touch.target;
+  const uint64_t start = target.begin - target.shadow->base;
+  target.shadow->top(touch.access.bytes);
+  return is_stale(target, start + piece * kPiece,
+                  start + std::min((piece + 1) * kPiece, target.bytes))
+             ? Verdict::kStale
+             : Verdict::kCurrent;
+}
+
 }  // namespace
 
 void compare_with_host(Target& target) {
@@ -53,48 +85,30 @@ void compare_with_host(Target& target) {
   target.verdicts = make_zeroed_array<Verdict>(target.bytes / kPiece + 1);
 }
 
-void StaleCheck::read(const Touch& touch, const Author& author) {
+[[gnu::flatten]] bool StaleCheck::read(const Touch& touch, const Author& author) {
   const Target& target = touch.target;
-  Shadow& shadow = *target.shadow;
-  const auto has_changed = [&](uint64_t begin, uint64_t end) {
-    return differ(shadow.data + begin, target.host + (shadow.base + begin - target.begin),
-                  end - begin);
-  };
-  const auto is_stale = [&](uint64_t begin, uint64_t end) {
-    bool found = false;
-    shadow.scan(begin, end - begin, [&](const Cell& cell) {
-      const uint64_t first = std::max(begin, cell.offset);
-      const uint64_t last = std::min(end, cell.offset + cell.bytes);
-      // Another worker stamps before it stores, so the stamp is read again.
-      found |= peek(cell.write) == 0 && has_changed(first, last) && peek(cell.write) == 0 &&
-               (!shadow.may_be_unset || shadow.set_bytes.has_all(first, last)) &&
-               !is_attached_pointer(shadow, first);
-    });
-    return found;
-  };
-
-  // A piece that has no stale byte when it is first read cannot come to have one.
-  const uint64_t start = target.begin - shadow.base;
-  bool is_suspect = false;
+  if (target.host == nullptr)
+    return true;
+  const uint64_t start = target.begin - target.shadow->base;
+  bool is_current = true;
   touch.for_each_range([&](uint64_t begin, uint64_t end) {
     for (uint64_t piece = (begin - start) / kPiece; start + piece * kPiece < end; ++piece) {
       const std::atomic_ref verdict(target.verdicts.get()[piece]);
-      if (verdict.load(std::memory_order_relaxed) == Verdict::kUnknown) [[unlikely]] {
-        const uint64_t first = start + piece * kPiece;
-        const uint64_t last = std::min(first + kPiece, start + target.bytes);
-        shadow.top(touch.access.bytes);
-        verdict =
-            has_changed(first, last) && is_stale(first, last) ? Verdict::kStale : Verdict::kCurrent;
-      }
-      is_suspect |= verdict.load(std::memory_order_relaxed) == Verdict::kStale;
+      if (verdict.load(std::memory_order_relaxed) == Verdict::kUnknown) [[unlikely]]
+        verdict = judge_piece(touch, piece);
+      is_current &= verdict.load(std::memory_order_relaxed) == Verdict::kCurrent;
     }
   });
-  if (!is_suspect)
-    return;
+  if (!is_current)
+    report(touch, author);
+  return is_current;
+}
 
+[[gnu::noinline]] void StaleCheck::report(const Touch& touch, const Author& author) {
+  const Target& target = touch.target;
   touch.for_each_lane([&](unsigned lane) {
     const uint64_t offset = touch.offset(lane);
-    if (!is_stale(offset, offset + touch.access.bytes))
+    if (!is_stale(target, offset, offset + touch.access.bytes))
       return;
     const auto [entry, is_new] = findings_.try_emplace({&touch.site, &target});
     Finding& finding = entry->second;
@@ -103,7 +117,7 @@ void StaleCheck::read(const Touch& touch, const Author& author) {
       return;
     }
     const Launch& launch = *author.launch;
-    const Subject subject(shadow, target.mapping, offset);
+    const Subject subject(*target.shadow, target.mapping, offset);
     const Whereabouts& reader = launch.sites->locate(touch.site);
     const std::string& item = target.mapping->clause.item;
     finding = {.kind = FindingKind::kStale,

@@ -20,11 +20,13 @@ void compare_with_host(Target& target);
 /// One worker's.
 class StaleCheck {
  public:
-  /// Call it before the access is stamped. The target has a host copy.
-  void read(const Touch& touch, const Author& author);
+  /// Call it before the access is stamped. False if the bytes, or some near them, are stale.
+  bool read(const Touch& touch, const Author& author);
   std::vector<Finding> take_findings() const;
 
  private:
+  void report(const Touch& touch, const Author& author);
+
   std::map<std::pair<const Site*, const Target*>, Finding> findings_;
 };
 

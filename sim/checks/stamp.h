@@ -33,6 +33,9 @@ inline constexpr Stamp kLongAgo = kTick;
 constexpr SiteId site_of(Stamp stamp) { return stamp & kSiteMask; }
 constexpr uint32_t thread_of(Stamp stamp) { return (stamp & kThreadMask) >> kThreadShift; }
 constexpr Time era_of(Stamp stamp) { return stamp & -kEra; }
+constexpr Stamp with_lane(Stamp first, unsigned lane) {
+  return first + (Stamp{lane} << kThreadShift);
+}
 
 /// Workers share stamps without a lock. A lost update can hide one instance of a race.
 inline Stamp peek(const Stamp& cell) { return __atomic_load_n(&cell, __ATOMIC_ACQUIRE); }

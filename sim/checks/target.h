@@ -9,6 +9,8 @@
 
 namespace tenure::sim::checks {
 
+class VettedBytes;
+
 /// A range of addresses about which one launch knows the same things.
 struct Target {
   Address begin = 0;
@@ -20,11 +22,15 @@ struct Target {
   /// For each piece of such a range.
   enum class Verdict : uint8_t { kUnknown, kCurrent, kStale };
   std::shared_ptr<Verdict[]> verdicts;
+  /// Null for shared memory.
+  std::shared_ptr<VettedBytes> vetted;
 
   bool holds(Address address, uint64_t count) const {
     return address - begin < bytes && count <= bytes - (address - begin);
   }
 };
+
+constexpr bool are_neighbours(uint64_t lanes) { return ((lanes + (lanes & -lanes)) & lanes) == 0; }
 
 /// The lanes of an access that go to one target.
 struct Touch {
@@ -38,15 +44,17 @@ struct Touch {
   uint64_t offset(unsigned lane) const { return access.address(lane) - target.shadow->base; }
 
   bool is_uniform() const { return access.addresses == nullptr && access.stride == 0; }
-  /// Neighbouring lanes touch neighbouring elements, with no gap.
-  bool is_run() const {
-    const uint64_t low = lanes >> first_lane();
-    return access.addresses == nullptr && access.stride == access.bytes && (low & (low + 1)) == 0;
+  /// Each lane's bytes begin within those of the lane before, or right after them.
+  bool is_gapless() const {
+    return access.addresses == nullptr && access.stride <= access.bytes &&
+           (access.stride == 0 || are_neighbours(lanes));
   }
+  Touch only(uint64_t some_lanes) const { return {access, some_lanes, target, site}; }
+
   /// Calls `visit(begin, end)` for ranges of offsets that together are what the lanes touch.
   template <class Visit>
   void for_each_range(const Visit& visit) const {
-    if (is_uniform() || is_run())
+    if (is_gapless())
       return visit(offset(first_lane()), offset(last_lane()) + access.bytes);
     for_each_lane([&](unsigned lane) { visit(offset(lane), offset(lane) + access.bytes); });
   }

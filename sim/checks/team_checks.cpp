@@ -1,8 +1,9 @@
 #include "sim/checks/team_checks.h"
 
 #include <algorithm>
-
 #include <utility>
+
+#include "sim/checks/vetted.h"
 
 namespace tenure::sim::checks {
 namespace {
@@ -64,14 +65,14 @@ void TeamChecks::barrier() {
   order_.barrier();
 }
 
-inline void TeamChecks::check_for_races(const Touch& touch) {
+inline uint64_t TeamChecks::check_for_races(const Touch& touch) {
   if (dropped_barriers_) [[unlikely]] {
     if (dropped_barriers_->is_beyond_judging(touch.site, touch.access.space))
-      return;
+      return 0;
     if (dropped_barriers_->precedes(touch.site, touch.access))
       order_.barrier();
   }
-  races_.check(touch, *team_);
+  return races_.check(touch, *team_);
 }
 
 const Target& TeamChecks::shared_target() {
@@ -116,7 +117,7 @@ bool TeamChecks::is_on_barrier_word(const WarpAccess& access) const {
          std::ranges::count(barrier_words_, access.address(std::countr_zero(access.lanes))) != 0;
 }
 
-bool TeamChecks::load(const WarpAccess& access) {
+[[gnu::flatten]] bool TeamChecks::load(const WarpAccess& access) {
   if (is_on_barrier_word(access)) {
     order_.acquire(access.warp);
     return false;
@@ -129,13 +130,22 @@ bool TeamChecks::load(const WarpAccess& access) {
 
   bool traces = false;
   for_each_touch(access, is_atomic ? Use::kAtomicRead : Use::kRead, [&](const Touch& touch) {
-    if (touch.target.host != nullptr)
-      stale_.read(touch, order_.self());
-    check_for_races(touch);
-    if (touch.target.shadow->may_be_unset.load(std::memory_order_relaxed))
-      traces |= unset_.load(touch, *team_);
+    // Dropped barriers are told from the whole sequence of accesses.
+    const bool may_skip = touch.target.vetted && !is_atomic && !dropped_barriers_;
+    if (const uint64_t lanes = may_skip ? touch.target.vetted->other_lanes(touch) : touch.lanes)
+      traces |= check_read(touch.only(lanes));
   });
   return traces;
+}
+
+[[gnu::noinline]] bool TeamChecks::check_read(const Touch& touch) {
+  const bool is_current = stale_.read(touch, order_.self());
+  const uint64_t widely_read = check_for_races(touch);
+  if (!is_all_set(touch))
+    return unset_.load(touch, *team_);
+  if (widely_read != 0 && is_current && touch.target.vetted)
+    touch.target.vetted->add(touch.only(widely_read));
+  return false;
 }
 
 void TeamChecks::store(const WarpAccess& access) {
@@ -158,8 +168,7 @@ void TeamChecks::store(const WarpAccess& access) {
 
 void TeamChecks::begin_atomic(const WarpAccess& access) {
   for_each_touch(access, Use::kAtomicWrite, [&](const Touch& touch) {
-    if (touch.target.host != nullptr)
-      stale_.read(touch, order_.self());
+    stale_.read(touch, order_.self());
     check_for_races(touch);
   });
   order_.publish(access.warp);

@@ -38,7 +38,10 @@ class TeamChecks final : public TeamObserver {
 
   template <class Check>
   void for_each_touch(const WarpAccess& access, Use use, const Check& check);
-  void check_for_races(const Touch& touch);
+  /// True if the warp is to be traced.
+  bool check_read(const Touch& touch);
+  /// As RaceCheck::check().
+  uint64_t check_for_races(const Touch& touch);
   const Target& shared_target();
   bool is_on_barrier_word(const WarpAccess& access) const;
 

@@ -123,12 +123,6 @@ void UnsetCheck::note_use(Load& load, uint32_t thread, const Site* user) {
 
 bool UnsetCheck::load(const Touch& touch, const Team& team) {
   const Shadow& shadow = *touch.target.shadow;
-  bool is_all_set = true;
-  touch.for_each_range(
-      [&](uint64_t begin, uint64_t end) { is_all_set &= shadow.set_bytes.has_all(begin, end); });
-  if (is_all_set)
-    return false;
-
   bool found = false;
   touch.for_each_lane([&](unsigned lane) {
     if (!loads_unset(shadow, touch.offset(lane), touch.access.bytes))

@@ -25,6 +25,15 @@ struct UnsetUse {
 /// One finding for each variable.
 void report_unset_uses(std::vector<UnsetUse> uses);
 
+inline bool is_all_set(const Touch& touch) {
+  const Shadow& shadow = *touch.target.shadow;
+  bool is_set = true;
+  if (shadow.may_be_unset.load(std::memory_order_relaxed))
+    touch.for_each_range(
+        [&](uint64_t begin, uint64_t end) { is_set &= shadow.set_bytes.has_all(begin, end); });
+  return is_set;
+}
+
 /// One worker's.
 class UnsetCheck {
  public:
@@ -33,7 +42,7 @@ class UnsetCheck {
   void begin_team(uint64_t index) { team_index_ = index; }
   void end_team();
 
-  /// True if the warp is to be traced.
+  /// For a load that is not all set. True if the warp is to be traced.
   bool load(const Touch& touch, const Team& team);
   void store(const Touch& touch);
   void store_privately(const WarpAccess& access);
