@@ -226,7 +226,8 @@ Log& the_log() {
   on_exit(
       [](int status, void*) {
         const int64_t failure = env::integer("TENURE_SIM_MISTAKE_STATUS", 0, 255).value_or(1);
-        if (the_log().finish() && status == 0 && failure != 0)
+        // Only the lowest byte reaches the parent.
+        if (the_log().finish() && status % 256 == 0 && failure != 0)
           std::exit(static_cast<int>(failure));
       },
       nullptr);
