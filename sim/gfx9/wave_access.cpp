@@ -1,6 +1,23 @@
 #include "sim/gfx9/wave_access.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+
 namespace tenure::sim::gfx9 {
+namespace {
+
+/// No instruction shows a frame being made. But a recursion that has just left the stack has run
+/// out of it.
+Mistake explain_stack(const Wave& wave, u32 offset, unsigned bytes, Access access) {
+  Mistake mistake = stack_overrun(offset, bytes, access, wave.scratch.bytes_per_lane);
+  if (offset / 2 < wave.scratch.bytes_per_lane && !wave.calls.empty() &&
+      std::ranges::count(wave.calls, wave.calls.back()) > 1)
+    mistake.what = fmt::format("stack overflow: {} calls are in progress", wave.calls.size());
+  return mistake;
+}
+
+}  // namespace
 
 bool LocatedLanes::refuse(Wave& wave, const LaneAddresses& addresses, u64 lanes, unsigned bytes,
                           Access access) {
@@ -23,8 +40,7 @@ bool LocatedLanes::refuse(Wave& wave, const LaneAddresses& addresses, u64 lanes,
                        {Fault::Kind::kAperture,
                         shared_memory_overrun(offset, bytes, access, memory.lds.size()), first});
   else if (addresses.reaches_scratch)
-    wave.stop({Fault::Kind::kAperture,
-               stack_overrun(offset, bytes, access, wave.scratch.bytes_per_lane), first});
+    wave.stop({Fault::Kind::kAperture, explain_stack(wave, offset, bytes, access), first});
   else
     wave.stop({Fault::Kind::kAperture, {"a flat access to the stack without FLAT_SCRATCH"}, first});
   select_refused(wrong);
