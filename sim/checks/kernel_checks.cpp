@@ -55,6 +55,8 @@ Target KernelChecks::make_target(Address address) {
   allocations_[allocation->base] = allocation;
   target.shadow = &checker_.shadow_of(*allocation);
   target.mapping = stretch.mapping;
+  if (target.mapping)
+    target.shadow->is_mapped = true;
   target.vetted = std::make_shared<VettedBytes>(target, *launch_);
   if (target.mapping && begin == stretch.begin && findings::is_wanted(FindingKind::kStale))
     compare_with_host(target);

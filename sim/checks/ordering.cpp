@@ -47,6 +47,27 @@ const Publications::OfTeam* Publications::find(uint64_t team) const {
   return found != teams_.end() ? &found->second : nullptr;
 }
 
+void Publications::abandon(Address lock) {
+  const std::lock_guard guard(mutex_);
+  abandoned_locks_.insert(lock);
+}
+
+bool Publications::is_abandoned(Address lock) const {
+  const std::lock_guard guard(mutex_);
+  return abandoned_locks_.contains(lock);
+}
+
+bool TeamOrder::Warp::holds(unsigned lane, Address address) const {
+  return std::ranges::any_of(
+      held, [&](const HeldLock& lock) { return lock.lane == lane && lock.address == address; });
+}
+
+void TeamOrder::Warp::update_locks() {
+  locks = 0;
+  for (const HeldLock& lock : held)
+    locks |= lock.bit;
+}
+
 TeamOrder::TeamOrder(Timeline& timeline, LaunchPtr launch, Publications& publications)
     : timeline_(timeline),
       publications_(publications),
@@ -60,6 +81,13 @@ void TeamOrder::begin_team(uint64_t team) {
   now_ = barrier_ = launch().begin + static_cast<Time>(team) * kEra;
   eras_.assign(1, now_);
   update_horizons();
+}
+
+void TeamOrder::end_team() {
+  for (const Warp& warp : warps_)
+    for (const HeldLock& lock : warp.held)
+      if (lock.kind == LockKind::kOpenMp)
+        publications_.abandon(lock.address);
 }
 
 void TeamOrder::update_horizons() {
@@ -123,15 +151,34 @@ void TeamOrder::note_atomic_read(uint32_t warp, bool is_load) {
   warps_[warp].has_loaded |= is_load && launch().hides_ordering;
 }
 
-void TeamOrder::take_lock(uint32_t warp, unsigned lane, Address address) {
+void TeamOrder::take_lock(uint32_t warp, unsigned lane, Address address, LockKind kind) {
   Warp& state = warps_[warp];
-  publications_.taken_locks |= bit_of_lock(address);
-  if (std::ranges::count(state.held, HeldLock{address, lane}) != 0)
-    return;
-  if (state.held.size() == kMostHeldLocks)
-    state.held.erase(state.held.begin());
-  state.held.push_back({address, lane});
-  state.locks |= bit_of_lock(address);
+  const LockSet bit = bit_of_lock(address);
+  publications_.taken_locks |= bit;
+  if (kind == LockKind::kOpenMp) {
+    publications_.proven_locks |= bit;
+    // The optimiser may drop the end of a critical section, which has then ended by the next one.
+    // It shows when its thread ends, or comes round to it again.
+    for (HeldLock& lock : state.held) {
+      if (lock.lane == lane && lock.address == address && lock.encloses_another)
+        publications_.abandon(address);
+      lock.encloses_another |= lock.lane == lane && lock.address != address;
+    }
+    std::erase_if(state.held, [&](const HeldLock& lock) {
+      return lock.kind == LockKind::kOpenMp && publications_.is_abandoned(lock.address);
+    });
+  }
+  if (!state.holds(lane, address)) {
+    if (state.held.size() == kMostHeldLocks)
+      state.held.erase(state.held.begin());
+    state.held.push_back(
+        {address, lane, kind, kind == LockKind::kClaim ? bit & publications_.proven_locks : bit});
+  }
+  state.update_locks();
+}
+
+bool TeamOrder::is_held_for_ever(uint32_t warp, unsigned lane, Address address) const {
+  return warps_[warp].holds(lane, address) || publications_.is_abandoned(address);
 }
 
 bool TeamOrder::has_been_a_lock(Address address) const {
@@ -142,16 +189,14 @@ bool TeamOrder::drop_locks(const WarpAccess& access) {
   Warp& state = warps_[access.warp];
   if (state.held.empty())
     return false;
-  state.locks = 0;
-  return 0 != std::erase_if(state.held, [&](const HeldLock& lock) {
-           const bool is_dropped =
-               (access.lanes >> lock.lane & 1) != 0 && access.address(lock.lane) == lock.address;
-           if (is_dropped)
-             publications_.proven_locks |= bit_of_lock(lock.address);
-           else
-             state.locks |= bit_of_lock(lock.address);
-           return is_dropped;
-         });
+  const size_t dropped = std::erase_if(state.held, [&](const HeldLock& lock) {
+    if ((access.lanes >> lock.lane & 1) == 0 || access.address(lock.lane) != lock.address)
+      return false;
+    publications_.proven_locks |= bit_of_lock(lock.address);
+    return true;
+  });
+  state.update_locks();
+  return dropped != 0;
 }
 
 bool TeamOrder::is_own(Stamp stamp) const {

@@ -18,6 +18,7 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <unordered_map>
 #include <vector>
 
@@ -49,14 +50,19 @@ class Publications {
   OfTeam& of_team(uint64_t team);
   const OfTeam* find(uint64_t team) const;
 
+  /// An OpenMP lock whose holder has ended.
+  void abandon(Address lock);
+  bool is_abandoned(Address lock) const;
+
   std::atomic<uint64_t> acquisitions = 0;
   std::atomic<LockSet> taken_locks = 0;
-  /// Those that have been both taken and given back, unlike a flag that is claimed once.
+  /// OpenMP's, and those that have been given back, unlike a flag that is claimed once.
   std::atomic<LockSet> proven_locks = 0;
 
  private:
   mutable std::mutex mutex_;
   std::unordered_map<uint64_t, OfTeam> teams_;
+  std::set<Address> abandoned_locks_;
 };
 
 /// Enough to judge most stamps with three comparisons.
@@ -73,12 +79,20 @@ struct Horizon {
 /// Why an earlier access is not ordered before this one.
 enum class Disorder : uint8_t { kNone, kSameTeam, kOtherTeam, kOtherKernel, kOtherLock };
 
+/// What is known of a word that a thread has turned from zero to one.
+enum class LockKind : uint8_t {
+  kOpenMp,
+  kUnknown,  ///< There is no source to ask.
+  kClaim,    ///< The program's own statement. It counts as a lock once it has been given back.
+};
+
 /// The time and the knowledge of the team that a worker is running.
 class TeamOrder {
  public:
   TeamOrder(Timeline& timeline, LaunchPtr launch, Publications& publications);
 
   void begin_team(uint64_t team);
+  void end_team();
 
   void barrier();
   void sync_warp(uint32_t warp);
@@ -91,7 +105,9 @@ class TeamOrder {
   /// seen one that published nothing, so it takes everything on trust.
   void note_atomic_read(uint32_t warp, bool is_load);
 
-  void take_lock(uint32_t warp, unsigned lane, Address address);
+  void take_lock(uint32_t warp, unsigned lane, Address address, LockKind kind);
+  /// Of an OpenMP lock that the lane has failed to take.
+  bool is_held_for_ever(uint32_t warp, unsigned lane, Address address) const;
   bool has_been_a_lock(Address address) const;
   /// Gives back the locks that `access` writes to. True if there were any.
   bool drop_locks(const WarpAccess& access);
@@ -114,7 +130,9 @@ class TeamOrder {
   struct HeldLock {
     Address address;
     unsigned lane;
-    bool operator==(const HeldLock&) const = default;
+    LockKind kind;
+    LockSet bit;  ///< Zero for what may be no more than a flag.
+    bool encloses_another = false;
   };
   struct Warp {
     Time synced = 0;
@@ -125,6 +143,9 @@ class TeamOrder {
     bool has_loaded = false;
     LockSet locks = 0;
     std::vector<HeldLock> held;
+
+    bool holds(unsigned lane, Address address) const;
+    void update_locks();
   };
 
   void update_horizons();

@@ -26,10 +26,6 @@ const char* verb_for(Use use) {
   return kVerbs[static_cast<int>(use)];
 }
 
-bool is_same_line(const SourceFrame& a, const SourceFrame& b) {
-  return a.line == b.line && a.file == b.file;
-}
-
 /// The races of one variable between two lines.
 struct Group {
   const Race* example = nullptr;
@@ -169,11 +165,13 @@ Finding describe(const Group& group) {
   return finding;
 }
 
-/// The device runtime has all threads store the same state. What it does among itself in shared
-/// memory is nothing that the program could mend.
+/// The device runtime has all threads store the same state. What it does among itself is nothing
+/// that the program could mend.
 bool is_runtime_habit(const Race& race) {
-  if (race.is_in_shared_memory && whereabouts_of(race.later).is_of_directive &&
-      whereabouts_of(race.earlier).is_of_directive)
+  const Whereabouts& later = whereabouts_of(race.later);
+  const Whereabouts& earlier = whereabouts_of(race.earlier);
+  if ((later.is_in_runtime && earlier.is_in_runtime) ||
+      (race.is_in_shared_memory && later.is_of_directive && earlier.is_of_directive))
     return true;
   const Race::Side& writer = is_write(use_of(race.later)) ? race.later : race.earlier;
   const Whereabouts& where = whereabouts_of(writer);

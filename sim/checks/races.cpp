@@ -54,15 +54,19 @@ uint64_t RaceCheck::check(const Touch& touch, const Team& team) {
     raise_to(shadow.last_written, launch.begin);
   if (use != Use::kWrite)
     raise_to(shadow.last_read, launch.begin);
-  if (use == Use::kRead && access.addresses == nullptr)
+  const bool is_one_thread = launch.warps_are_threads;
+  if (use == Use::kRead && access.addresses == nullptr && !is_one_thread)
     recent_reads_[read_count_++ % recent_reads_.size()] = {
         &shadow, first, touch.lanes, access.origin - shadow.base, access.stride};
 
-  const Stamped stamped = is_atomic(use) ? Stamped{} : stamp_quickly(touch, first, order_);
-  for (uint64_t doubted = touch.lanes & ~stamped.lanes; doubted != 0; doubted &= doubted - 1) {
+  const Stamped stamped =
+      is_atomic(use) || is_one_thread ? Stamped{} : stamp_quickly(touch, first, order_);
+  const uint64_t lanes =
+      is_one_thread && touch.is_uniform() ? touch.lanes & -touch.lanes : touch.lanes;
+  for (uint64_t doubted = lanes & ~stamped.lanes; doubted != 0; doubted &= doubted - 1) {
     const unsigned lane = std::countr_zero(doubted);
     shadow.for_cells_of(touch.offset(lane), access.bytes, [&](const Cell& cell) {
-      const Visit visit{touch, team, cell, lane, with_lane(first, lane)};
+      const Visit visit{touch, team, cell, lane, is_one_thread ? first : with_lane(first, lane)};
       if (use == Use::kWrite)
         check_write(visit);
       else

@@ -34,8 +34,10 @@ const Shadow::Level& Shadow::choose_top(uint32_t access_bytes) {
 
 void Shadow::allocate(Level& level) const {
   const uint64_t cells = align_up(bytes + 1, 8) >> level.shift;
-  level.writes = make_zeroed_array<Stamp>(cells);
-  level.reads = make_zeroed_array<Stamp>(cells);
+  // Memory that nothing maps or fills may be an arena, such as GCC's for its threads' stacks.
+  const bool will_be_dense = is_mapped || !may_be_unset;
+  level.writes = make_zeroed_array<Stamp>(cells, will_be_dense);
+  level.reads = make_zeroed_array<Stamp>(cells, will_be_dense);
 }
 
 void Shadow::split(const Level& level, uint64_t index) {

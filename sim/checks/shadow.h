@@ -82,6 +82,7 @@ class Shadow {
   std::atomic<Time> last_written = 0;
   std::atomic<Time> last_read = 0;
   std::atomic<bool> has_splits = false;
+  std::atomic<bool> is_mapped = false;
 
   /// If so, all its writers are seen, and `set_bytes` is kept.
   const bool can_be_unset;

@@ -16,10 +16,17 @@ bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
+bool is_in_any(const SourceFrame& frame, std::initializer_list<std::string_view> folders) {
+  return std::ranges::any_of(folders, [&](auto folder) { return contains(frame.file, folder); });
+}
+
+bool is_of_runtime(const SourceFrame& frame) {
+  return is_in_any(frame, {"/DeviceRTL/", "/openmp/device/", "/libgomp/"});
+}
+
 bool is_of_library(const SourceFrame& frame) {
-  constexpr std::string_view kFolders[] = {"/usr/include/", "/include/c++/", "/lib/clang/",
-                                           "/lib/gcc/",     "/DeviceRTL/",   "/openmp/device/"};
-  return std::ranges::any_of(kFolders, [&](auto folder) { return contains(frame.file, folder); });
+  return is_of_runtime(frame) || is_in_any(frame, {"/usr/include/", "/include/c++/", "/lib/clang/",
+                                                   "/lib/gcc/", "/newlib/", "/libgfortran/"});
 }
 
 /// The compiler makes such a function of each construct's body.
@@ -30,12 +37,14 @@ bool is_outlined(std::string_view function) {
 
 /// `frames` go outwards. `region_function` holds the target region.
 Whereabouts interpret(std::vector<SourceFrame> frames, const std::string& region_function) {
-  // The device runtime has no lines, so its code is found at the line that calls it.
-  const bool is_in_runtime = frames.size() > 1 && !frames.front().is_known();
+  // LLVM's device runtime has no lines, so its code is found at the line that calls it.
+  const bool lacks_line = frames.size() > 1 && !frames.front().is_known();
   std::erase_if(frames, [](const SourceFrame& frame) { return !frame.is_known(); });
-  if (frames.empty())
-    return {.place = {.function = region_function}};
   auto own = std::ranges::find_if_not(frames, is_of_library);
+  // GCC's has them, even if the program has none.
+  if (frames.empty() || (lacks_line && own == frames.end()))
+    return {.place = {.function = region_function}};
+  const bool is_in_runtime = std::any_of(frames.begin(), own, is_of_runtime);
   if (own == frames.end())
     own = frames.begin();
 
@@ -48,9 +57,12 @@ Whereabouts interpret(std::vector<SourceFrame> frames, const std::string& region
   found.is_atomic = !wording.empty();
   found.is_relaxed = found.is_atomic ? !contains(wording, "acq") && !contains(wording, "seq_cst")
                                      : contains(squeezed(found.text.value_or("")), "relaxed");
-  found.is_of_directive = is_in_runtime || (found.text && directive_in(*found.text));
+  found.takes_lock = takes_lock(found.text.value_or(""));
+  found.is_in_runtime = is_in_runtime;
+  found.is_of_directive = is_in_runtime || lacks_line || (found.text && directive_in(*found.text));
   for (auto frame = own + 1; frame != frames.end() && !is_outlined(frame[-1].function); ++frame)
-    if (!is_of_library(*frame) && found.callers.size() < kMostCallers)
+    if (!is_of_library(*frame) && found.callers.size() < kMostCallers &&
+        (found.callers.empty() || !is_same_line(found.callers.back(), *frame)))
       found.callers.push_back(*frame);
   const auto name = [&](SourceFrame& frame) {
     frame.function = frame.function.empty() || is_outlined(frame.function)

@@ -21,6 +21,10 @@ constexpr bool is_write(Use use) { return use == Use::kWrite || use == Use::kAto
 /// Each lock sets one bit, by its address.
 using LockSet = uint32_t;
 
+inline bool is_same_line(const SourceFrame& a, const SourceFrame& b) {
+  return a.line == b.line && a.file == b.file;
+}
+
 /// Where in the source an instruction is, as its author would say it.
 struct Whereabouts {
   /// The program's own line, or else the best that is known.
@@ -34,10 +38,13 @@ struct Whereabouts {
   /// What the source says, for an instruction that does not.
   bool is_atomic = false;
   bool is_relaxed = false;
+  bool takes_lock = false;
   /// Of the file, if it is C or C++ and the instruction set hides them.
   std::shared_ptr<const SourceBarriers> barriers;
   /// No statement asked for it here: it is the device runtime's, or the optimiser has moved it.
   bool is_of_directive = false;
+  /// The runtime's own line tables say so.
+  bool is_in_runtime = false;
 
   bool has_statement() const { return text && !is_of_directive; }
   /// Adds `note` at this place, with the lines that it led to and came from.

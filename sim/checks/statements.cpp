@@ -52,6 +52,11 @@ std::string atomic_wording(const SourceFrame& frame) {
   return "";
 }
 
+bool takes_lock(std::string_view line) {
+  return directive_in(line).value_or("").starts_with("critical") ||
+         mentions(to_lower(line), "omp_set_lock");
+}
+
 std::string updated_variable(std::string_view line) {
   line = line.substr(0, line.find("//"));
   if (squeezed(line).starts_with("for("))

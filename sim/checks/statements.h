@@ -21,6 +21,9 @@ std::optional<std::string> directive_in(std::string_view line);
 /// empty.
 std::string atomic_wording(const SourceFrame& frame);
 
+/// Whether it is `critical`, or sets an OpenMP lock.
+bool takes_lock(std::string_view line);
+
 /// "sum" for `sum += x`, `if (c) ++sum` or `sum = sum * x`, and else an empty string.
 std::string updated_variable(std::string_view line);
 

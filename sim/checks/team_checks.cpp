@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "sim/checks/vetted.h"
+#include "sim/core/diagnosis.h"
 
 namespace tenure::sim::checks {
 namespace {
@@ -56,6 +57,11 @@ void TeamChecks::begin_team(uint64_t index, const Team& team) {
   if (launch.hides_ordering && launch.threads.volume() <= launch.warp_size &&
       !launch.sites->has_barriers)
     dropped_barriers_.emplace(*launch.sites);
+}
+
+void TeamChecks::end_team() {
+  unset_.end_team();
+  order_.end_team();
 }
 
 void TeamChecks::barrier() {
@@ -175,27 +181,56 @@ void TeamChecks::begin_atomic(const WarpAccess& access) {
   order_.tick();
 }
 
-void TeamChecks::end_atomic(const WarpAccess& access, AtomicOutcome outcome) {
+uint64_t TeamChecks::take_locks(const Touch& touch, AtomicOutcome outcome, bool acquires) {
+  const Launch& launch = order_.launch();
+  const bool is_swap = outcome.kind == AtomicKind::kCompareAndSwap;
+  if (outcome.kind == AtomicKind::kArithmetic || (!is_swap && outcome.turned_zero_to_one == 0))
+    return 0;
+  const Whereabouts& where = launch.sites->locate(touch.site);
+  const LockKind kind = is_swap && where.takes_lock ? LockKind::kOpenMp
+                        : where.has_statement()     ? LockKind::kClaim
+                                                    : LockKind::kUnknown;
+  // LLVM's lock for NVIDIA lets a thread in when its swap fails. That is not the program's fault.
+  const bool lets_all_in = is_swap && !launch.hides_ordering &&
+                           (kind == LockKind::kOpenMp ||
+                            (kind == LockKind::kUnknown && acquires &&
+                             order_.has_been_a_lock(touch.access.address(touch.first_lane()))));
+  const Touch lockers =
+      touch.only(touch.lanes & (lets_all_in ? ~0ULL : outcome.turned_zero_to_one));
+  lockers.for_each_lane([&](unsigned lane) {
+    order_.take_lock(touch.access.warp, lane, touch.access.address(lane), kind);
+  });
+  return lockers.lanes;
+}
+
+bool TeamChecks::waits_for_ever(const Touch& touch, AtomicOutcome outcome) const {
+  const unsigned lane = touch.first_lane();
+  return outcome.kind == AtomicKind::kCompareAndSwap && outcome.turned_zero_to_one == 0 &&
+         order_.launch().hides_ordering && order_.launch().sites->locate(touch.site).takes_lock &&
+         order_.is_held_for_ever(touch.access.warp, lane, touch.access.address(lane));
+}
+
+std::optional<Mistake> TeamChecks::end_atomic(const WarpAccess& access, AtomicOutcome outcome) {
+  const bool is_swap = outcome.kind == AtomicKind::kCompareAndSwap;
   bool acquires = access.ordering == Ordering::kAcquires;
+  bool is_stuck = false;
+  uint64_t lockers = 0;
   for_each_touch(access, Use::kAtomicWrite, [&](const Touch& touch) {
     acquires |= outcome.returns_old_value && may_have_lost_its_order(order_.launch(), touch);
-    if (outcome.kind == AtomicKind::kCompareAndSwap && !touch.site.is_compare_and_swap)
+    if (is_swap && !touch.site.is_compare_and_swap)
       touch.site.is_compare_and_swap = true;
     if (touch.target.shadow->may_be_unset.load(std::memory_order_relaxed))
       unset_.update_atomically(touch, *team_, outcome.kind);
+    is_stuck |= waits_for_ever(touch, outcome);
+    lockers |= take_locks(touch, outcome, acquires);
   });
-  const bool is_swap = outcome.kind == AtomicKind::kCompareAndSwap;
-  if (!is_swap)
-    order_.drop_locks(access);
+  if (!is_swap) {
+    WarpAccess others = access;
+    others.lanes &= ~lockers;
+    order_.drop_locks(others);
+  }
   order_.note_atomic_read(access.warp, false);
 
-  uint64_t lockers = outcome.kind != AtomicKind::kArithmetic ? outcome.turned_zero_to_one : 0;
-  // LLVM's lock for NVIDIA lets a thread in when its swap fails. That is not the program's fault.
-  if (is_swap && acquires && !order_.launch().hides_ordering &&
-      order_.has_been_a_lock(access.address(std::countr_zero(access.lanes))))
-    lockers = access.lanes;
-  for (uint64_t lanes = lockers; lanes != 0; lanes &= lanes - 1)
-    order_.take_lock(access.warp, std::countr_zero(lanes), access.address(std::countr_zero(lanes)));
   const bool may_be_barrier = order_.launch().hides_ordering && outcome.returns_old_value &&
                               access.space == MemorySpace::kShared &&
                               outcome.kind == AtomicKind::kArithmetic &&
@@ -204,6 +239,7 @@ void TeamChecks::end_atomic(const WarpAccess& access, AtomicOutcome outcome) {
     barrier_words_.push_back(access.address(std::countr_zero(access.lanes)));
   if (lockers != 0 || may_be_barrier || acquires)
     order_.acquire(access.warp);
+  return is_stuck ? std::optional(abandoned_lock()) : std::nullopt;
 }
 
 bool TeamChecks::mistake(const WarpStep& step, const Mistake& mistake, Address address) {

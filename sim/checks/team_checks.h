@@ -17,11 +17,11 @@ class TeamChecks final : public TeamObserver {
   ~TeamChecks() override;
 
   void begin_team(uint64_t index, const Team& team) override;
-  void end_team() override { unset_.end_team(); }
+  void end_team() override;
   bool load(const WarpAccess& access) override;
   void store(const WarpAccess& access) override;
   void begin_atomic(const WarpAccess& access) override;
-  void end_atomic(const WarpAccess& access, AtomicOutcome outcome) override;
+  std::optional<Mistake> end_atomic(const WarpAccess& access, AtomicOutcome outcome) override;
   void compute_with_unset(const WarpStep& step) override { unset_.compute(step, *team_); }
   void fence(uint32_t warp) override { order_.fence(warp); }
   void sync_warp(uint32_t warp) override { order_.sync_warp(warp); }
@@ -42,6 +42,9 @@ class TeamChecks final : public TeamObserver {
   bool check_read(const Touch& touch);
   /// As RaceCheck::check().
   uint64_t check_for_races(const Touch& touch);
+  /// The result is the lanes that have entered.
+  uint64_t take_locks(const Touch& touch, AtomicOutcome outcome, bool acquires);
+  bool waits_for_ever(const Touch& touch, AtomicOutcome outcome) const;
   const Target& shared_target();
   bool is_on_barrier_word(const WarpAccess& access) const;
 

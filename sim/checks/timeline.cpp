@@ -42,6 +42,7 @@ LaunchPtr Timeline::begin_launch(const KernelLaunch& kernel, const Past& after,
                                                       .threads = kernel.threads,
                                                       .warp_size = kernel.warp_size,
                                                       .hides_ordering = kernel.hides_ordering,
+                                                      .warps_are_threads = kernel.warps_are_threads,
                                                       .settled = find_settled(after)});
   launch->begin = beginnings_[launch->work] = take_eras(kernel.teams.volume(), {launch});
   launch->end = now_;
@@ -51,6 +52,11 @@ LaunchPtr Timeline::begin_launch(const KernelLaunch& kernel, const Past& after,
 void Timeline::end_launch() {
   const std::lock_guard lock(mutex_);
   --running_;
+}
+
+bool Timeline::is_running() const {
+  const std::lock_guard lock(mutex_);
+  return running_ != 0;
 }
 
 Time Timeline::another_era(const Author& author) {

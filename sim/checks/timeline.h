@@ -22,6 +22,7 @@ struct Launch {
   Dim3 threads;
   uint32_t warp_size = 0;
   bool hides_ordering = false;
+  bool warps_are_threads = false;
 
   /// Its teams' first eras, in their order.
   Time begin = 0;
@@ -52,6 +53,7 @@ class Timeline {
   LaunchPtr begin_launch(const KernelLaunch& kernel, const Past& after,
                          const std::function<void()>& forget_stamps);
   void end_launch();
+  bool is_running() const;
   Time another_era(const Author& author);
 
   /// Nothing for a launch so old that it has been forgotten, and counts as ordered before all.

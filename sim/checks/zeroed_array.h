@@ -10,7 +10,7 @@ namespace tenure::sim::checks {
 
 /// Zeros that take memory only where they are written. Throws std::bad_alloc.
 template <class T>
-std::shared_ptr<T[]> make_zeroed_array(size_t count) {
+std::shared_ptr<T[]> make_zeroed_array(size_t count, bool will_be_dense = true) {
   constexpr size_t kLargestFromHeap = 128 << 10;
   const size_t bytes = count * sizeof(T);
   if (bytes <= kLargestFromHeap)
@@ -20,7 +20,7 @@ std::shared_ptr<T[]> make_zeroed_array(size_t count) {
   if (pages == MAP_FAILED)
     throw std::bad_alloc();
   // Faults on small pages would cost more than the checks do.
-  madvise(pages, bytes, MADV_HUGEPAGE);
+  madvise(pages, bytes, will_be_dense ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
   return {static_cast<T*>(pages), [bytes](T* start) { munmap(start, bytes); }};
 }
 

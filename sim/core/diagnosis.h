@@ -26,6 +26,7 @@ Mistake stack_overrun(uint64_t offset, uint64_t bytes, Access access, uint64_t s
 Mistake misaligned_access(Address address, uint64_t bytes, Access access);
 /// `state` says who waits for whom.
 Mistake stuck_barrier(std::string_view state);
+Mistake abandoned_lock();
 
 /// The whole message, of several lines, for a mistake of a kernel.
 std::string format_mistake(const Mistake& mistake, const ThreadPlace& place);

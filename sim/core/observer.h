@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -108,9 +109,10 @@ class TeamObserver {
   [[nodiscard]] virtual bool load(const WarpAccess& access) = 0;
   /// Before a store. Only a traced warp reports those to private memory.
   virtual void store(const WarpAccess& access) = 0;
-  /// Around an atomic read-modify-write.
+  /// Around an atomic read-modify-write. A mistake is a wait without end, which the engine stops.
   virtual void begin_atomic(const WarpAccess& access) = 0;
-  virtual void end_atomic(const WarpAccess& access, AtomicOutcome outcome) = 0;
+  [[nodiscard]] virtual std::optional<Mistake> end_atomic(const WarpAccess& access,
+                                                          AtomicOutcome outcome) = 0;
 
   /// Before a traced warp computes with a register whose low 32 bits are kUnsetWord, in the lanes
   /// given. Arithmetic, comparisons and conversions from or to floats compute. Moves, selections,
@@ -139,6 +141,8 @@ struct KernelLaunch {
   uint32_t warp_size = 0;
   /// The instruction set shows no sign of an atomic store, nor of any ordering within a team.
   bool hides_ordering = false;
+  /// A warp is one thread of the program, whose lanes all do the same but in vector loops.
+  bool warps_are_threads = false;
   /// The same for all launches of one loaded kernel, and for no other that `locate` outlives.
   const void* identity = nullptr;
   /// An instruction's source, and then the calls that it was inlined at. The checker keeps this,

@@ -100,7 +100,8 @@ void update_as(Wave& wave, const LaneAddresses& addresses, Atomic operation,
           return old;
         });
         if (at.is_observed(wave))
-          wave.memory->observer->end_atomic(at.describe(wave, true), outcome);
+          if (auto endless = wave.memory->observer->end_atomic(at.describe(wave, true), outcome))
+            return wave.stop({Fault::Kind::kStuck, std::move(*endless), wave.first_lane()});
         // This is how LLVM's device runtime allocates. It counts on the other waves having read a
         // pointer before the result is stored there, as they have on hardware.
         if (operation == Atomic::kAdd && outcome.returns_old_value &&

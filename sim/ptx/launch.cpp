@@ -17,12 +17,20 @@ SourceFrame find_source(const LineFinder& find_line, CodeAddress code) {
   return find_line(code >> 32, static_cast<uint32_t>(code));
 }
 
+/// GCC's code for OpenMP keeps a flag for each warp, which says whether its lanes may differ.
+bool has_uniform_warps(const Launch& launch) {
+  return std::ranges::any_of(launch.kernel.shared_stretches, [&](uint32_t stretch) {
+    return launch.program.shared_variables[stretch].name == "__nvptx_uni";
+  });
+}
+
 KernelLaunch describe(const Launch& launch) {
   return {.symbol = launch.kernel.function->name,
           .device = launch.device,
           .teams = launch.grid,
           .threads = launch.block,
           .warp_size = kWarpSize,
+          .warps_are_threads = has_uniform_warps(launch),
           .identity = launch.kernel.identity.get(),
           .locate = [find_line = launch.program.find_line, keeps = launch.kernel.identity](
                         CodeAddress code) { return std::vector{find_source(*find_line, code)}; }};

@@ -22,6 +22,7 @@ constexpr std::pair<std::string_view, FindingKind> kOpenings[] = {
     {"read-only memory", FindingKind::kReadOnly},
     {"stack overflow", FindingKind::kStackOverflow},
     {"a barrier", FindingKind::kBarrier},
+    {"a lock", FindingKind::kBarrier},
     {"a warp operation", FindingKind::kBarrier},
     {"out of bounds", FindingKind::kOutOfBounds},
 };

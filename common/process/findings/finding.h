@@ -54,7 +54,7 @@ inline constexpr auto kFindingKinds = std::to_array<FindingKindText>({
     {"misaligned", "An address is not a multiple of its access's size"},
     {"read-only", "A kernel writes to constant memory"},
     {"stack-overflow", "A thread runs out of stack"},
-    {"barrier", "A barrier can never complete"},
+    {"barrier", "A barrier can never complete, or a lock never be taken"},
     {"stale", "A kernel reads data that the host has changed since it was sent"},
     {"lost", "A kernel's results are unmapped, though nothing fetched or read them"},
     {"leak", "Device memory is still mapped or allocated at exit"},

@@ -244,7 +244,8 @@ void atomic(Warp& warp, const Instruction& instruction, LaneMask lanes) {
           outcome.turned_zero_to_one |= uint64_t{old == 0 && value == 1} << lane;
         });
         if (at.is_observed(warp))
-          warp.observer()->end_atomic(at.describe(warp, instruction), outcome);
+          if (auto endless = warp.observer()->end_atomic(at.describe(warp, instruction), outcome))
+            warp.fail(std::countr_zero(at.lanes()), FaultKind::kStuck, std::move(*endless));
       });
   if (!changed_any)
     warp.note_poll();

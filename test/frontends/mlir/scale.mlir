@@ -4,6 +4,16 @@
 // RUN: grep -E '"name": ?"scale"' %t.json
 // As bitcode, through the JIT.
 // RUN: %lower 22 %s %t.22 llvm && %run mlir-runner-22 %t.22 --shared-libs=%{mlir-library} | FileCheck %s
+// Checked: as it is, with all threads on one element, and without the copy to the device.
+// DEFINE: %{check} = tenure check -- mlir-runner-22 %t.22 --shared-libs=%{mlir-library}
+// RUN: %lower 22 %s %t.22 && %{check} 2>&1 | FileCheck %s --check-prefix=CLEAN
+// RUN: sed 's/addi [%]o, [%]t/divui %%t, %%w/' %s > %t.mlir && %lower 22 %t.mlir %t.22
+// RUN: not %{check} 2>&1 | FileCheck %s --check-prefix=RACE
+// RUN: sed 's/gpu.memcpy async ..t1.*/gpu.wait async [%%t1]/' %s > %t.mlir && %lower 22 %t.mlir %t.22
+// RUN: not %{check} 2>&1 | FileCheck %s --check-prefix=UNSET
+// CLEAN: checked 1 kernel: no errors, no warnings
+// RACE: error: race: two {{threads|teams}}
+// UNSET: error: uninitialized:
 // CHECK: 2.400000e+01
 //
 // out[i] = k * in[i] + bias, on 2 blocks of 4 threads. Prints out[7] (expect 24).
