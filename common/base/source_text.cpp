@@ -28,6 +28,14 @@ std::string_view expression_of(const char* name) {
   return known(rest.substr(0, rest.find(';')));
 }
 
+std::string variable_of(std::string_view expression) {
+  for (size_t open = 0; expression.ends_with(']') &&
+                        (open = expression.rfind('[')) != std::string_view::npos &&
+                        expression.find(':', open) != std::string_view::npos;)
+    expression = expression.substr(0, open);
+  return std::string(trim(expression));
+}
+
 // The form is ";FILE;FUNCTION;LINE;COLUMN;;". A path may hold semicolons, so it is read backwards.
 SourcePlace SourcePlace::of(const char* construct) {
   std::string_view text = construct != nullptr ? construct : "";

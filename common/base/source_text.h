@@ -14,6 +14,9 @@ namespace tenure {
 /// The expression in a list item's name, such as "a[0:n]". Empty if it is unknown.
 std::string_view expression_of(const char* name);
 
+/// "a" for the expression "a[0:n]".
+std::string variable_of(std::string_view expression);
+
 struct SourcePlace {
   /// `file` is empty if it is unknown.
   static SourcePlace of(const char* construct);

@@ -26,6 +26,8 @@ class CheckerInformant final : public events::Listener {
       tell(change.device, TENURE_DATA_DECLARED, change.item, nullptr);
     else if (change.kind == Change::kRemoved && change.construct != nullptr)
       tell(change.device, TENURE_DATA_UNMAPPED, change.item, change.construct);
+    else if (change.kind == Change::kAbsent && change.construct->kind == Kind::kUpdate)
+      tell(change.device, TENURE_DATA_UPDATED, change.item, change.construct);
   }
 
   void items_mapped(events::Construct& construct, std::span<const events::Item> items) override {

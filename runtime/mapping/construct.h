@@ -132,6 +132,18 @@ class Construct {
   Status initialise_private(uint32_t clause, std::byte* copy);
   Status translate_captures();
 
+  // host_blocks.cpp
+  /// If checks are on and `range` overruns its block of the heap, reports that and answers with the
+  /// part inside. To copy the rest would wreck the heap, and the run with it.
+  [[gnu::cold]] Range cut_to_host_block(Range range, const char* name) const;
+  void list_own_items() {
+    list_items(clauses_, items_);
+    if (observation_) [[unlikely]]
+      for (Item& item : items_)
+        if (!item.type.any(MapType::kAttach))
+          item.range = cut_to_host_block(item.range, item.name);
+  }
+
   // news.cpp
   [[gnu::cold]] std::unique_ptr<Observation> observe() const;
   [[gnu::cold]] events::MappingChange describe_change(Change change, const Item& item) const;

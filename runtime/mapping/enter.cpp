@@ -3,6 +3,7 @@
 
 #include "common/base/backoff.h"
 #include "common/base/source_text.h"
+#include "common/process/findings/findings.h"
 #include "runtime/mapping/construct.h"
 
 namespace tenure::runtime {
@@ -18,9 +19,13 @@ void add_reference(Item& item, Mapping& mapping) {
     ++mapping.guarded.references;
 }
 
-[[gnu::cold, gnu::noinline]] Failure fail_as_overlapping(const Item& item, const Mapping& mapping) {
-  return fail("{} overlaps {}, without lying inside it; map the larger of the two first",
-              describe_item(item.name, item.range), describe(mapping));
+[[gnu::cold, gnu::noinline]] Failure fail_as_overlapping(const Request& request, const Item& item,
+                                                         const Mapping& mapping) {
+  const std::string what =
+      fmt::format("{} overlaps {}, without lying inside it; map the larger of the two first",
+                  describe_item(item.name, item.range), describe(mapping));
+  findings::record({"out of bounds: " + what}, request.describe(), location_of(request.source()));
+  return fail("{}", what);
 }
 
 }  // namespace
@@ -47,7 +52,7 @@ void add_reference(Item& item, Mapping& mapping) {
 }
 
 [[gnu::noinline, gnu::flatten]] Status Construct::map_items() {
-  list_items(clauses_, items_);
+  list_own_items();
   uint64_t types = 0;
   bool awaits = false;
   for (Item& item : items_) {
@@ -120,7 +125,7 @@ inline Status Construct::join(Item& item, MappingTable::Locked found) {
   // An implicit map settles for the part that is there.
   if (!item.type.any(MapType::kImplicit) && !item.range.empty() &&
       !mapping.host.contains(item.range)) [[unlikely]]
-    return fail_as_overlapping(item, mapping);
+    return fail_as_overlapping(request_, item, mapping);
 
   item.mapping = &mapping;
   ++mapping.guarded.pins;

@@ -8,7 +8,7 @@
 namespace tenure::runtime {
 
 [[gnu::noinline, gnu::flatten]] Status Construct::exit_data() {
-  list_items(clauses_, items_);
+  list_own_items();
   for (Item& item : items_) {
     if (item.type.any(MapType::kAttach))
       continue;

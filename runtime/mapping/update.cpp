@@ -57,6 +57,8 @@ Status Construct::update_range(Range range, MapType type, const char* name) {
     return {};
   if (range.end < range.begin) [[unlikely]]
     return fail_as_negative(name, range);
+  if (observation_) [[unlikely]]
+    range = cut_to_host_block(range, name);
   MappingTable::Locked found = table_.find(range);
   if (!found || found->is_leaving() || !(range.empty() || found->host.contains(range))) {
     found.unlock();

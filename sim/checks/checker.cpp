@@ -6,7 +6,6 @@
 #include "common/process/findings/findings.h"
 #include "sim/checks/checks.h"
 #include "sim/checks/endings.h"
-#include "sim/checks/host_overrun.h"
 #include "sim/checks/kernel_checks.h"
 #include "sim/checks/races.h"
 #include "sim/checks/unset.h"
@@ -19,6 +18,9 @@ extern "C" [[gnu::weak, gnu::visibility("default")]] int __kmpc_global_num_threa
 namespace tenure::sim::checks {
 namespace {
 
+using namespace std::chrono_literals;
+
+constexpr auto kHold = 50ms;
 constexpr size_t kMostRecentCopies = 16;
 constexpr size_t kMostStrays = 64;
 
@@ -78,14 +80,31 @@ void Checker::forget_stamps() {
   }
 }
 
+bool Checker::may_hold(std::atomic<int>& times_held) {
+  if (__kmpc_global_num_threads == nullptr || __kmpc_global_num_threads(nullptr) <= 1 ||
+      !findings::is_wanted(FindingKind::kRace) || times_held >= 2 || holds_left_ <= 0)
+    return false;
+  ++times_held;
+  --holds_left_;
+  return true;
+}
+
 void Checker::let_others_overtake(std::atomic<int>& times_held) {
-  using namespace std::chrono_literals;
-  if (__kmpc_global_num_threads != nullptr && __kmpc_global_num_threads(nullptr) > 1 &&
-      findings::is_wanted(FindingKind::kRace) && times_held < 2 && holds_left_ > 0) {
-    ++times_held;
-    --holds_left_;
-    std::this_thread::sleep_for(50ms);
-  }
+  if (may_hold(times_held))
+    std::this_thread::sleep_for(kHold);
+}
+
+std::atomic<int>& Checker::times_held(const Clause& update) {
+  const std::lock_guard lock(mutex_);
+  return held_updates_[{update.place.file, update.place.line}];
+}
+
+/// Another thread may be about to map the data and to launch. If so, the next update meets it.
+void Checker::await_rival(const Clause& update) {
+  if (!may_hold(times_held(update)))
+    return;
+  for (auto waited = 0ms; waited < 4 * kHold && !timeline_.is_running(); waited += 1ms)
+    std::this_thread::sleep_for(1ms);
 }
 
 std::unique_ptr<KernelObserver> Checker::begin_kernel(KernelLaunch launch, const Past& after) {
@@ -129,12 +148,8 @@ Past Checker::transfer(const Transfer& transfer, const Past& after) {
         to.shadow->set_bytes.first_absent(first, end) == end)
       to.shadow->may_be_unset = false;
   }
-  if (update) {
-    std::unique_lock lock(mutex_);
-    std::atomic<int>& times_held = held_updates_[{update->place.file, update->place.line}];
-    lock.unlock();
-    let_others_overtake(times_held);
-  }
+  if (update)
+    let_others_overtake(times_held(*update));
   Past past = after;
   past.add(work);
   return past;
@@ -167,10 +182,7 @@ void Checker::mistake(const Mistake& mistake, std::string_view call) {
 
 void Checker::data_event(const tenure_data_event& event) {
   const auto add = [&](Mapping::Origin origin) {
-    const auto mapping = std::make_shared<Mapping>(event, origin);
-    if (origin == Mapping::Origin::kMap)
-      check_host_extent(*mapping);
-    mappings_.add(mapping);
+    mappings_.add(std::make_shared<Mapping>(event, origin));
   };
   switch (event.action) {
     case TENURE_DATA_MAPPED: return add(Mapping::Origin::kMap);
@@ -183,7 +195,9 @@ void Checker::data_event(const tenure_data_event& event) {
           check_for_lost_results(mapping, Clause(event), *end.shadow, timeline_);
       return;
     case TENURE_DATA_UPDATED:
-      if (const MappingPtr mapping = mappings_.around(event.device).mapping)
+      if (event.device == 0)
+        await_rival(Clause(event));
+      else if (const MappingPtr mapping = mappings_.around(event.device).mapping)
         mapping->update = std::make_shared<const Clause>(event);
       return;
     case TENURE_DATA_COPIED:

@@ -48,6 +48,9 @@ class Checker final : public Observer {
   CopyEnd find_end(Address address, uint64_t bytes);
   void note_copy(const CopyEnd& end, const RecentCopy& copy, const Past& after);
   void forget_stamps();
+  bool may_hold(std::atomic<int>& times_held);
+  std::atomic<int>& times_held(const Clause& update);
+  void await_rival(const Clause& update);
 
   Memory& memory_;
   Mappings mappings_;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "common/base/source_text.h"
 #include "common/base/text.h"
 #include "common/process/findings/source_text.h"
 #include "sim/checks/statements.h"
@@ -50,13 +51,7 @@ Mapping::Mapping(const tenure_data_event& event, Origin origin)
       // A region's own maps are as fresh as they can be.
       mirrors_host(host != 0 && clause.construct != "target") {}
 
-std::string Mapping::variable() const {
-  std::string_view name = clause.item;
-  for (size_t open = 0; name.ends_with(']') && (open = name.rfind('[')) != std::string_view::npos &&
-                        name.find(':', open) != std::string_view::npos;)
-    name = name.substr(0, open);
-  return std::string(trim(name));
-}
+std::string Mapping::variable() const { return variable_of(clause.item); }
 
 std::string Mapping::name_at(Address address, uint32_t element_bytes) const {
   std::string name = variable();

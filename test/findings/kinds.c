@@ -35,6 +35,16 @@ static void races(void) {
   // CHECK: try: put `#pragma omp barrier` between
   // JSON: race error a [[@LINE-6]] [[@LINE-7]] [[@LINE-9]]
 
+  // Many teams have read the table before one writes to it.
+#pragma omp target teams distribute parallel for num_teams(8) map(a) map(from : b)
+  for (int i = 0; i < N; ++i) {
+    b[i] = a[i % 32] + a[i % 32 + 32];
+    if (i == N - 1)
+      a[3] = b[i];
+  }
+  // CHECK: error: race: one {{thread|team}} writes a[3] while another reads it
+  // JSON: race error a
+
 #pragma omp target teams distribute num_teams(2) map(to : a) map(tofrom : last)
   for (int i = 0; i < 2; ++i)
     last = a[i];
@@ -115,7 +125,7 @@ static void addresses(void) {
 #pragma omp target data map(alloc : few[0 : 40])
   few[0] = 1;
   free(few);
-  // CHECK: error: out-of-bounds: 160 bytes of few are mapped, but the host has allocated only
+  // CHECK: error: out-of-bounds: few[0:40] has 160 bytes, but the host has allocated only
   // JSON: out-of-bounds error few [[@LINE-4]]
 }
 
@@ -153,6 +163,6 @@ int main(void) {
   tasks();
 #pragma omp target enter data map(to : b)
   // CHECK: warning: leak: b ({{.*}}) is still mapped at exit
-  // CHECK: checked 13 kernels: 11 errors (5 race, 2 uninitialized, {{.*}}), 4 warnings
+  // CHECK: checked 14 kernels: 12 errors (6 race, 2 uninitialized, {{.*}}), 4 warnings
   // JSON: leak warning b [[@LINE-3]]
 }

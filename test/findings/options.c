@@ -63,6 +63,12 @@
 // COLOUR: \x1b[1;31merror:
 // PLAIN: error: race
 
+// RUN: %{python} %S/Inputs/on_terminal.py env TERM=xterm TENURE_SIM_THREADS=1 \
+// RUN:   tenure check -- %t slow | FileCheck %s --check-prefix=PROGRESS
+// PROGRESS: tenure: checking the target region in dawdle at line {{[0-9]+}}: team 2 of 2
+// PROGRESS-SAME: \r\x1b[K{{.*}}checked 2 kernels
+
+#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -74,12 +80,20 @@ static void add_up(int threads) {
   total += 1;
 }
 
+static void dawdle(void) {
+#pragma omp target teams num_teams(2)
+  for (const double end = omp_get_wtime() + 1.1; omp_get_team_num() == 0 && omp_get_wtime() < end;)
+    ;
+}
+
 int main(int argc, char** argv) {
   add_up(argc > 1 && strcmp(argv[1], "race") == 0 ? 64 : 1);
   const char* const last = argv[argc - 1];
   if (strcmp(last, "leak") == 0) {
 #pragma omp target enter data map(to : values)
   }
+  if (strcmp(last, "slow") == 0)
+    dawdle();
   if (strcmp(last, "abort") == 0)
     abort();
   return strcmp(last, "fail") == 0 ? 7 : 0;

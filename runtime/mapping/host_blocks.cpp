@@ -1,14 +1,17 @@
-#include "sim/checks/host_overrun.h"
+// Under `tenure check`: sections that reach past the end of a block from malloc. It knows glibc's
+// blocks, and only if the section starts where one does.
 
 #include <fmt/core.h>
 #include <malloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "common/base/source_text.h"
 #include "common/base/text.h"
 #include "common/process/findings/findings.h"
+#include "runtime/mapping/construct.h"
 
-namespace tenure::sim::checks {
+namespace tenure::runtime {
 namespace {
 
 // A block follows two words, the second of which has its size and three flags.
@@ -57,19 +60,28 @@ uint64_t smaller_block(uint64_t base, uint64_t wanted) {
 
 }  // namespace
 
-void check_host_extent(const Mapping& mapping) {
-  const uint64_t block = smaller_block(mapping.host, mapping.bytes);
+Range Construct::cut_to_host_block(Range range, const char* name) const {
+  if (!findings::are_wanted() || !findings::is_wanted(FindingKind::kOutOfBounds) ||
+      range.end <= range.begin)
+    return range;
+  const uint64_t block = smaller_block(range.begin, range.size());
   if (block == 0)
-    return;
-  const std::string name = mapping.variable().empty() ? "the data" : mapping.variable();
-  Finding finding{
-      .kind = FindingKind::kOutOfBounds,
-      .location = mapping.clause.place,
-      .headline = fmt::format("{} of {} are mapped, but the host has allocated only about {}",
-                              format_size(mapping.bytes), name, format_size(block)),
-      .advice = "compare the section's length, which counts elements, with the allocation's"};
-  mapping.explain_in(finding);
-  findings::report(std::move(finding));
+    return range;
+  const std::string_view item = expression_of(name);
+  const SourcePlace source = SourcePlace::of(request_.source());
+  const SourceFrame place{std::string(source.file), static_cast<int>(source.line),
+                          static_cast<int>(source.column)};
+  findings::report(
+      {.kind = FindingKind::kOutOfBounds,
+       .variable = variable_of(item),
+       .location = place,
+       .mapped_at = place,
+       .headline = fmt::format("{} has {}, but the host has allocated only about {}",
+                               item.empty() ? "a section" : item, format_size(range.size()),
+                               format_size(block)),
+       .notes = {{"this construct names it; the run goes on with the part that is there", place}},
+       .advice = "compare the section's length, which counts elements, with the allocation's"});
+  return {range.begin, range.begin + block};
 }
 
-}  // namespace tenure::sim::checks
+}  // namespace tenure::runtime
