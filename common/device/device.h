@@ -124,12 +124,12 @@ class Device {
 
   struct Launches {
     std::atomic<uint64_t> count;
-    /// On a synchronous device, the kernel that the thread is inside.
+    /// The kernel that the thread is launching, and on a synchronous device is inside.
     std::atomic<const backend::Kernel*> running;
   };
   Launches& launches_of_this_thread() { return launches_.mine(); }
   uint64_t count_launches() const;
-  /// Describes the kernels of a synchronous device that are running.
+  /// Describes the kernels whose launches have not returned.
   std::vector<std::string> running_kernels() const;
 
   /// Keeps a caller's state until teardown, when it is destroyed while the device still works.

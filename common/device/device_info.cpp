@@ -56,9 +56,11 @@ std::vector<Device*> DeviceInfo::open_devices() const {
 }
 
 std::vector<std::string> DeviceInfo::unfinished_kernels() {
-  std::vector<std::string> kernels = pending_.unfinished_kernels();
+  // In the order in which a kernel passes through the two, so that none slips between.
+  std::vector<std::string> kernels;
   for (const Device* device : open_devices())
     std::ranges::move(device->running_kernels(), std::back_inserter(kernels));
+  std::ranges::move(pending_.unfinished_kernels(), std::back_inserter(kernels));
   std::ranges::sort(kernels);
   kernels.erase(std::unique(kernels.begin(), kernels.end()), kernels.end());
   return kernels;

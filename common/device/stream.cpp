@@ -86,16 +86,17 @@ Status Stream::launch(const backend::Launch& launch) {
                device_.label(), shape.blocks.volume(), shape.threads.volume(),
                launch.arguments.size());
   Device::Launches& launches = device_.launches_of_this_thread();
-  std::atomic<const backend::Kernel*>& running = is_synchronous_ ? launches.running : lane_.kernel;
-  running.store(&launch.kernel, std::memory_order_relaxed);
+  launches.running.store(&launch.kernel, std::memory_order_relaxed);
+  if (!is_synchronous_)
+    lane_.kernel.store(&launch.kernel, std::memory_order_relaxed);
   const Status status = [&]() -> Status {
     TENURE_TRY(check_shape(shape, properties, device_.properties()));
     if (properties.parameter_sizes)
       TENURE_TRY(check_arguments(launch.arguments, *properties.parameter_sizes));
     return native_->launch(launch);
   }();
-  launches.running.store(nullptr, std::memory_order_relaxed);
   note_queued();
+  launches.running.store(nullptr, std::memory_order_release);
   if (!status) [[unlikely]]
     return fail(status.error(), "launching {} on {}", properties.name, device_.label());
   launches.count.fetch_add(1, std::memory_order_relaxed);
