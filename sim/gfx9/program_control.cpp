@@ -89,9 +89,11 @@ void invalidate_vector_cache(Wave& wave, const Instruction&) {
 void trap(Wave& wave, const Instruction& instruction) {
   constexpr int kDebugTrap = 3;  // Ignored without a debugger.
   if (instruction.immediate != kDebugTrap)
-    wave.stop({Fault::Kind::kException,
-               {"the kernel trapped", "", "look for a failed assertion, abort or __builtin_trap"},
-               wave.first_lane()});
+    wave.stop(
+        {Fault::Kind::kException,
+         {"the kernel trapped", "",
+          "look for a failed assertion, abort or __builtin_trap; LLVM's omp_init_lock traps too"},
+         wave.first_lane()});
 }
 
 template <intmax_t kTicksPerSecond>

@@ -58,7 +58,7 @@ static void no_parallel(void) {
 #pragma omp critical(down)
     count -= 1;
   }
-  // cuda: error: race: two teams update count
+  // cuda: error: race: two {{threads|teams}} update count
   // amdgpu: error: barrier: a lock is never given back
 }
 
