@@ -19,8 +19,8 @@ struct Mistake {
 /// The whole message, of several lines. `place` follows the word "in".
 std::string format_mistake(const Mistake& mistake, std::string_view place);
 
-/// An atomic operation counts as a write.
-enum class Access { kRead, kWrite };
+/// Messages call an atomic update a write.
+enum class Access { kRead, kWrite, kUpdate };
 
 /// "read of 8 bytes at 0x1000".
 std::string describe_access(uint64_t address, uint64_t bytes, Access access);

@@ -30,13 +30,13 @@ Window MemoryView::look_up(Address address, uint64_t bytes, Access access) {
       return host_pages_ = mapped_pages(address, bytes);
     return {};
   }
-  const Window all = usable_part(*allocation);
-  if (!all.holds(address, bytes) || !memory_.can_access(device_, *allocation) ||
-      (access == Access::kWrite && !allocation->writable))
+  const Window open = usable_part(*allocation).open_to(address, bytes, access);
+  if (open.size == 0 || !memory_.can_access(device_, *allocation) ||
+      (access != Access::kRead && !allocation->writable))
     return {};
   entries_[next_entry_++ % entries_.size()] = {allocation->base, allocation->bytes,
                                                std::move(allocation)};
-  return all;
+  return open;
 }
 
 }  // namespace tenure::sim

@@ -16,6 +16,17 @@ struct Window {
     return address - base < size && bytes <= size - (address - base);
   }
   std::byte* at(Address address) const { return data + (address - base); }
+
+  /// What an access may use of this, or an empty window. Compilers make an atomic update of a byte
+  /// or two from a load and updates of their aligned word, so those may reach past the ends.
+  Window open_to(Address address, uint64_t bytes, Access access) const {
+    if (holds(address, bytes)) [[likely]]
+      return *this;
+    const bool is_word = bytes == 4 && address % 4 == 0 && access != Access::kWrite;
+    const bool overlaps = size != 0 && address < base + size && address + bytes > base;
+    return is_word && overlaps ? Window{address, bytes, data + static_cast<int64_t>(address - base)}
+                               : Window{};
+  }
 };
 
 /// One worker's checked view of memory from one device. It takes no lock for the allocations that

@@ -82,7 +82,7 @@ void update_as(Wave& wave, const LaneAddresses& addresses, Atomic operation,
   const Column<Portable, T> second(&wave.vectors[registers.second_data], 0, 0);
   Lanes* const results = &wave.vectors[registers.old_value];
   LocatedLanes::for_each_place<Portable>(
-      wave, addresses, sizeof(T), Access::kWrite, [&](LocatedLanes& at) {
+      wave, addresses, sizeof(T), Access::kUpdate, [&](LocatedLanes& at) {
         if (at.place() == Place::kNowhere)
           return put_lanes<Portable>(results, at.lanes(), [](unsigned) { return T{0}; });
         if (!check_atomic(wave, at, sizeof(T)))

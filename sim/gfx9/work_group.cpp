@@ -92,7 +92,8 @@ bool WorkGroup::start() {
   std::byte* const storage = thread_storage(kMostLdsBytes + waves * rows_per_wave * sizeof(Lanes));
   if (storage == nullptr)
     return false;
-  memory_.lds = {storage, launch_.lds_bytes};
+  // In whole words, as an atomic update of a byte needs.
+  memory_.lds = {storage, align_up(launch_.lds_bytes, 4)};
   fill_as_unset(memory_.lds);  // It does not start zeroed on hardware.
 
   waves_.clear();

@@ -73,7 +73,7 @@ Window Block::own_window(Address address, uint64_t bytes, Access access) const {
     found = {window_base(Space::kParam), launch_.arguments.size(),
              const_cast<std::byte*>(launch_.arguments.data())};
   }
-  return found.holds(address, bytes) ? found : Window{};
+  return found.open_to(address, bytes, access);
 }
 
 Mistake Block::explain(Space space, Address address, uint64_t bytes, Access access) const {

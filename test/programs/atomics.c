@@ -4,7 +4,35 @@
 
 enum { kCount = 1024 };
 
+// Compilers update the whole word, which reaches past what is mapped.
+static void narrow(void) {
+  char count = 0;
+  short thirds[3] = {0};
+#pragma omp target teams distribute parallel for map(tofrom : count, thirds)
+  for (int i = 0; i < 99; ++i) {
+#pragma omp atomic
+    ++count;
+#pragma omp atomic
+    ++thirds[i % 3];
+  }
+  EXPECT_EQ(count, 99);
+  EXPECT_EQ(thirds[2], 33);
+
+#pragma omp target teams num_teams(1) map(from : count)
+  {
+    char in_team = 0;
+#pragma omp parallel for
+    for (int i = 0; i < 77; ++i) {
+#pragma omp atomic
+      ++in_team;
+    }
+    count = in_team;
+  }
+  EXPECT_EQ(count, 77);
+}
+
 int main(void) {
+  narrow();
   int next = 0, taken[kCount] = {0};
   unsigned long bits = 0;
   double total = 0;

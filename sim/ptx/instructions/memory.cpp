@@ -225,7 +225,7 @@ void atomic(Warp& warp, const Instruction& instruction, LaneMask lanes) {
   const Row& c = warp.row(instruction.operands[3]);
   bool changed_any = false;
   LocatedLanes::for_each_place<Portable>(
-      warp, instruction, lanes, sizeof(T), Access::kWrite, [&](LocatedLanes& at) {
+      warp, instruction, lanes, sizeof(T), Access::kUpdate, [&](LocatedLanes& at) {
         if (at.place() == Place::kNowhere)
           return fill_lanes(results, 0, at.lanes());
         if (at.is_observed(warp))
