@@ -69,7 +69,8 @@ Status choose_devices(Options& options, EnvironmentChanges& changes, const fs::p
     const SoftwareGpu gpu = is_nvidia ? SoftwareGpu::kNvidia : SoftwareGpu::kAmd;
     if (image->target() == Target::kHost) {
       has_host_image = true;
-    } else if (is_nvidia && image->elf() != nullptr && !holds_ptx(*image)) {
+    } else if (is_nvidia && image->elf() != nullptr && !holds_ptx(*image) &&
+               !kernel_symbols(*image).empty()) {
       lacks_ptx = true;
     } else if (is_chosen ? options.software_gpus.contains(gpu) : !has_gpu) {
       has_gpu = true;

@@ -147,7 +147,12 @@ Result<Image> read_cubin(Bytes cubin) {
     for (const syntax::Module& module : added)
       origins.push_back({section.name, module.first_line - added.front().first_line});
   }
-  if (origins.empty())
+  // A program with no target region has a cubin with nothing in it.
+  const auto has_contents = [](const ElfImage::Section& section) {
+    return section.name.starts_with(".text") || section.name.starts_with(".nv.global") ||
+           section.name.starts_with(".nv.constant");
+  };
+  if (origins.empty() && std::ranges::any_of(elf.sections(), has_contents))
     return fail(
         "the cubin holds no PTX, which is what the software GPU runs: compile with "
         "-gline-tables-only");
