@@ -125,11 +125,7 @@ uint64_t allocate(Warp& warp, unsigned, Arguments arguments) {
   return 0;
 }
 
-uint64_t release(Warp& warp, unsigned lane, Arguments arguments) {
-  const Address address = arguments[0];
-  if (address == 0)
-    return 0;
-  warp.give_way();  // As in malloc.
+void give_back(Warp& warp, unsigned lane, Address address) {
   const Launch& launch = warp.block().launch();
   Memory& memory = warp.block().memory();
   const AllocationPtr allocation = memory.find(address);
@@ -137,6 +133,12 @@ uint64_t release(Warp& warp, unsigned lane, Arguments arguments) {
       allocation->device != launch.device || !memory.free(*allocation))
     warp.fail(lane, FaultKind::kIllegalAddress, memory.explain_free(address));
   launch.heap.used -= allocation->bytes;
+}
+
+uint64_t release(Warp& warp, unsigned lane, Arguments arguments) {
+  // It takes long on hardware. LLVM's dynamic schedules have other warps read the block meanwhile.
+  if (const Address address = arguments[0]; address != 0)
+    warp.give_way_before([&warp, lane, address] { give_back(warp, lane, address); });
   return 0;
 }
 

@@ -3,6 +3,7 @@
 #include "sim/ptx/warp.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/ptx/block.h"
 #include "sim/ptx/rows.h"
@@ -73,7 +74,12 @@ void Warp::start(Dim3 block_index) {
   fill(&specials_[kBlockIndex], block_index);
 }
 
-Warp::Turn Warp::run() { return observer_ != nullptr ? take_turn<true>() : take_turn<false>(); }
+Warp::Turn Warp::run() {
+  if (!unfinished_.empty()) [[unlikely]]
+    for (const std::function<void()>& rest : std::exchange(unfinished_, {}))
+      rest();
+  return observer_ != nullptr ? take_turn<true>() : take_turn<false>();
+}
 
 template <bool kIsObserved>
 Warp::Turn Warp::take_turn() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <map>
 #include <memory>
 #include <vector>
@@ -123,6 +124,11 @@ class Warp {
   void note_poll() { ++polls_; }
   /// Lets the others run now, as they would during a slow call.
   void give_way() { polls_ = kPollsPerTurn; }
+  /// The same, and `rest` begins the next turn.
+  void give_way_before(std::function<void()> rest) {
+    unfinished_.push_back(std::move(rest));
+    give_way();
+  }
   AccessHistory& history() { return history_; }
 
  private:
@@ -185,6 +191,7 @@ class Warp {
   std::vector<Strand> ready_;
   /// The running strand neither yields to nor joins a ready one while its order is below this.
   uint64_t order_to_yield_ = UINT64_MAX;
+  std::vector<std::function<void()>> unfinished_;
   std::vector<Waiter> waiting_;
   AccessHistory history_;
   int polls_ = 0;
