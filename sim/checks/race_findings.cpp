@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 
 #include "common/process/findings/findings.h"
@@ -82,6 +83,11 @@ std::string advise(const Group& group) {
         name);
   if (race.disorder == Disorder::kOtherLock)
     return "guard both with the same lock, or give both `critical` constructs the same name";
+  if (later.is_of_directive && mentions(later.text.value_or(""), "lastprivate"))
+    return fmt::format(
+        "clang has every thread copy its own value back for lastprivate({}) here: take the clause "
+        "away, and store the value in the last iteration",
+        name);
   if (race.is_same_value)
     return "let one thread store it, or use `#pragma omp atomic write`";
   if (is_atomic(use_of(race.later)) || is_atomic(use_of(race.earlier)))
@@ -202,7 +208,15 @@ bool may_be_speculative(const Race& race) {
 }  // namespace
 
 void report_races(std::vector<Race> races) {
-  std::erase_if(races, is_runtime_habit);
+  // The optimiser can move a variable's load and store to a directive's line, among the runtime's.
+  std::set<std::string> scrambled;
+  for (const Race& race : races)
+    if (race.is_scramble && !whereabouts_of(race.later).is_in_runtime)
+      scrambled.insert(race.subject.element);
+  std::erase_if(races, [&](const Race& race) {
+    return is_runtime_habit(race) &&
+           (race.is_same_value || !scrambled.contains(race.subject.element));
+  });
   const auto is_same_variable = [](const Race& a, const Race& b) {
     return a.subject.storage == b.subject.storage && a.subject.variable == b.subject.variable;
   };

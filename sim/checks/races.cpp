@@ -135,7 +135,7 @@ bool RaceCheck::check_against_reads(const Visit& visit, Stamp read, bool is_same
   if (!has_others || !order_.is_own(read) ||
       order_.may_follow_others(read, visit.touch.access.warp))
     return false;
-  if (const Stamp other = find_other_reader(visit); other != 0)
+  if (const Stamp other = (read & kAtomic) == 0 ? find_other_reader(visit) : 0; other != 0)
     return record(visit, other, Disorder::kSameTeam, is_same_value);
   return record(visit, read, (read & kManyTeams) != 0 ? Disorder::kOtherTeam : Disorder::kSameTeam,
                 is_same_value, false);
@@ -212,6 +212,9 @@ bool RaceCheck::record(const Visit& visit, Stamp earlier, Disorder disorder, boo
                                   .is_contended = touch.offset(touch.first_lane()) ==
                                                   touch.offset(touch.last_lane())})
                .first;
+  race->second.is_scramble |= race->second.is_contended && !is_same_value &&
+                              touch.site.use == Use::kWrite && visit.lane != touch.first_lane() &&
+                              ((earlier ^ visit.mine) & ~(kThreadMask | kSameValue)) == 0;
   race->second.count += visit.cell.offset == touch.offset(visit.lane);
   return true;
 }

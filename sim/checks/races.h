@@ -28,6 +28,8 @@ struct Race {
   bool is_same_value = false;
   /// All the lanes of the later access went to one address.
   bool is_contended = false;
+  /// And they stored different values there.
+  bool is_scramble = false;
   uint64_t count = 0;
 };
 

@@ -11,8 +11,9 @@ namespace {
 /// Compilers add to the name of a variable that they move into shared memory.
 std::string source_name(std::string_view symbol) {
   symbol = symbol.substr(0, symbol.find("_$_"));
-  if (symbol.ends_with("_shared"))
-    symbol.remove_suffix(std::string_view("_shared").size());
+  if (const std::string_view stem = symbol.substr(0, symbol.find_last_not_of("0123456789") + 1);
+      stem.ends_with("_shared"))
+    symbol = stem.substr(0, stem.rfind('_'));
   const std::string name = kernel_title(symbol);
   return name.substr(name.rfind(':') + 1);
 }

@@ -173,6 +173,35 @@ static void many_barriers(void) {
   EXPECT(ring[5] == 600);
 }
 
+// The device runtime frees its table of schedules while other warps still look at it.
+static void dynamic_schedules(void) {
+  int values[N] = {0}, sum = 0;
+#pragma omp target parallel num_threads(96) map(values, sum)
+  {
+#pragma omp for schedule(dynamic, 3)
+    for (int i = 0; i < N; ++i)
+      values[i] += 2;
+#pragma omp for schedule(guided) reduction(+ : sum)
+    for (int i = 0; i < N; ++i)
+      sum += values[N - 1 - i];
+  }
+  EXPECT(sum == 2 * N);
+}
+
+// Each is a loop around compare-and-swap, which begins with a plain load.
+static void swap_loops(void) {
+  double greatest = -1;
+  unsigned char count = 0;
+#pragma omp target teams distribute parallel for num_teams(2) thread_limit(32) map(greatest, count)
+  for (int i = 0; i < N - 1; ++i) {
+#pragma omp atomic compare
+    greatest = greatest < i ? i : greatest;
+#pragma omp atomic
+    ++count;
+  }
+  EXPECT(greatest == N - 2 && count == N - 1);
+}
+
 static void ordered_tasks(void) {
   int values[N];
 #pragma omp target enter data map(alloc : values)
@@ -198,5 +227,7 @@ int main(void) {
   generic_mode();
   many_teams_reduce();
   many_barriers();
+  dynamic_schedules();
+  swap_loops();
   ordered_tasks();
 }
