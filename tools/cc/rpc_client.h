@@ -58,12 +58,12 @@ struct port {
 static inline int is_ours(u32 index) { return client.inbox[index] == client.outbox[index]; }
 
 static inline void unlock(u32 index) {
-  __atomic_fetch_and(&client.locks[index / 32], ~(1U << index % 32), __ATOMIC_RELAXED);
+  __atomic_fetch_and(&client.locks[index / 32], ~(1U << index % 32), __ATOMIC_RELEASE);
 }
 
 static inline int try_to_take(u32 index) {
   const u32 bit = 1U << index % 32;
-  if (__atomic_fetch_or(&client.locks[index / 32], bit, __ATOMIC_RELAXED) & bit)
+  if (__atomic_fetch_or(&client.locks[index / 32], bit, __ATOMIC_ACQUIRE) & bit)
     return 0;
   if (is_ours(index))
     return 1;
