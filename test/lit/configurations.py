@@ -28,6 +28,8 @@ class Configuration:
     variant: str = ""
     environment: dict = field(default_factory=dict)
     compile_flags: tuple = ()
+    # %run also runs each program under `tenure check`, which must find no error.
+    is_checked: bool = False
 
     @property
     def name(self):
@@ -69,7 +71,8 @@ def runtime(device, clang):
     reloads = ("host",) if device == "host" and clang >= 18 else ()
     tools = ("ompt", "transfers") if clang == 22 and device != "amd" else ()
     return Configuration(device, clang, "runtime",
-                         ("programs", "runtime", "compilers", *reloads, *tools))
+                         ("programs", "runtime", "compilers", *reloads, *tools),
+                         is_checked=device != "host" and clang == 22)
 
 
 # Each proves something that no other does. Compiling is most of the cost, so they keep to few
@@ -112,6 +115,9 @@ FULL = [
     *(runtime(gpu, n) for gpu in GPUS for n in (16, 19, 20, 21, 23)),
     *(Configuration(gpu, n, "runtime", ("findings/quiet.c", "findings/mutants.test"),
                     f"mutants{level}", compile_flags=(level,))
+      for gpu in GPUS for n in (19, 22) for level in ("-O0", "-O2")),
+    *(Configuration(gpu, n, "runtime", ("programs", "runtime", "compilers"), f"checked{level}",
+                    compile_flags=(level, "-gline-tables-only"), is_checked=True)
       for gpu in GPUS for n in (19, 22) for level in ("-O0", "-O2")),
     Configuration("nvidia", 19, "stock"),
     Configuration("amd", 19, "stock", ("programs", "gfx9")),

@@ -53,6 +53,16 @@ def check_software_gpu(reports):
         require(not any(report["live"].values()), f"live handles: {report['live']}")
 
 
+def check_for_false_errors(findings):
+    run = subprocess.run(
+        [arguments.build / "bin/tenure", "check", *configuration.launch_options,
+         "--findings", findings, "--", *arguments.command],
+        capture_output=True, text=True, errors="replace", timeout=300)
+    errors = [one["message"] for one in lines_of(findings) if one["severity"] == "error"]
+    require(not errors and run.returncode == arguments.status,
+            f"under tenure check the exit status is {run.returncode}: {errors}\n{run.stderr}")
+
+
 with tempfile.TemporaryDirectory() as folder:
     report, sim_report, audit = (Path(folder, name) for name in ("report", "sim", "audit"))
     preloads = [os.environ.get("TENURE_SANITIZER_RUNTIME", ""),
@@ -70,3 +80,5 @@ with tempfile.TemporaryDirectory() as folder:
         check_ours(lines_of(report), lines_of(audit))
     if driver:
         check_software_gpu(lines_of(sim_report))
+    if configuration.is_checked and "TENURE_SANITIZER_RUNTIME" not in os.environ:
+        check_for_false_errors(Path(folder, "findings"))
