@@ -84,6 +84,9 @@ Status choose_devices(Options& options, EnvironmentChanges& changes, const fs::p
   if (has_gpu) {
     // Or a region might go to the host's image, where little can be checked.
     set_unless_given(changes, "TENURE_HOST_DEVICES", "0");
+    if (requires_unified_memory(file->get()))
+      for (const char* const name : {"TENURE_SIM_UNIFIED_MEMORY", "HSA_XNACK"})
+        set_unless_given(changes, name, "1");
   } else if (lacks_ptx) {
     return fail(
         "the NVIDIA image of {} holds no PTX, which is what the software GPU runs: build it with "

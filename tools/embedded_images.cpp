@@ -1,16 +1,31 @@
 #include "tools/embedded_images.h"
 
+#include <tenure/plugin_abi.h>
+
 #include <algorithm>
 #include <cstring>
 
 #include "common/base/text.h"
 #include "common/image/fat_binary.h"
 #include "common/image/offload_binary.h"
+#include "common/image/offload_entry.h"
 
 namespace tenure::tool {
 namespace {
 
 constexpr std::string_view kRegionPrefix = "__omp_offloading_";
+
+template <class Entry, class Data>
+bool has_requirement(const ElfFile::Section* table, Data Entry::* data, uint64_t wanted) {
+  Entry entry{};
+  for (Bytes rest = table != nullptr ? table->contents : Bytes(); rest.size() >= sizeof entry;
+       rest = rest.subspan(sizeof entry)) {
+    std::memcpy(&entry, rest.data(), sizeof entry);
+    if ((entry.flags & kEntryRequires) != 0 && (entry.*data & wanted) != 0)
+      return true;
+  }
+  return false;
+}
 
 /// The ELF file at the start of `bytes`, whose section headers come last, or nearly.
 std::optional<Bytes> leading_elf_file(Bytes bytes) {
@@ -81,6 +96,15 @@ std::vector<std::string> kernel_symbols(const Image& image) {
   }
   std::ranges::sort(names);
   return names;
+}
+
+bool requires_unified_memory(Bytes file) {
+  constexpr uint64_t kWanted = TGT_REQUIRES_UNIFIED_SHARED_MEMORY;
+  const Result<ElfFile> elf = ElfFile::parse(file, ElfFile::Symbols::kSkip);
+  return elf &&
+         (has_requirement(elf->find_section("omp_offloading_entries"), &tgt_entry::reserved,
+                          kWanted) ||
+          has_requirement(elf->find_section("llvm_offload_entries"), &WideEntry::data, kWanted));
 }
 
 bool holds_ptx(const Image& image) {

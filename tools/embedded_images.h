@@ -14,6 +14,9 @@ std::vector<Result<Image>> find_embedded_images(Bytes file);
 /// Those of bitcode and of a fat binary are not known.
 std::vector<std::string> kernel_symbols(const Image& image);
 
+/// Whether the file has `requires unified_shared_memory`. That shows from clang 19 on.
+bool requires_unified_memory(Bytes file);
+
 /// A cubin with line tables carries its PTX along.
 bool holds_ptx(const Image& image);
 

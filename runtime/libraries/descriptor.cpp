@@ -6,6 +6,7 @@
 #include <span>
 
 #include "common/image/offload_binary.h"
+#include "common/image/offload_entry.h"
 
 namespace tenure::runtime {
 namespace {
