@@ -6,8 +6,8 @@
 namespace tenure::sim::checks {
 
 bool DroppedBarriers::is_beyond_judging(const Site& site, MemorySpace space) const {
-  const Whereabouts& where = sites_.locate(site);
-  return space == MemorySpace::kShared && !where.has_statement();
+  return space == MemorySpace::kShared && !shows_barriers(site) &&
+         !sites_.locate(site).has_statement();
 }
 
 bool DroppedBarriers::precedes(const Site& site, const WarpAccess& access) {
@@ -16,7 +16,7 @@ bool DroppedBarriers::precedes(const Site& site, const WarpAccess& access) {
   const bool is_uniform = !std::has_single_bit(access.lanes) &&
                           first == access.address(std::bit_width(access.lanes) - 1);
   const Seen last = std::exchange(last_, {&site, &where, is_uniform ? first : 0});
-  if (last.site == nullptr)
+  if (last.site == nullptr || (shows_barriers(site) && shows_barriers(*last.site)))
     return false;
   const Whereabouts& before = *last.where;
 

@@ -16,6 +16,8 @@ class DroppedBarriers {
   bool is_beyond_judging(const Site& site, MemorySpace space) const;
   /// Whether the wave may have passed a barrier since its last access.
   bool precedes(const Site& site, const WarpAccess& access);
+  /// Functions that larger teams may call too keep their barriers, whatever the kernel does.
+  void note_barrier_in_callee() { do_callees_keep_theirs_ = true; }
 
  private:
   struct Seen {
@@ -24,8 +26,13 @@ class DroppedBarriers {
     Address uniform_address = 0;
   };
 
+  bool shows_barriers(const Site& site) const {
+    return do_callees_keep_theirs_ && site.is_in_callee();
+  }
+
   const Sites& sites_;
   Seen last_;
+  bool do_callees_keep_theirs_ = false;
 };
 
 }  // namespace tenure::sim::checks

@@ -117,6 +117,8 @@ class TeamOrder {
   Disorder judge(Stamp earlier, Stamp now, MemorySpace space);
   /// Whether accesses that a flag stands for may be ordered before `warp`'s, for all that is known.
   bool may_follow_others(Stamp flagged, uint32_t warp) const;
+  /// `earlier` is a stamp of this launch.
+  bool are_under_other_locks(Stamp earlier, LockSet mine) const;
   bool is_own(Stamp stamp) const;
   bool is_since_barrier(Stamp stamp) const { return stamp >= barrier_; }
   std::optional<Author> author_of(Stamp stamp);
@@ -149,7 +151,6 @@ class TeamOrder {
   };
 
   void update_horizons();
-  bool are_under_other_locks(Stamp earlier, LockSet mine) const;
 
   Timeline& timeline_;
   Publications& publications_;

@@ -176,8 +176,11 @@ Finding describe(const Group& group) {
 bool is_runtime_habit(const Race& race) {
   const Whereabouts& later = whereabouts_of(race.later);
   const Whereabouts& earlier = whereabouts_of(race.earlier);
+  // It keeps the state of nested regions on the heap.
+  const bool may_be_its_state =
+      race.is_in_shared_memory || (!race.subject.mapping && race.disorder == Disorder::kSameTeam);
   if ((later.is_in_runtime && earlier.is_in_runtime) ||
-      (race.is_in_shared_memory && later.is_of_directive && earlier.is_of_directive))
+      (may_be_its_state && later.is_of_directive && earlier.is_of_directive))
     return true;
   const Race::Side& writer = is_write(use_of(race.later)) ? race.later : race.earlier;
   const Whereabouts& where = whereabouts_of(writer);

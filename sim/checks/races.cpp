@@ -59,8 +59,9 @@ uint64_t RaceCheck::check(const Touch& touch, const Team& team) {
     recent_reads_[read_count_++ % recent_reads_.size()] = {
         &shadow, first, touch.lanes, access.origin - shadow.base, access.stride};
 
-  const Stamped stamped =
-      is_atomic(use) || is_one_thread ? Stamped{} : stamp_quickly(touch, first, order_);
+  const Stamped stamped = is_atomic(use) || is_one_thread || touch.site.locks != 0
+                              ? Stamped{}
+                              : stamp_quickly(touch, first, order_);
   const uint64_t lanes =
       is_one_thread && touch.is_uniform() ? touch.lanes & -touch.lanes : touch.lanes;
   for (uint64_t doubted = lanes & ~stamped.lanes; doubted != 0; doubted &= doubted - 1) {
@@ -87,9 +88,27 @@ void RaceCheck::check_write(const Visit& visit) {
       disorder != Disorder::kNone && record(visit, write, disorder, is_same_value);
   if (!races_with_write)
     check_against_reads(visit, read, is_same_value);
-  poke(visit.cell.write, visit.mine | (is_same_value ? kSameValue : 0));
+  const Stamp passed_on = visit.touch.site.locks != 0 ? check_locked_write(visit, write) : 0;
+  poke(visit.cell.write, visit.mine | passed_on | (is_same_value ? kSameValue : 0));
   if (read != 0 && !is_same_value)
     poke(visit.cell.read, 0);
+}
+
+/// Threads may always happen to meet under the same one of two locks. So once they have met, a
+/// thread must agree with its own last write too.
+Stamp RaceCheck::check_locked_write(const Visit& visit, Stamp write) {
+  const LockSet locks = visit.touch.site.locks;
+  const std::optional<Author> author =
+      write >= order_.launch().begin ? order_.author_of(write) : std::nullopt;
+  const bool is_own = order_.is_own(write);
+  if (!author || author->launch != order_.self().launch ||
+      (is_own ? !order_.is_since_barrier(write) : visit.space() == MemorySpace::kShared))
+    return 0;
+  if (!is_own || thread_of(write) != thread_of(visit.mine))
+    return (author->site(write).locks & locks) != 0 ? kPassedOn : 0;
+  if ((write & kPassedOn) != 0 && order_.are_under_other_locks(write, locks))
+    record(visit, write, Disorder::kOtherLock, false, false);
+  return write & kPassedOn;
 }
 
 void RaceCheck::check_other(const Visit& visit) {

@@ -71,6 +71,8 @@ class RaceCheck {
   };
 
   void check_write(const Visit& visit);
+  /// The result is a flag for the new stamp.
+  Stamp check_locked_write(const Visit& visit, Stamp write);
   void check_other(const Visit& visit);
   /// True if it found a race.
   bool check_against_reads(const Visit& visit, Stamp read, bool is_same_value);

@@ -63,6 +63,8 @@ class Site {
   /// It has been seen to store another value than an unordered store did.
   mutable std::atomic<bool> stores_other_values = false;
 
+  bool is_in_callee() const { return calls_.size() > 1; }
+
  private:
   friend class Sites;
 

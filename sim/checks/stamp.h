@@ -26,6 +26,8 @@ inline constexpr Stamp kManyThreads = 1 << 26;
 inline constexpr Stamp kManyTeams = 1 << 27;
 /// Of a write: several threads stored this value.
 inline constexpr Stamp kSameValue = kManyThreads;
+/// Of a write under a lock: another thread has written here under a lock too.
+inline constexpr Stamp kPassedOn = kManyTeams;
 
 /// A write by some kernel that everything is ordered after.
 inline constexpr Stamp kLongAgo = kTick;

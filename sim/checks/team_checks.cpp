@@ -65,9 +65,12 @@ void TeamChecks::end_team() {
 }
 
 void TeamChecks::barrier() {
-  if (dropped_barriers_)
+  if (dropped_barriers_ && team_->call_stack({}).size() > 1) {
+    dropped_barriers_->note_barrier_in_callee();
+  } else if (dropped_barriers_) {
     order_.launch().sites->has_barriers = true;
-  dropped_barriers_.reset();
+    dropped_barriers_.reset();
+  }
   order_.barrier();
 }
 

@@ -188,6 +188,17 @@ static void dynamic_schedules(void) {
   EXPECT(sum == 2 * N);
 }
 
+static void nested_regions(void) {
+  int grid[N][2];
+#pragma omp target teams distribute parallel for map(from : grid)
+  for (int i = 0; i < N; ++i) {
+#pragma omp parallel for
+    for (int j = 0; j < 2; ++j)
+      grid[i][j] = i + j;
+  }
+  EXPECT(grid[9][1] == 10);
+}
+
 // Each is a loop around compare-and-swap, which begins with a plain load.
 static void swap_loops(void) {
   double greatest = -1;
@@ -228,6 +239,9 @@ int main(void) {
   many_teams_reduce();
   many_barriers();
   dynamic_schedules();
+  // For AMD, clang 19 can give such a kernel too small a stack.
+  if (__clang_major__ > 19 || getenv("TENURE_SIM_NVIDIA_ARCH"))
+    nested_regions();
   swap_loops();
   ordered_tasks();
 }
