@@ -146,9 +146,12 @@ const Whereabouts& Sites::locate(const Site& site) const {
         inlined.back().function = function;
       frames.insert(frames.end(), inlined.begin(), inlined.end());
     }
-    site.whereabouts_ = interpret(std::move(frames), function_);
-    if (hides_ordering_ && site.whereabouts_.text)
-      site.whereabouts_.barriers = barriers_of(site.whereabouts_.place.file);
+    Whereabouts& where = site.whereabouts_ = interpret(std::move(frames), function_);
+    if (hides_ordering_ && where.text)
+      where.barriers = barriers_of(where.place.file);
+    // The optimiser can give a whole region the line of its directive.
+    if (where.barriers && !where.has_statement())
+      where.is_atomic |= where.barriers->has_plain_atomic_near(where.place.line);
   });
   return site.whereabouts_;
 }

@@ -54,6 +54,8 @@ SourceBarriers::SourceBarriers(std::span<const std::string> lines) {
     } else if (starts_with_any(directive, {"for", "single", "sections", "scope"})) {
       if (!contains_any(directive, {"nowait"}))
         barriers_.push_back(statement());
+    } else if (directive.starts_with("atomic") && contains_any(directive, {"read", "write"})) {
+      plain_atomics_.push_back(line);
     }
     if (starts_with_any(code[at], {"for(", "while(", "do{"}) || code[at] == "do")
       loops_.push_back(statement());
@@ -81,6 +83,13 @@ bool SourceBarriers::may_lie_between(int from, int to) const {
 bool SourceBarriers::may_lie_near(int line) const {
   const auto region = std::ranges::find_if(regions_, [&](Lines one) { return one.contains(line); });
   return region == regions_.end() || has_barrier_in(*region);
+}
+
+bool SourceBarriers::has_plain_atomic_near(int line) const {
+  return std::ranges::any_of(regions_, [&](Lines region) {
+    return region.contains(line) &&
+           std::ranges::any_of(plain_atomics_, [&](int atomic) { return region.contains(atomic); });
+  });
 }
 
 }  // namespace tenure::sim::checks

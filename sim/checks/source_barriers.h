@@ -16,6 +16,9 @@ class SourceBarriers {
   bool may_lie_between(int from, int to) const;
   /// Whether the target region around `line` has any, or there is no such region.
   bool may_lie_near(int line) const;
+  /// Whether that region has `atomic read` or `atomic write`, which AMD's code does not show
+  /// either.
+  bool has_plain_atomic_near(int line) const;
 
  private:
   struct Lines {
@@ -31,6 +34,7 @@ class SourceBarriers {
   std::vector<Lines> barriers_;
   std::vector<Lines> loops_;
   std::vector<Lines> regions_;
+  std::vector<int> plain_atomics_;
 };
 
 }  // namespace tenure::sim::checks

@@ -109,7 +109,7 @@ int case_rows(void) {
 }
 
 int case_reverse(void) {
-#pragma omp target teams num_teams(N / kTeam) thread_limit(kTeam) map(tofrom : x)
+#pragma omp target teams num_teams(N / kTeam) map(tofrom : x)
   {
     double tile[kTeam];
 #pragma omp parallel

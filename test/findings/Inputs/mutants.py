@@ -50,7 +50,7 @@ def program(prelude, functions):
 def check(binary, index):
     file = binary.with_suffix(".jsonl")
     run = subprocess.run(["tenure", "check", "--findings", file, "--", binary, str(index)],
-                         capture_output=True, text=True, check=False)
+                         capture_output=True, text=True, check=False, timeout=120)
     return run, [json.loads(line) for line in file.read_text().splitlines()]
 
 
