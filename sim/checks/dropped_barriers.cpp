@@ -20,22 +20,22 @@ bool DroppedBarriers::precedes(const Site& site, const WarpAccess& access) {
     return false;
   const Whereabouts& before = *last.where;
 
-  if (!where.barriers || !before.barriers) {
+  if (!where.outline || !before.outline) {
     // With no source, only an update that all lanes make is sure to be one step.
-    const Whereabouts& known = where.barriers ? where : before;
-    if (known.barriers)
-      return known.barriers->may_lie_near(known.place.line);
+    const Whereabouts& known = where.outline ? where : before;
+    if (known.outline)
+      return known.outline->may_have_barrier_near(known.place.line);
     const bool is_update = !is_write(last.site->use) && is_uniform && last.uniform_address == first;
     return !is_update && (is_write(last.site->use) || is_write(site.use));
   }
-  if (where.barriers != before.barriers || where.place.function != before.place.function)
+  if (where.outline != before.outline || where.place.function != before.place.function)
     return true;
   if (!where.has_statement() || !before.has_statement())
-    return where.barriers->may_lie_near(where.place.line);
+    return where.outline->may_have_barrier_near(where.place.line);
   // A statement reads, and then writes.
   if (where.place.line == before.place.line && !is_write(last.site->use) && last.site != &site)
     return false;
-  return where.barriers->may_lie_between(before.place.line, where.place.line);
+  return where.outline->may_have_barrier_between(before.place.line, where.place.line);
 }
 
 }  // namespace tenure::sim::checks

@@ -204,6 +204,13 @@ bool may_be_speculative(const Race& race) {
     return race.is_contended && !read.has_statement() &&
            reader.author.site(reader.stamp).code < writer.author.site(writer.stamp).code;
   const std::string variable = updated_variable(*write.text);
+  // It can also have all threads run a team's sequential part, and only the first one store.
+  const bool is_one_update =
+      race.is_contended && !variable.empty() && is_same_line(read.place, write.place);
+  if (race.disorder == Disorder::kSameTeam &&
+      (read.is_sequential ||
+       (thread_of(writer.stamp) == 0 && (write.is_sequential || is_one_update))))
+    return true;
   return !variable.empty() && !(read.has_statement() && mentions(*read.text, variable)) &&
          (race.is_contended || !read.has_statement());
 }

@@ -75,13 +75,13 @@ Whereabouts interpret(std::vector<SourceFrame> frames, const std::string& region
 }
 
 /// The callers take turns.
-std::shared_ptr<const SourceBarriers> barriers_of(const std::string& file) {
-  static Immortal<std::map<std::string, std::shared_ptr<const SourceBarriers>>> known;
+std::shared_ptr<const SourceOutline> outline_of(const std::string& file) {
+  static Immortal<std::map<std::string, std::shared_ptr<const SourceOutline>>> known;
   const bool is_fortran = squeezed(file.substr(file.rfind('.') + 1)).starts_with('f');
-  std::shared_ptr<const SourceBarriers>& barriers = (*known)[file];
-  if (!barriers && !is_fortran)
-    barriers = std::make_shared<SourceBarriers>(source_lines(file));
-  return barriers;
+  std::shared_ptr<const SourceOutline>& outline = (*known)[file];
+  if (!outline && !is_fortran)
+    outline = std::make_shared<SourceOutline>(source_lines(file));
+  return outline;
 }
 
 std::string function_of(std::string_view kernel_symbol) {
@@ -147,11 +147,15 @@ const Whereabouts& Sites::locate(const Site& site) const {
       frames.insert(frames.end(), inlined.begin(), inlined.end());
     }
     Whereabouts& where = site.whereabouts_ = interpret(std::move(frames), function_);
-    if (hides_ordering_ && where.text)
-      where.barriers = barriers_of(where.place.file);
+    if (where.text)
+      where.outline = outline_of(where.place.file);
+    if (const SourceFrame& outer = where.callers.empty() ? where.place : where.callers.back();
+        where.has_statement())
+      if (const auto outline = outline_of(outer.file))
+        where.is_sequential = outline->is_sequential(outer.line);
     // The optimiser can give a whole region the line of its directive.
-    if (where.barriers && !where.has_statement())
-      where.is_atomic |= where.barriers->has_plain_atomic_near(where.place.line);
+    if (hides_ordering_ && where.outline && !where.has_statement())
+      where.is_atomic |= where.outline->has_plain_atomic_near(where.place.line);
   });
   return site.whereabouts_;
 }

@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "common/process/findings/finding.h"
-#include "sim/checks/source_barriers.h"
+#include "sim/checks/source_outline.h"
 #include "sim/checks/stamp.h"
 #include "sim/core/observer.h"
 
@@ -39,10 +39,12 @@ struct Whereabouts {
   bool is_atomic = false;
   bool is_relaxed = false;
   bool takes_lock = false;
-  /// Of the file, if it is C or C++ and the instruction set hides them.
-  std::shared_ptr<const SourceBarriers> barriers;
+  /// Of the file, if it is C or C++.
+  std::shared_ptr<const SourceOutline> outline;
   /// No statement asked for it here: it is the device runtime's, or the optimiser has moved it.
   bool is_of_directive = false;
+  /// The source has only one thread of a team come here.
+  bool is_sequential = false;
   /// The runtime's own line tables say so.
   bool is_in_runtime = false;
 

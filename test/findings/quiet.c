@@ -153,6 +153,22 @@ static void generic_mode(void) {
   EXPECT(sum == -N * (N - 1));
 }
 
+// The optimiser has every thread run the sequential part, and only the first one store.
+static void sequential_part(void) {
+  int totals[2] = {1, 1}, values[2][N];
+#pragma omp target teams distribute map(totals) map(from : values)
+  for (int team = 0; team < 2; ++team) {
+#pragma omp parallel for
+    for (int i = 0; i < N; ++i)
+      values[team][i] = i;
+    const int before = totals[team];
+    totals[team] = before + values[team][3];
+    for (int i = 0; i < 8; ++i)
+      totals[team] += values[team][i];
+  }
+  EXPECT(totals[1] == 32);
+}
+
 static void many_teams_reduce(void) {
   long sum = 0;
 #pragma omp target teams distribute parallel for num_teams(1100) thread_limit(32) reduction(+ : sum)
@@ -236,6 +252,7 @@ int main(void) {
   flag_between_warps();
   mutual_exclusion();
   generic_mode();
+  sequential_part();
   many_teams_reduce();
   many_barriers();
   dynamic_schedules();

@@ -5,7 +5,7 @@
 
 #include "expect.h"
 
-enum { kTeams = 3, kThreads = 50, kItems = 200 };
+enum { kTeams = 3, kThreads = 100, kItems = 200 };
 
 int main(void) {
   int teams = 0, threads[kTeams] = {0}, sums[kTeams] = {0};

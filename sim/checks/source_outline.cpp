@@ -1,4 +1,4 @@
-#include "sim/checks/source_barriers.h"
+#include "sim/checks/source_outline.h"
 
 #include <algorithm>
 
@@ -31,7 +31,7 @@ int end_of_statement(std::span<const std::string> lines, size_t at) {
 
 }  // namespace
 
-SourceBarriers::SourceBarriers(std::span<const std::string> lines) {
+SourceOutline::SourceOutline(std::span<const std::string> lines) {
   std::vector<std::string> code(lines.size());
   for (size_t at = 0, start = 0; at < lines.size(); ++at) {
     code[start] += squeezed(lines[at]);
@@ -44,6 +44,10 @@ SourceBarriers::SourceBarriers(std::span<const std::string> lines) {
     const int line = static_cast<int>(at) + 1;
     const auto statement = [&] { return Lines{line, end_of_statement(code, at)}; };
     const std::string directive = directive_in(code[at]).value_or("");
+    // One around a region is the host's.
+    if (contains_any(directive, {"parallel", "loop", "ompx_bare"}) &&
+        (directive.starts_with("target") || (!regions_.empty() && regions_.back().contains(line))))
+      parallel_parts_.push_back(statement());
     if (contains_any(code[at], {"barrier", "sync"})) {
       barriers_.insert(barriers_.end(), {{line, line - 1}, {line, line}});
     } else if (directive.starts_with("target")) {
@@ -67,12 +71,12 @@ SourceBarriers::SourceBarriers(std::span<const std::string> lines) {
   });
 }
 
-bool SourceBarriers::has_barrier_in(Lines lines) const {
+bool SourceOutline::has_barrier_in(Lines lines) const {
   return std::ranges::any_of(barriers_,
                              [&](Lines barrier) { return lines.contains(barrier.first); });
 }
 
-bool SourceBarriers::may_lie_between(int from, int to) const {
+bool SourceOutline::may_have_barrier_between(int from, int to) const {
   if (from < to)
     return std::ranges::any_of(
         barriers_, [&](Lines barrier) { return from <= barrier.last && barrier.last < to; });
@@ -80,12 +84,18 @@ bool SourceBarriers::may_lie_between(int from, int to) const {
                              [&](Lines loop) { return loop.contains(from) && loop.contains(to); });
 }
 
-bool SourceBarriers::may_lie_near(int line) const {
+bool SourceOutline::may_have_barrier_near(int line) const {
   const auto region = std::ranges::find_if(regions_, [&](Lines one) { return one.contains(line); });
   return region == regions_.end() || has_barrier_in(*region);
 }
 
-bool SourceBarriers::has_plain_atomic_near(int line) const {
+bool SourceOutline::is_sequential(int line) const {
+  const auto holds_line = [&](Lines lines) { return lines.contains(line); };
+  return std::ranges::any_of(regions_, holds_line) &&
+         std::ranges::none_of(parallel_parts_, holds_line);
+}
+
+bool SourceOutline::has_plain_atomic_near(int line) const {
   return std::ranges::any_of(regions_, [&](Lines region) {
     return region.contains(line) &&
            std::ranges::any_of(plain_atomics_, [&](int atomic) { return region.contains(atomic); });
