@@ -8,10 +8,6 @@ namespace {
 
 constexpr size_t kMostHeldLocks = 64;
 
-LockSet bit_of_lock(Address address) {
-  return LockSet{1} << (address / 4 * 0x9E37'79B9'7F4A'7C15 >> 59);
-}
-
 }  // namespace
 
 void Publications::OfTeam::add(uint32_t warp, Entry entry) {
@@ -45,6 +41,17 @@ const Publications::OfTeam* Publications::find(uint64_t team) const {
   const std::lock_guard lock(mutex_);
   const auto found = teams_.find(team);
   return found != teams_.end() ? &found->second : nullptr;
+}
+
+LockSet Publications::bit_of(Address lock) {
+  constexpr size_t kBits = 32;
+  const std::lock_guard guard(mutex_);
+  const size_t index = std::ranges::find(first_locks_, lock) - first_locks_.begin();
+  if (index == kBits)
+    return LockSet{1} << (lock / 4 * 0x9E37'79B9'7F4A'7C15 >> 59);
+  if (index == first_locks_.size())
+    first_locks_.push_back(lock);
+  return LockSet{1} << index;
 }
 
 void Publications::abandon(Address lock) {
@@ -153,7 +160,7 @@ void TeamOrder::note_atomic_read(uint32_t warp, bool is_load) {
 
 void TeamOrder::take_lock(uint32_t warp, unsigned lane, Address address, LockKind kind) {
   Warp& state = warps_[warp];
-  const LockSet bit = bit_of_lock(address);
+  const LockSet bit = publications_.bit_of(address);
   publications_.taken_locks |= bit;
   if (kind == LockKind::kOpenMp) {
     publications_.proven_locks |= bit;
@@ -182,7 +189,8 @@ bool TeamOrder::is_held_for_ever(uint32_t warp, unsigned lane, Address address) 
 }
 
 bool TeamOrder::has_been_a_lock(Address address) const {
-  return (publications_.taken_locks & bit_of_lock(address)) != 0;
+  return publications_.taken_locks != 0 &&
+         (publications_.taken_locks & publications_.bit_of(address)) != 0;
 }
 
 bool TeamOrder::drop_locks(const WarpAccess& access) {
@@ -192,7 +200,7 @@ bool TeamOrder::drop_locks(const WarpAccess& access) {
   const size_t dropped = std::erase_if(state.held, [&](const HeldLock& lock) {
     if ((access.lanes >> lock.lane & 1) == 0 || access.address(lock.lane) != lock.address)
       return false;
-    publications_.proven_locks |= bit_of_lock(lock.address);
+    publications_.proven_locks |= publications_.bit_of(lock.address);
     return true;
   });
   state.update_locks();

@@ -50,6 +50,8 @@ class Publications {
   OfTeam& of_team(uint64_t team);
   const OfTeam* find(uint64_t team) const;
 
+  /// The first locks that are met get a bit each. Later ones share them.
+  LockSet bit_of(Address lock);
   /// An OpenMP lock whose holder has ended.
   void abandon(Address lock);
   bool is_abandoned(Address lock) const;
@@ -62,6 +64,7 @@ class Publications {
  private:
   mutable std::mutex mutex_;
   std::unordered_map<uint64_t, OfTeam> teams_;
+  std::vector<Address> first_locks_;
   std::set<Address> abandoned_locks_;
 };
 

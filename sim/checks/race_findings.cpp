@@ -200,10 +200,7 @@ bool may_be_speculative(const Race& race) {
     return false;
   const Whereabouts& read = whereabouts_of(reader);
   const Whereabouts& write = whereabouts_of(writer);
-  if (!write.has_statement())
-    return race.is_contended && !read.has_statement() &&
-           reader.author.site(reader.stamp).code < writer.author.site(writer.stamp).code;
-  const std::string variable = updated_variable(*write.text);
+  const std::string variable = write.has_statement() ? updated_variable(*write.text) : "";
   // It can also have all threads run a team's sequential part, and only the first one store.
   const bool is_one_update =
       race.is_contended && !variable.empty() && is_same_line(read.place, write.place);
@@ -211,6 +208,9 @@ bool may_be_speculative(const Race& race) {
       (read.is_sequential ||
        (thread_of(writer.stamp) == 0 && (write.is_sequential || is_one_update))))
     return true;
+  if (!write.has_statement())
+    return race.is_contended && !read.has_statement() &&
+           reader.author.site(reader.stamp).code < writer.author.site(writer.stamp).code;
   return !variable.empty() && !(read.has_statement() && mentions(*read.text, variable)) &&
          (race.is_contended || !read.has_statement());
 }

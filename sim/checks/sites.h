@@ -18,7 +18,7 @@ enum class Use : uint8_t { kRead, kWrite, kAtomicRead, kAtomicWrite };
 constexpr bool is_atomic(Use use) { return use >= Use::kAtomicRead; }
 constexpr bool is_write(Use use) { return use == Use::kWrite || use == Use::kAtomicWrite; }
 
-/// Each lock sets one bit, by its address.
+/// Each lock sets one bit, which holds for one launch.
 using LockSet = uint32_t;
 
 inline bool is_same_line(const SourceFrame& a, const SourceFrame& b) {

@@ -77,9 +77,12 @@ bool SourceOutline::has_barrier_in(Lines lines) const {
 }
 
 bool SourceOutline::may_have_barrier_between(int from, int to) const {
+  // A loop's last turn may have no access left in it.
+  const auto is_left = [&](Lines loop) { return loop.contains(from) && !loop.contains(to); };
   if (from < to)
-    return std::ranges::any_of(
-        barriers_, [&](Lines barrier) { return from <= barrier.last && barrier.last < to; });
+    return std::ranges::any_of(loops_, is_left) ||
+           std::ranges::any_of(
+               barriers_, [&](Lines barrier) { return from <= barrier.last && barrier.last < to; });
   return std::ranges::any_of(loops_,
                              [&](Lines loop) { return loop.contains(from) && loop.contains(to); });
 }

@@ -256,7 +256,7 @@ int main(void) {
   many_teams_reduce();
   many_barriers();
   dynamic_schedules();
-  // For AMD, clang 19 can give such a kernel too small a stack.
+  // For AMD, clang 19 miscompiles it. tenure check sets the variable for an NVIDIA image.
   if (__clang_major__ > 19 || getenv("TENURE_SIM_NVIDIA_ARCH"))
     nested_regions();
   swap_loops();
