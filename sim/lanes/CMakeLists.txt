@@ -13,4 +13,6 @@ function(tenure_engine name)
   target_link_libraries(${name} PUBLIC tenure_sim_lanes)
   target_compile_options(${name} PRIVATE ${TENURE_ENGINE_OPTIONS})
   target_precompile_headers(${name} REUSE_FROM tenure_engine_headers)
+  # Otherwise a change to one instruction moves the others, and their speed with them.
+  target_compile_options(${name} PRIVATE -falign-functions=64)
 endfunction()

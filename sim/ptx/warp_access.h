@@ -40,8 +40,9 @@ class LocatedLanes : public LaneGroup<kWarpSize> {
   }
 
   Place place() const { return place_; }
+  /// Without the hint an unchecked access takes a jump here, which can cost a tenth of its kernel.
   bool is_observed(const Warp& warp) const {
-    return warp.observer() != nullptr && place_ <= Place::kShared;
+    return __builtin_expect(warp.observer() != nullptr, false) && place_ <= Place::kShared;
   }
   WarpAccess describe(Warp& warp, const Instruction& instruction);
 
