@@ -169,6 +169,24 @@ static void sequential_part(void) {
   EXPECT(totals[1] == 32);
 }
 
+// One wave on AMD, so its barriers are gone. The last turn's store is dead, and goes too.
+static void last_turn_is_empty(void) {
+  short tree[128] = {1, 1, 1, 1};
+#pragma omp target parallel num_threads(64) map(tree)
+  {
+    const int self = omp_get_thread_num();
+#pragma unroll
+    for (int width = 1; width < 128; width *= 2) {
+#pragma omp barrier
+      if (self < 64 / width)
+        tree[width * (2 * self + 2) - 1] += tree[width * (2 * self + 1) - 1];
+    }
+    if (self == 0)
+      tree[127] = 0;
+  }
+  EXPECT(tree[63] == 4);
+}
+
 static void many_teams_reduce(void) {
   long sum = 0;
 #pragma omp target teams distribute parallel for num_teams(1100) thread_limit(32) reduction(+ : sum)
@@ -253,6 +271,7 @@ int main(void) {
   mutual_exclusion();
   generic_mode();
   sequential_part();
+  last_turn_is_empty();
   many_teams_reduce();
   many_barriers();
   dynamic_schedules();
