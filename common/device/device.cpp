@@ -1,9 +1,8 @@
 #include "common/device/device.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 
+#include "common/base/host_pages.h"
 #include "common/base/kernel_names.h"
 #include "common/base/text.h"
 #include "common/device/timed_stream.h"
@@ -119,9 +118,7 @@ bool Device::can_reach(Range memory) {
     return found->range.contains(start + (memory.size() - 1));
   if (properties_.why_no_host_access)
     return pins_.address_of(memory.bytes()) == start;
-  // This fails for a page that is not mapped, and does nothing to the others.
-  const HostAddress first_page = memory.begin & -HostAddress{4096};
-  return msync(as_pointer(first_page), memory.end - first_page, MS_ASYNC) == 0;
+  return are_pages_mapped(memory.begin, memory.end);
 }
 
 Result<DeviceAddress> Device::pin(std::span<std::byte> host_memory) {

@@ -3,9 +3,9 @@
 
 #include <fmt/core.h>
 #include <malloc.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
+#include "common/base/host_pages.h"
 #include "common/base/source_text.h"
 #include "common/base/text.h"
 #include "common/process/findings/findings.h"
@@ -18,21 +18,15 @@ namespace {
 constexpr uint64_t kHeader = 16;
 constexpr uint64_t kFlags = 7;
 constexpr uint64_t kHasOwnPages = 2;
-constexpr uint64_t kPage = 4096;
 
 [[gnu::no_sanitize("thread", "address")]] uint64_t word_at(uint64_t address) {
   return *reinterpret_cast<const volatile uint64_t*>(address);
 }
 
-bool are_mapped(uint64_t begin, uint64_t end) {
-  begin = begin / kPage * kPage;
-  return begin < end && msync(reinterpret_cast<void*>(begin), end - begin, MS_ASYNC) == 0;
-}
-
 /// Any data can look like a header, but not like a chain of them that ends where the heap does.
 bool leads_to_end_of_heap(uint64_t header) {
   const auto end = reinterpret_cast<uint64_t>(sbrk(0));
-  if (!are_mapped(header, end))
+  if (header >= end || !are_pages_mapped(header, end))
     return false;
   while (end - header >= 2 * kHeader) {
     const uint64_t size = word_at(header + 8) & ~kFlags;
@@ -46,7 +40,7 @@ bool leads_to_end_of_heap(uint64_t header) {
 /// The bytes of the block at `base`, if there is one and it has fewer than `wanted`. Else zero.
 uint64_t smaller_block(uint64_t base, uint64_t wanted) {
   const uint64_t header = base - kHeader;
-  if (base % kHeader != 0 || !are_mapped(header, base))
+  if (base % kHeader != 0 || base < kHeader || !are_pages_mapped(header, base))
     return 0;
   const uint64_t word = word_at(header + 8);
   const uint64_t size = word & ~kFlags;
@@ -54,7 +48,7 @@ uint64_t smaller_block(uint64_t base, uint64_t wanted) {
     return 0;
   if ((word & kFlags) != kHasOwnPages)
     return leads_to_end_of_heap(header) ? size - 8 : 0;
-  const bool is_whole_pages = (header | size) % kPage == 0 && word_at(header) == 0;
+  const bool is_whole_pages = (header | size) % kHostPageBytes == 0 && word_at(header) == 0;
   return is_whole_pages && size <= mallinfo2().hblkhd ? size - kHeader : 0;
 }
 

@@ -1,10 +1,10 @@
 #include "sim/checks/stale.h"
 
 #include <fmt/core.h>
-#include <sys/mman.h>
 
 #include <cstring>
 
+#include "common/base/host_pages.h"
 #include "sim/checks/zeroed_array.h"
 #include "sim/core/memory.h"
 
@@ -74,12 +74,9 @@ bool is_stale(const Target& target, uint64_t begin, uint64_t end) {
 }  // namespace
 
 void compare_with_host(Target& target) {
-  constexpr uint64_t kPage = 4096;
   const Mapping& mapping = *target.mapping;
   // A program may free its data before it ends the mapping.
-  const uint64_t first_page = mapping.host / kPage * kPage;
-  if (!mapping.mirrors_host || msync(reinterpret_cast<void*>(first_page),
-                                     mapping.host + mapping.bytes - first_page, MS_ASYNC) != 0)
+  if (!mapping.mirrors_host || !are_pages_mapped(mapping.host, mapping.host + mapping.bytes))
     return;
   target.host = reinterpret_cast<const std::byte*>(mapping.host);
   target.verdicts = make_zeroed_array<Verdict>(target.bytes / kPiece + 1);

@@ -1,17 +1,16 @@
 #include "sim/core/memory_view.h"
 
-#include <sys/mman.h>
+#include "common/base/host_pages.h"
 
 namespace tenure::sim {
 namespace {
 
 /// The pages around the access, if the process has them.
 Window mapped_pages(Address address, uint64_t bytes) {
-  constexpr uint64_t kPage = 4096;
-  const Address base = address & ~(kPage - 1);
-  const Window pages{base, align_up(address + bytes, kPage) - base,
-                     reinterpret_cast<std::byte*>(base)};
-  return msync(pages.data, pages.size, MS_ASYNC) == 0 ? pages : Window{};
+  const Address base = address & ~(kHostPageBytes - 1);
+  const Address end = align_up(address + bytes, kHostPageBytes);
+  return are_pages_mapped(base, end) ? Window{base, end - base, reinterpret_cast<std::byte*>(base)}
+                                     : Window{};
 }
 
 }  // namespace
