@@ -84,6 +84,21 @@ std::shared_ptr<const SourceOutline> outline_of(const std::string& file) {
   return outline;
 }
 
+/// Adds what the constructs around the line say. The callers take turns.
+void consult_outline(Whereabouts& where, bool hides_ordering) {
+  if (!where.text)
+    return;
+  where.outline = outline_of(where.place.file);
+  if (where.has_statement()) {
+    const SourceFrame& outer = where.callers.empty() ? where.place : where.callers.back();
+    const std::shared_ptr<const SourceOutline> outline = outline_of(outer.file);
+    where.is_sequential = outline && outline->is_sequential(outer.line);
+  } else if (hides_ordering && where.outline) {
+    // The optimiser can give a whole region the line of its directive.
+    where.is_atomic |= where.outline->has_plain_atomic_near(where.place.line);
+  }
+}
+
 std::string function_of(std::string_view kernel_symbol) {
   const std::string title = kernel_title(kernel_symbol);
   return kernel_symbol.starts_with("__omp_offloading_") ? title.substr(0, title.rfind(':')) : title;
@@ -146,16 +161,8 @@ const Whereabouts& Sites::locate(const Site& site) const {
         inlined.back().function = function;
       frames.insert(frames.end(), inlined.begin(), inlined.end());
     }
-    Whereabouts& where = site.whereabouts_ = interpret(std::move(frames), function_);
-    if (where.text)
-      where.outline = outline_of(where.place.file);
-    if (const SourceFrame& outer = where.callers.empty() ? where.place : where.callers.back();
-        where.has_statement())
-      if (const auto outline = outline_of(outer.file))
-        where.is_sequential = outline->is_sequential(outer.line);
-    // The optimiser can give a whole region the line of its directive.
-    if (hides_ordering_ && where.outline && !where.has_statement())
-      where.is_atomic |= where.outline->has_plain_atomic_near(where.place.line);
+    site.whereabouts_ = interpret(std::move(frames), function_);
+    consult_outline(site.whereabouts_, hides_ordering_);
   });
   return site.whereabouts_;
 }
