@@ -1,12 +1,13 @@
 # The build tree has the installed layout, so bin/tenure finds lib/tenure in either.
 set(TENURE_LIBRARY_DIR lib/tenure)
 
-# tenure_layer(NAME [SOURCES file...] [USES target...])
+# tenure_layer(NAME [SOURCES file...] [PROCESS_WIDE file...] [USES target...])
 #
 # A static library of the current folder. Its headers are included by their path from the project
-# root, but only targets that use it can find them: a wrong dependency fails to compile.
+# root, but only targets that use it can find them: a wrong dependency fails to compile. The
+# PROCESS_WIDE files see the same headers, and are linked into libtenure_process.so instead.
 function(tenure_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PROCESS_WIDE;USES")
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
   set(headers ${PROJECT_BINARY_DIR}/layers/${name})
   cmake_path(GET folder PARENT_PATH parent)
@@ -23,6 +24,17 @@ function(tenure_layer name)
   endif()
   target_include_directories(${name} ${scope} ${headers})
   target_link_libraries(${name} ${scope} ${arg_USES})
+
+  if(arg_PROCESS_WIDE)
+    add_library(${name}_objects OBJECT ${arg_PROCESS_WIDE})
+    target_precompile_headers(${name}_objects REUSE_FROM tenure_standard_headers)
+    # Linking to the layer would make a circle, since the layer links to the shared library.
+    target_include_directories(${name}_objects
+      PRIVATE $<TARGET_PROPERTY:${name},INTERFACE_INCLUDE_DIRECTORIES>)
+    target_link_libraries(${name}_objects PRIVATE nlohmann_json::nlohmann_json)
+    target_link_libraries(tenure_process PRIVATE ${name}_objects)
+    target_link_libraries(${name} ${scope} tenure_process)
+  endif()
 endfunction()
 
 # tenure_shared_library(NAME FILE libx.so [FOLDER dir] [EXPORTS script] [ALIASES name...]

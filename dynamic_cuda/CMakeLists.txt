@@ -2,4 +2,4 @@ add_subdirectory(api)
 
 tenure_layer(tenure_dynamic_cuda
   SOURCES library.cpp
-  USES tenure_owners tenure_cuda_api)
+  USES tenure_ownership tenure_cuda_api)

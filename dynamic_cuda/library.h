@@ -3,7 +3,7 @@
 #include <string>
 
 #include "common/base/error.h"
-#include "common/process/vendor_library.h"
+#include "common/ownership/vendor_library.h"
 #include "dynamic_cuda/api/functions.h"
 
 namespace tenure::cuda {

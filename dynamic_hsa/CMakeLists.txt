@@ -2,4 +2,4 @@ add_subdirectory(api)
 
 tenure_layer(tenure_dynamic_hsa
   SOURCES library.cpp
-  USES tenure_owners tenure_hsa_api)
+  USES tenure_ownership tenure_hsa_api)

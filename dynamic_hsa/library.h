@@ -4,8 +4,8 @@
 #include <string>
 
 #include "common/base/error.h"
-#include "common/process/owner.h"
-#include "common/process/vendor_library.h"
+#include "common/ownership/owner.h"
+#include "common/ownership/vendor_library.h"
 #include "dynamic_hsa/api/hsa_ext_amd.h"
 
 namespace tenure::hsa {

@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "common/events/events.h"
 #include "common/openmp/region.h"
-#include "common/process/events.h"
 
 namespace tenure::runtime {
 

@@ -5,7 +5,7 @@
 
 #include "common/base/immortal.h"
 #include "common/base/source_text.h"
-#include "common/process/dynamic_library.h"
+#include "common/ownership/dynamic_library.h"
 
 namespace tenure::runtime {
 namespace {

@@ -6,8 +6,8 @@
 #include <memory>
 #include <vector>
 
-#include "common/process/dynamic_library.h"
-#include "common/process/environment.h"
+#include "common/os/environment.h"
+#include "common/ownership/dynamic_library.h"
 
 namespace tenure::runtime::libomp {
 namespace {

@@ -5,8 +5,8 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "common/process/environment.h"
-#include "common/process/messages.h"
+#include "common/os/environment.h"
+#include "common/os/messages.h"
 
 namespace tenure::runtime {
 namespace {

@@ -1,7 +1,7 @@
 tenure_layer(tenure_tool
   SOURCES check.cpp embedded_images.cpp info.cpp inspect.cpp inspection.cpp launch_environment.cpp
     load.cpp preloads.cpp reference.cpp run.cpp
-  USES tenure_loader tenure_openmp nlohmann_json::nlohmann_json)
+  USES tenure_check_report tenure_loader tenure_openmp nlohmann_json::nlohmann_json)
 
 add_executable(tenure main.cpp)
 target_link_libraries(tenure PRIVATE tenure_tool CLI11::CLI11)

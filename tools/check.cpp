@@ -4,11 +4,11 @@
 
 #include <cstdlib>
 
+#include "check/report/files.h"
+#include "check/report/filter.h"
 #include "common/base/text.h"
-#include "common/process/environment.h"
-#include "common/process/findings/files.h"
-#include "common/process/findings/filter.h"
-#include "common/process/messages.h"
+#include "common/os/environment.h"
+#include "common/os/messages.h"
 #include "tools/commands.h"
 #include "tools/embedded_images.h"
 #include "tools/launch_environment.h"

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "common/base/text.h"
-#include "common/process/environment.h"
-#include "common/process/system.h"
+#include "common/os/environment.h"
+#include "common/ownership/system.h"
 #include "tools/installation.h"
 #include "tools/preloads.h"
 

@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "common/base/text.h"
-#include "common/process/environment.h"
-#include "common/process/messages.h"
+#include "common/os/environment.h"
+#include "common/os/messages.h"
 #include "tools/check.h"
 #include "tools/commands.h"
 #include "tools/reference.h"

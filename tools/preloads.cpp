@@ -2,7 +2,7 @@
 
 #include "common/base/libomptarget_version.h"
 #include "common/image/elf_file.h"
-#include "common/process/system.h"
+#include "common/ownership/system.h"
 #include "tools/installation.h"
 
 namespace tenure::tool {

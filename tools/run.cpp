@@ -5,8 +5,8 @@
 #include <cstring>
 
 #include "common/base/text.h"
-#include "common/process/environment.h"
-#include "common/process/messages.h"
+#include "common/os/environment.h"
+#include "common/os/messages.h"
 #include "tools/commands.h"
 #include "tools/installation.h"
 #include "tools/launch_environment.h"

@@ -10,4 +10,4 @@ tenure_layer(tenure_device
     function_arrays.cpp large_transfers.cpp memory_pool.cpp module.cpp pending_work.cpp
     pinned_ranges.cpp plugin.cpp program_memory.cpp stream.cpp stream_pool.cpp this_plugin.cpp
     timed_stream.cpp
-  USES tenure_owners tenure_image tenure_include tenure_jit)
+  USES tenure_image tenure_include tenure_jit tenure_ownership tenure_plugin_set tenure_profile)

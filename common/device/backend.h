@@ -23,7 +23,7 @@
 #include "common/base/error.h"
 #include "common/device/types.h"
 #include "common/image/image.h"
-#include "common/process/system.h"
+#include "common/ownership/system.h"
 
 namespace tenure::backend {
 

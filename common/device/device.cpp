@@ -6,9 +6,9 @@
 #include "common/base/kernel_names.h"
 #include "common/base/text.h"
 #include "common/device/timed_stream.h"
-#include "common/process/findings/findings.h"
-#include "common/process/messages.h"
-#include "common/process/settings.h"
+#include "common/events/findings.h"
+#include "common/os/messages.h"
+#include "common/settings/settings.h"
 
 namespace tenure {
 namespace {

@@ -17,8 +17,8 @@
 #include "common/device/pending_work.h"
 #include "common/device/pinned_ranges.h"
 #include "common/device/stream_pool.h"
-#include "common/process/events.h"
-#include "common/process/report.h"
+#include "common/events/events.h"
+#include "common/ownership/report.h"
 
 namespace tenure {
 

@@ -2,7 +2,7 @@
 
 #include <dlfcn.h>
 
-#include "common/process/dynamic_library.h"
+#include "common/ownership/dynamic_library.h"
 
 namespace tenure {
 

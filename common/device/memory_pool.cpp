@@ -4,7 +4,7 @@
 #include <bit>
 #include <mutex>
 
-#include "common/process/messages.h"
+#include "common/os/messages.h"
 
 namespace tenure {
 namespace {

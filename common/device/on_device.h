@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "common/device/backend.h"
-#include "common/process/owner.h"
+#include "common/ownership/owner.h"
 
 namespace tenure {
 

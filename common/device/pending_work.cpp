@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "common/base/kernel_names.h"
-#include "common/process/messages.h"
+#include "common/os/messages.h"
 
 namespace tenure {
 

@@ -6,10 +6,10 @@
 #include <thread>
 
 #include "common/base/text.h"
-#include "common/process/exit_deadline.h"
-#include "common/process/messages.h"
-#include "common/process/profile.h"
-#include "common/process/settings.h"
+#include "common/os/exit_deadline.h"
+#include "common/os/messages.h"
+#include "common/profile/profile.h"
+#include "common/settings/settings.h"
 
 namespace tenure {
 namespace {

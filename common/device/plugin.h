@@ -9,7 +9,7 @@
 #include "common/base/per_thread.h"
 #include "common/device/backend.h"
 #include "common/device/device_info.h"
-#include "common/process/call_in_progress.h"
+#include "common/plugin_set/call_in_progress.h"
 
 namespace tenure {
 

@@ -2,7 +2,7 @@
 
 #include "common/device/device.h"
 #include "common/device/timed_stream.h"
-#include "common/process/messages.h"
+#include "common/os/messages.h"
 
 namespace tenure {
 namespace {

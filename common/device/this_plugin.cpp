@@ -4,8 +4,8 @@
 #include <dlfcn.h>
 #include <pthread.h>
 
-#include "common/process/absent_plugins.h"
-#include "common/process/dynamic_library.h"
+#include "common/ownership/dynamic_library.h"
+#include "common/plugin_set/absent_plugins.h"
 
 namespace tenure {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "common/device/device.h"
-#include "common/process/messages.h"
+#include "common/os/messages.h"
 
 namespace tenure {
 namespace {

@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "common/device/backend.h"
-#include "common/process/events.h"
+#include "common/events/events.h"
 
 namespace tenure {
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "common/base/error.h"
-#include "common/process/system.h"
+#include "common/ownership/system.h"
 
 namespace tenure {
 

@@ -9,7 +9,7 @@
 #include "common/base/error.h"
 #include "common/image/bitcode.h"
 #include "common/image/elf_file.h"
-#include "common/process/system.h"
+#include "common/ownership/system.h"
 
 namespace tenure {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "common/base/error.h"
-#include "common/process/system.h"
+#include "common/ownership/system.h"
 
 namespace tenure {
 

@@ -6,8 +6,8 @@
 #include "common/image/amdgpu_target.h"
 #include "common/jit/child_process.h"
 #include "common/jit/llvm_tools.h"
-#include "common/process/environment.h"
-#include "common/process/messages.h"
+#include "common/os/environment.h"
+#include "common/os/messages.h"
 
 namespace tenure {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "common/base/text.h"
 #include "common/jit/child_process.h"
-#include "common/process/environment.h"
+#include "common/os/environment.h"
 
 namespace tenure {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "common/process/device_numbers.h"
+#include "common/plugin_set/device_numbers.h"
 
 namespace tenure::openmp {
 namespace {

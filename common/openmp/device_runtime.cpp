@@ -6,7 +6,7 @@
 
 #include "common/image/amdgpu_references.h"
 #include "common/openmp/device_numbering.h"
-#include "common/process/settings.h"
+#include "common/settings/settings.h"
 
 namespace tenure::openmp {
 namespace {

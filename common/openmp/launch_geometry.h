@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "common/device/types.h"
-#include "common/process/settings.h"
+#include "common/settings/settings.h"
 
 namespace tenure::openmp {
 

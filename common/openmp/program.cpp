@@ -2,7 +2,7 @@
 
 #include "common/device/function_arrays.h"
 #include "common/openmp/device_numbering.h"
-#include "common/process/messages.h"
+#include "common/os/messages.h"
 
 namespace tenure::openmp {
 namespace {

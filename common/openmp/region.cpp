@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "common/base/scratch.h"
-#include "common/process/info_mask.h"
-#include "common/process/messages.h"
+#include "common/os/messages.h"
+#include "common/settings/info_mask.h"
 
 namespace tenure::openmp {
 namespace {

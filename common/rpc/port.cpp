@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "common/base/backoff.h"
-#include "common/process/system.h"
+#include "common/ownership/system.h"
 
 namespace tenure::rpc {
 namespace {

@@ -8,10 +8,10 @@
 
 #include "common/base/backoff.h"
 #include "common/image/references.h"
-#include "common/process/call_in_progress.h"
-#include "common/process/messages.h"
-#include "common/process/settings.h"
+#include "common/os/messages.h"
+#include "common/plugin_set/call_in_progress.h"
 #include "common/rpc/calls.h"
+#include "common/settings/settings.h"
 
 namespace tenure::rpc {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "common/process/messages.h"
+#include "common/os/messages.h"
 #include "common/rtl/caller.h"
 
 namespace tenure::rtl {

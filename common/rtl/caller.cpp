@@ -6,9 +6,9 @@
 #include <atomic>
 #include <utility>
 
-#include "common/process/dynamic_library.h"
-#include "common/process/loaded_object.h"
-#include "common/process/messages.h"
+#include "common/os/loaded_object.h"
+#include "common/os/messages.h"
+#include "common/ownership/dynamic_library.h"
 
 namespace tenure::rtl {
 namespace {

@@ -10,13 +10,13 @@
 #include "common/base/scratch.h"
 #include "common/device/description.h"
 #include "common/openmp/device_numbering.h"
-#include "common/process/info_mask.h"
-#include "common/process/messages.h"
-#include "common/process/settings.h"
+#include "common/os/messages.h"
 #include "common/rtl/call.h"
 #include "common/rtl/caller.h"
 #include "common/rtl/image_offers.h"
 #include "common/rtl/libraries.h"
+#include "common/settings/info_mask.h"
+#include "common/settings/settings.h"
 
 namespace tenure::rtl {
 namespace {

@@ -6,7 +6,7 @@
 #include <cstdlib>
 
 #include "common/device/door.h"
-#include "common/process/loaded_object.h"
+#include "common/os/loaded_object.h"
 #include "common/rtl/call.h"
 #include "common/rtl/caller.h"
 #include "common/rtl/records.h"

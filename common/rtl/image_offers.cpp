@@ -7,9 +7,9 @@
 #include "common/base/text.h"
 #include "common/device/this_plugin.h"
 #include "common/image/offload_binary.h"
-#include "common/process/absent_plugins.h"
-#include "common/process/environment.h"
-#include "common/process/messages.h"
+#include "common/os/environment.h"
+#include "common/os/messages.h"
+#include "common/plugin_set/absent_plugins.h"
 #include "common/rtl/caller.h"
 #include "common/rtl/records.h"
 

@@ -5,8 +5,8 @@
 #include <cstring>
 
 #include "common/base/immortal.h"
-#include "common/process/dynamic_library.h"
-#include "common/process/messages.h"
+#include "common/os/messages.h"
+#include "common/ownership/dynamic_library.h"
 #include "frontends/cuda_fortran/assignment.h"
 #include "frontends/cuda_fortran/flang_runtime.h"
 #include "frontends/cuda_fortran/session.h"

@@ -5,7 +5,7 @@
 #include <cstdio>
 
 #include "common/device/function_arrays.h"
-#include "common/process/messages.h"
+#include "common/os/messages.h"
 #include "common/rpc/server.h"
 #include "frontends/shared/plugins.h"
 

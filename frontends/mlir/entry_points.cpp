@@ -3,7 +3,7 @@
 
 #include <cstring>
 
-#include "common/process/messages.h"
+#include "common/os/messages.h"
 #include "frontends/mlir/runtime.h"
 #include "frontends/shared/launch.h"
 #include "frontends/shared/plugins.h"

@@ -1,8 +1,8 @@
 #include "frontends/mlir/runtime.h"
 
 #include "common/base/immortal.h"
-#include "common/process/dynamic_library.h"
-#include "common/process/environment.h"
+#include "common/os/environment.h"
+#include "common/ownership/dynamic_library.h"
 #include "frontends/shared/plugins.h"
 
 namespace tenure::mlir {

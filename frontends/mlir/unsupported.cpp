@@ -1,7 +1,7 @@
 // The mgpu* functions that need a vendor's libraries or newest hardware. They exist so that a
 // program that only names them still links, and one that calls them is told.
 
-#include "common/process/messages.h"
+#include "common/os/messages.h"
 
 namespace {
 

@@ -2,7 +2,7 @@
 
 #include "common/device/vendor_driver.h"
 #include "common/image/amdgpu_target.h"
-#include "common/process/settings.h"
+#include "common/settings/settings.h"
 #include "plugins/amdgpu/context.h"
 #include "plugins/amdgpu/runtime.h"
 

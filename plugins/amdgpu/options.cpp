@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "common/process/environment.h"
-#include "common/process/settings.h"
+#include "common/os/environment.h"
+#include "common/settings/settings.h"
 
 namespace tenure::amdgpu {
 

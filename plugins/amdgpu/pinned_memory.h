@@ -9,7 +9,7 @@
 
 #include "common/device/program_memory.h"
 #include "common/device/types.h"
-#include "common/process/system.h"
+#include "common/ownership/system.h"
 #include "dynamic_hsa/library.h"
 #include "plugins/amdgpu/agent.h"
 #include "plugins/amdgpu/allocation.h"

@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "common/base/backoff.h"
-#include "common/process/settings.h"
+#include "common/settings/settings.h"
 
 namespace tenure::amdgpu {
 namespace {

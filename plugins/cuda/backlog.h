@@ -8,7 +8,7 @@
 
 #include "common/base/spin_lock.h"
 #include "common/device/types.h"
-#include "common/process/system.h"
+#include "common/ownership/system.h"
 #include "plugins/cuda/handles.h"
 
 namespace tenure::cuda {

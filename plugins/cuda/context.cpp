@@ -1,7 +1,7 @@
 #include "plugins/cuda/context.h"
 
 #include "common/device/program_memory.h"
-#include "common/process/settings.h"
+#include "common/settings/settings.h"
 #include "plugins/cuda/memory.h"
 #include "plugins/cuda/module.h"
 #include "plugins/cuda/stream.h"

@@ -2,7 +2,7 @@
 
 // The owner of each kind of handle that lives in a context. The context must outlive them.
 
-#include "common/process/owner.h"
+#include "common/ownership/owner.h"
 #include "plugins/cuda/primary_context.h"
 
 namespace tenure::cuda {

@@ -1,6 +1,6 @@
 #include "plugins/cuda/primary_context.h"
 
-#include "common/process/environment.h"
+#include "common/os/environment.h"
 
 namespace tenure::cuda {
 namespace {

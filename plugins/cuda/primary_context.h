@@ -1,7 +1,7 @@
 #pragma once
 
 #include "common/base/error.h"
-#include "common/process/owner.h"
+#include "common/ownership/owner.h"
 #include "dynamic_cuda/library.h"
 
 namespace tenure::cuda {

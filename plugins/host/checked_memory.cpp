@@ -10,9 +10,9 @@
 #include <mutex>
 
 #include "common/base/immortal.h"
-#include "common/process/environment.h"
-#include "common/process/findings/findings.h"
-#include "common/process/messages.h"
+#include "common/events/findings.h"
+#include "common/os/environment.h"
+#include "common/os/messages.h"
 #include "plugins/host/host_memory.h"
 
 namespace tenure::host {

@@ -13,8 +13,8 @@
 #include "common/base/immortal.h"
 #include "common/base/kernel_names.h"
 #include "common/base/text.h"
-#include "common/process/fault_handler.h"
-#include "common/process/findings/findings.h"
+#include "common/events/findings.h"
+#include "common/os/fault_handler.h"
 #include "plugins/host/checked_memory.h"
 #include "plugins/host/source_line.h"
 

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "common/process/dynamic_library.h"
+#include "common/ownership/dynamic_library.h"
 
 namespace tenure::host {
 namespace {

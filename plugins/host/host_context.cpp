@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "common/process/call_in_progress.h"
-#include "common/process/findings/findings.h"
+#include "common/events/findings.h"
+#include "common/plugin_set/call_in_progress.h"
 #include "plugins/host/faults.h"
 #include "plugins/host/host_call.h"
 #include "plugins/host/host_copy.h"

@@ -3,7 +3,7 @@
 #include <sched.h>
 #include <unistd.h>
 
-#include "common/process/environment.h"
+#include "common/os/environment.h"
 #include "plugins/host/host_context.h"
 
 namespace tenure::host {

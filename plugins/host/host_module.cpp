@@ -12,7 +12,7 @@
 #include <unordered_map>
 
 #include "common/openmp/device_numbering.h"
-#include "common/process/dynamic_library.h"
+#include "common/ownership/dynamic_library.h"
 #include "plugins/host/host_driver.h"
 
 namespace tenure::host {

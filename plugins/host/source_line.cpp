@@ -7,8 +7,8 @@
 
 #include <memory>
 
-#include "common/process/dynamic_library.h"
-#include "common/process/system.h"
+#include "common/ownership/dynamic_library.h"
+#include "common/ownership/system.h"
 
 namespace tenure::host {
 namespace {

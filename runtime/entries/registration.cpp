@@ -3,8 +3,8 @@
 #include <cstdio>
 
 #include "common/device/description.h"
-#include "common/process/info_mask.h"
-#include "common/process/settings.h"
+#include "common/settings/info_mask.h"
+#include "common/settings/settings.h"
 #include "runtime/devices.h"
 #include "runtime/entries/exported.h"
 #include "runtime/libomp.h"

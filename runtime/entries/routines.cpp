@@ -3,8 +3,8 @@
 #include <climits>
 #include <cstdlib>
 
-#include "common/process/findings/findings.h"
-#include "common/process/messages.h"
+#include "common/events/findings.h"
+#include "common/os/messages.h"
 #include "runtime/devices.h"
 #include "runtime/entries/exported.h"
 #include "runtime/libomp.h"

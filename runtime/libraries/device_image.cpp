@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "common/process/loaded_object.h"
+#include "common/os/loaded_object.h"
 
 namespace tenure::runtime {
 namespace {

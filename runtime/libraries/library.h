@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "common/process/loaded_object.h"
+#include "common/os/loaded_object.h"
 #include "runtime/libraries/descriptor.h"
 #include "runtime/libraries/device_image.h"
 

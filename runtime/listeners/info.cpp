@@ -2,7 +2,7 @@
 // for.
 
 #include "common/base/source_text.h"
-#include "common/process/info_mask.h"
+#include "common/settings/info_mask.h"
 #include "runtime/devices.h"
 #include "runtime/listeners/listeners.h"
 

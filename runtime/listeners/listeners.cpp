@@ -1,6 +1,6 @@
 #include "runtime/listeners/listeners.h"
 
-#include "common/process/fault_handler.h"
+#include "common/os/fault_handler.h"
 #include "runtime/mapping/construct.h"
 #include "runtime/ompt/ompt.h"
 

@@ -3,8 +3,8 @@
 #include <span>
 #include <string>
 
-#include "common/process/events.h"
-#include "common/process/report.h"
+#include "common/events/events.h"
+#include "common/ownership/report.h"
 
 namespace tenure::runtime {
 

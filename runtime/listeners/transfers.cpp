@@ -10,7 +10,7 @@
 
 #include "common/base/immortal.h"
 #include "common/base/source_text.h"
-#include "common/process/environment.h"
+#include "common/os/environment.h"
 #include "runtime/devices.h"
 #include "runtime/listeners/fingerprint.h"
 #include "runtime/listeners/listeners.h"

@@ -3,7 +3,7 @@
 
 #include "common/base/backoff.h"
 #include "common/base/source_text.h"
-#include "common/process/findings/findings.h"
+#include "common/events/findings.h"
 #include "runtime/mapping/construct.h"
 
 namespace tenure::runtime {

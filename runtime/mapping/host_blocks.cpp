@@ -5,10 +5,10 @@
 #include <malloc.h>
 #include <unistd.h>
 
+#include "check/report/findings.h"
 #include "common/base/host_pages.h"
 #include "common/base/source_text.h"
 #include "common/base/text.h"
-#include "common/process/findings/findings.h"
 #include "runtime/mapping/construct.h"
 
 namespace tenure::runtime {

@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "common/base/backoff.h"
-#include "common/process/environment.h"
+#include "common/os/environment.h"
 #include "runtime/mapping/construct.h"
 
 namespace tenure::runtime {

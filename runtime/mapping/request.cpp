@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "common/base/source_text.h"
-#include "common/process/info_mask.h"
+#include "common/settings/info_mask.h"
 #include "runtime/devices.h"
 #include "runtime/libomp.h"
 #include "runtime/listeners/listeners.h"

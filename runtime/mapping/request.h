@@ -2,8 +2,8 @@
 
 #include <string_view>
 
+#include "common/events/events.h"
 #include "common/openmp/launch_geometry.h"
-#include "common/process/events.h"
 #include "runtime/compiler_abi.h"
 
 namespace tenure::runtime {

@@ -6,7 +6,7 @@
 
 #include "common/base/source_text.h"
 #include "common/base/text.h"
-#include "common/process/messages.h"
+#include "common/os/messages.h"
 
 namespace tenure::runtime {
 namespace {

@@ -8,7 +8,7 @@
 #include <set>
 
 #include "common/base/immortal.h"
-#include "common/process/loaded_object.h"
+#include "common/os/loaded_object.h"
 #include "runtime/devices.h"
 #include "runtime/libomp.h"
 #include "runtime/ompt/trace.h"

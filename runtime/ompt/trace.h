@@ -4,7 +4,7 @@
 #include <mutex>
 #include <span>
 
-#include "common/process/events.h"
+#include "common/events/events.h"
 #include "runtime/ompt/abi.h"
 
 namespace tenure::runtime::ompt {

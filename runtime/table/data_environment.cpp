@@ -5,8 +5,8 @@
 #include "common/base/backoff.h"
 #include "common/base/immortal.h"
 #include "common/base/source_text.h"
-#include "common/process/loaded_object.h"
-#include "common/process/settings.h"
+#include "common/os/loaded_object.h"
+#include "common/settings/settings.h"
 #include "runtime/device_work.h"
 #include "runtime/listeners/listeners.h"
 

@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
+#include "common/events/events.h"
 #include "common/openmp/door.h"
-#include "common/process/events.h"
 #include "runtime/libraries/requirements.h"
 #include "runtime/table/mapping_table.h"
 

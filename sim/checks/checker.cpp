@@ -3,7 +3,7 @@
 #include <thread>
 #include <utility>
 
-#include "common/process/findings/findings.h"
+#include "check/report/findings.h"
 #include "sim/checks/checks.h"
 #include "sim/checks/endings.h"
 #include "sim/checks/kernel_checks.h"

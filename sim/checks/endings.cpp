@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "check/report/findings.h"
 #include "common/base/text.h"
-#include "common/process/findings/findings.h"
 #include "sim/checks/target.h"
 
 namespace tenure::sim::checks {

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "common/process/findings/findings.h"
+#include "check/report/findings.h"
 #include "sim/checks/stale.h"
 #include "sim/checks/team_checks.h"
 #include "sim/checks/vetted.h"

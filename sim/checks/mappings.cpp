@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "check/report/source_files.h"
 #include "common/base/source_text.h"
 #include "common/base/text.h"
-#include "common/process/findings/source_text.h"
 #include "sim/checks/statements.h"
 #include "tenure/memory_checker.h"
 

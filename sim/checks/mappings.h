@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "common/process/findings/finding.h"
+#include "check/report/finding.h"
 #include "sim/core/types.h"
 
 struct tenure_data_event;

@@ -6,7 +6,7 @@
 #include <set>
 #include <tuple>
 
-#include "common/process/findings/findings.h"
+#include "check/report/findings.h"
 #include "sim/checks/races.h"
 #include "sim/checks/statements.h"
 

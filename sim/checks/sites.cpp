@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "check/report/source_files.h"
 #include "common/base/immortal.h"
 #include "common/base/kernel_names.h"
-#include "common/process/findings/source_text.h"
 #include "sim/checks/statements.h"
 
 namespace tenure::sim::checks {

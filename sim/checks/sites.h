@@ -6,7 +6,7 @@
 #include <mutex>
 #include <optional>
 
-#include "common/process/findings/finding.h"
+#include "check/report/finding.h"
 #include "sim/checks/source_outline.h"
 #include "sim/checks/stamp.h"
 #include "sim/core/observer.h"

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "check/report/source_files.h"
 #include "common/base/text.h"
-#include "common/process/findings/source_text.h"
 
 namespace tenure::sim::checks {
 namespace {

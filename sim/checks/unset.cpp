@@ -4,8 +4,8 @@
 
 #include <cstring>
 
+#include "check/report/findings.h"
 #include "common/base/text.h"
-#include "common/process/findings/findings.h"
 
 namespace tenure::sim::checks {
 namespace {

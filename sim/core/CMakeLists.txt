@@ -3,5 +3,5 @@
 tenure_layer(tenure_sim_core
   SOURCES audit.cpp diagnosis.cpp driver.cpp elf.cpp floats.cpp memory.cpp memory_view.cpp
     mistakes.cpp past.cpp settings.cpp source_lines.cpp workers.cpp
-  USES tenure_include tenure_process nlohmann_json::nlohmann_json
+  USES tenure_include tenure_os nlohmann_json::nlohmann_json
     PkgConfig::libelf PkgConfig::libdw)

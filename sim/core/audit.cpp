@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "common/process/messages.h"
+#include "common/os/messages.h"
 
 namespace tenure::sim {
 

@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "common/process/messages.h"
+#include "common/os/messages.h"
 
 namespace tenure::sim {
 namespace {

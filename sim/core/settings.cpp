@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <thread>
 
-#include "common/process/environment.h"
+#include "common/os/environment.h"
 #include "sim/core/types.h"
 
 namespace tenure::sim {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "common/process/output_file.h"
+#include "common/os/output_file.h"
 
 namespace tenure::sim {
 

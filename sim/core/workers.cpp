@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <system_error>
 
-#include "common/process/messages.h"
+#include "common/os/messages.h"
 #include "sim/core/floats.h"
 
 namespace tenure::sim {

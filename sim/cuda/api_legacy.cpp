@@ -1,7 +1,7 @@
 // What the runtimes of LLVM and GCC look up beyond the functions that dynamic_cuda declares. They
 // give up if one name is missing, even one that they never call.
 
-#include "common/process/messages.h"
+#include "common/os/messages.h"
 #include "sim/cuda/call.h"
 
 using namespace tenure::sim::cuda;

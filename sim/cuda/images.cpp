@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <cstring>
 
-#include "common/process/messages.h"
+#include "common/os/messages.h"
 #include "sim/core/elf.h"
 #include "sim/ptx/fat_binary.h"
 

@@ -4,7 +4,7 @@
 
 #include "common/base/immortal.h"
 #include "common/base/text.h"
-#include "common/process/environment.h"
+#include "common/os/environment.h"
 #include "sim/checks/checks.h"
 #include "sim/face/devices.h"
 

@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #include "common/base/text.h"
-#include "common/process/environment.h"
+#include "common/os/environment.h"
 
 namespace tenure::sim {
 

@@ -2,7 +2,7 @@
 
 #include <system_error>
 
-#include "common/process/messages.h"
+#include "common/os/messages.h"
 
 namespace tenure::sim {
 

@@ -1,6 +1,6 @@
 // Code objects, executables and their symbols.
 
-#include "common/process/messages.h"
+#include "common/os/messages.h"
 #include "sim/hsa/call.h"
 
 using namespace tenure::sim;

@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #include "common/base/immortal.h"
-#include "common/process/messages.h"
+#include "common/os/messages.h"
 #include "sim/checks/checks.h"
 
 namespace tenure::sim::hsa {

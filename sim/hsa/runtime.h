@@ -4,7 +4,7 @@
 #include <mutex>
 #include <vector>
 
-#include "common/process/environment.h"
+#include "common/os/environment.h"
 #include "sim/core/driver.h"
 #include "sim/core/handles.h"
 #include "sim/face/ordering.h"

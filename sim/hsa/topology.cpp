@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "common/base/text.h"
-#include "common/process/environment.h"
+#include "common/os/environment.h"
 #include "sim/core/handles.h"
 #include "sim/face/devices.h"
 #include "sim/gfx9/launch.h"

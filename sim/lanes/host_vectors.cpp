@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "common/process/environment.h"
+#include "common/os/environment.h"
 
 namespace tenure::sim {
 namespace {

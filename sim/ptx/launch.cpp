@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "common/process/messages.h"
+#include "common/os/messages.h"
 #include "sim/ptx/block.h"
 
 namespace tenure::sim::ptx {

@@ -1,6 +1,6 @@
 // The reader of fat binaries, the PTX parser, and the linker, which decodes each instruction.
 
-#include "common/process/system.h"
+#include "common/ownership/system.h"
 #include "fuzz.h"
 #include "sim/core/memory.h"
 #include "sim/ptx/fat_binary.h"

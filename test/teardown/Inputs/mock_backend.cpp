@@ -3,7 +3,7 @@
 
 #include <dlfcn.h>
 
-#include "common/process/dynamic_library.h"
+#include "common/ownership/dynamic_library.h"
 #include "plugins/host/host_driver.h"
 
 namespace tenure {

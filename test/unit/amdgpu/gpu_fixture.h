@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include "common/process/environment.h"
+#include "common/os/environment.h"
 #include "plugins/amdgpu/driver.h"
 
 namespace tenure::amdgpu {

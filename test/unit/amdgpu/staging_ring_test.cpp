@@ -7,7 +7,7 @@
 #include <random>
 #include <vector>
 
-#include "common/process/system.h"
+#include "common/ownership/system.h"
 
 namespace tenure::amdgpu {
 namespace {

@@ -1,1 +1,1 @@
-tenure_unit_test(base SOURCES base_test.cpp USES tenure_owners)
+tenure_unit_test(base SOURCES base_test.cpp USES tenure_ownership)

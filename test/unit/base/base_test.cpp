@@ -6,9 +6,9 @@
 
 #include "common/base/exiting.h"
 #include "common/base/text.h"
-#include "common/process/environment.h"
-#include "common/process/owner.h"
-#include "common/process/system.h"
+#include "common/os/environment.h"
+#include "common/ownership/owner.h"
+#include "common/ownership/system.h"
 
 namespace tenure {
 namespace {

@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "common/device/large_transfers.h"
-#include "common/process/ledger.h"
+#include "common/ownership/ledger.h"
 #include "plugins/cuda/backlog.h"
 #include "plugins/cuda/driver.h"
 

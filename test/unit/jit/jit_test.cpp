@@ -10,7 +10,7 @@
 
 #include "common/jit/child_process.h"
 #include "common/jit/llvm_tools.h"
-#include "common/process/environment.h"
+#include "common/os/environment.h"
 
 namespace tenure {
 namespace {

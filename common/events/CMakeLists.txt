@@ -1,0 +1,1 @@
+tenure_layer(tenure_events PROCESS_WIDE events.cpp USES tenure_os)

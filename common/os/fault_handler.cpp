@@ -1,0 +1,75 @@
+#include "common/os/fault_handler.h"
+
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+
+#include "common/os/messages.h"
+
+namespace tenure {
+namespace {
+
+/// The host device's checks have one, and the runtime has one.
+constinit std::array<std::atomic<FaultExplainer>, 2> explainers{};
+constinit struct sigaction earlier_for_segv = {};
+constinit struct sigaction earlier_for_bus = {};
+
+struct sigaction& earlier_action(int number) {
+  return number == SIGSEGV ? earlier_for_segv : earlier_for_bus;
+}
+
+void on_fault(int number, siginfo_t* fault, void* context) {
+  const struct sigaction& earlier = earlier_action(number);
+  const bool has_handler = earlier.sa_handler != SIG_DFL && earlier.sa_handler != SIG_IGN;
+  // Otherwise another process, or raise, sent it.
+  const bool is_real = fault->si_code > 0;
+
+  for (const FaultExplainer explain : explainers) {
+    if (explain == nullptr || !is_real)
+      continue;
+    if (const auto text =
+            explain(*fault, static_cast<ucontext_t*>(context)->uc_mcontext, has_handler)) {
+      // Often a whole team makes the same mistake. The first thread speaks, and ends the process.
+      static constinit std::atomic<bool> is_taken = false;
+      while (is_taken.exchange(true))
+        pause();
+      print_error(*text);
+      std::signal(number, SIG_DFL);
+      return;
+    }
+  }
+
+  if (!has_handler || (earlier.sa_flags & SA_RESETHAND) != 0) {
+    // A real fault comes again by itself.
+    sigaction(number, &earlier, nullptr);
+    if (!is_real)
+      std::raise(number);
+  } else if ((earlier.sa_flags & SA_SIGINFO) != 0) {
+    earlier.sa_sigaction(number, fault, context);
+  } else {
+    earlier.sa_handler(number);
+  }
+}
+
+}  // namespace
+
+void explain_faults_with(FaultExplainer explain) {
+  [[maybe_unused]] static const bool is_installed = [] {
+    for (const int number : {SIGSEGV, SIGBUS}) {
+      // The program's handler gets the signals blocked as it asked for them.
+      sigaction(number, nullptr, &earlier_action(number));
+      struct sigaction action = earlier_action(number);
+      action.sa_sigaction = on_fault;
+      action.sa_flags = (action.sa_flags & (SA_NODEFER | SA_RESTART)) | SA_SIGINFO | SA_ONSTACK;
+      sigaction(number, &action, nullptr);
+    }
+    return true;
+  }();
+  for (std::atomic<FaultExplainer>& slot : explainers)
+    if (FaultExplainer found = nullptr;
+        slot.compare_exchange_strong(found, explain) || found == explain)
+      return;
+}
+
+}  // namespace tenure

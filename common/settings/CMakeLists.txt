@@ -1,0 +1,1 @@
+tenure_layer(tenure_settings PROCESS_WIDE settings.cpp USES tenure_os)
