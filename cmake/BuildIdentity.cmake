@@ -1,4 +1,4 @@
-# Writes kBuildIdentity (common/device/door.h) to OUTPUT, from the sources in FOLDER and COMPILER.
+# Writes kBuildIdentity (common/device/plugin_interface.h) to OUTPUT, from the sources in FOLDER and COMPILER.
 file(GLOB_RECURSE sources ${FOLDER}/*.h ${FOLDER}/*.cpp)
 set(identity "${COMPILER}")
 foreach(source IN LISTS sources)

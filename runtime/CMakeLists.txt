@@ -5,7 +5,7 @@ tenure_layer(tenure_runtime_core
     listeners/checker.cpp listeners/fingerprint.cpp listeners/info.cpp listeners/listeners.cpp
     listeners/transfer_row.cpp listeners/transfers.cpp
     mapping/enter.cpp mapping/exit.cpp mapping/host_blocks.cpp mapping/item.cpp mapping/launch.cpp
-    mapping/news.cpp mapping/pointers.cpp mapping/request.cpp mapping/strided_section.cpp
+    mapping/notifications.cpp mapping/pointers.cpp mapping/request.cpp mapping/strided_section.cpp
     mapping/update.cpp mapping/workspace.cpp
     ompt/ompt.cpp ompt/trace.cpp
     table/data_environment.cpp table/mapping.cpp table/mapping_table.cpp

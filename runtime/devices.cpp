@@ -68,10 +68,10 @@ Devices::List Devices::of(Target target) const {
 
 Result<OpenPlugin> Devices::open(Target target) const {
   if (const List adopted = of(target); !adopted.empty())
-    return OpenPlugin{adopted[0]->door(), adopted[0]->plugin()};
-  openmp::Door& door = *TENURE_TRY(openmp::Door::open(
+    return OpenPlugin{adopted[0]->interface(), adopted[0]->plugin()};
+  openmp::PluginInterface& interface = *TENURE_TRY(openmp::PluginInterface::open(
       fmt::format("{}../libomptarget.rtl.{}.so", own_folder(), known(target).file)));
-  return OpenPlugin{door, door.start()};
+  return OpenPlugin{interface, interface.start()};
 }
 
 Result<Devices::List> Devices::adopt(OpenPlugin plugin, const DeviceInfo& info) {
@@ -83,7 +83,7 @@ Result<Devices::List> Devices::adopt(OpenPlugin plugin, const DeviceInfo& info) 
   const int first = count();
   if (static_cast<size_t>(first) + info.device_count() > kMostDevices)
     return fail("there are more than {} devices", kMostDevices);
-  plugin.door.number_devices_from(first);
+  plugin.interface.number_devices_from(first);
   plugin.plugin.set_allocation_describer(known(target).describe);
   for (int ordinal = 0; ordinal < info.device_count(); ++ordinal)
     devices_[first + ordinal] =

@@ -1,6 +1,6 @@
 add_subdirectory(core)
 add_subdirectory(checks)
-add_subdirectory(face)
+add_subdirectory(driver_support)
 add_subdirectory(lanes)
 add_subdirectory(ptx)
 add_subdirectory(cuda)

@@ -57,7 +57,7 @@ Status start_file(EnvironmentChanges& changes, const char* variable,
 
 /// Chooses the devices from the images, where the user has not.
 Status choose_devices(Options& options, EnvironmentChanges& changes, const fs::path& program) {
-  const Result<Mapping> file = map_file(program.c_str());
+  const Result<Pages> file = map_file(program.c_str());
   bool has_host_image = false;
   bool lacks_ptx = false;
   bool has_gpu = false;

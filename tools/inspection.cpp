@@ -63,7 +63,7 @@ ImageSummary summarise(const Image& image) {
 }  // namespace
 
 Result<Inspection> inspect_file(const std::string& path) {
-  const Mapping file = TENURE_TRY(map_file(path.c_str()));
+  const Pages file = TENURE_TRY(map_file(path.c_str()));
   if (!Image::identify(file.get()) && !ElfFile::has_magic(file.get()))
     return fail("{} is not a program, a library or a device image", path);
   Result<Image> whole = Image::parse(file.get());

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/device/door.h"
+#include "common/device/plugin_interface.h"
 #include "tools/installation.h"
 
 namespace tenure::tool {

@@ -21,9 +21,9 @@ struct Link {
 };
 
 std::optional<Link> link_of(const fs::path& program) {
-  const Result<Mapping> file = map_file(program.c_str());
+  const Result<Pages> file = map_file(program.c_str());
   const Result<ElfFile> elf = file.and_then(
-      [](const Mapping& bytes) { return ElfFile::parse(bytes.get(), ElfFile::Symbols::kSkip); });
+      [](const Pages& bytes) { return ElfFile::parse(bytes.get(), ElfFile::Symbols::kSkip); });
   if (!elf)
     return std::nullopt;
   for (const std::string_view library : elf->needed_libraries())

@@ -163,12 +163,13 @@ class Log {
       std::error_code ignored;
       if (!name || (when == When::kRunning && std::filesystem::is_other(name->path(), ignored)))
         continue;
-      std::vector<Finding> news;
+      std::vector<Finding> unwritten;
       written.resize(findings_.size());
       for (size_t i = 0; i < findings_.size(); ++i)
         if (findings_[i].count != written[i])
-          news.emplace_back(findings_[i]).count -= std::exchange(written[i], findings_[i].count);
-      report_failure(add_findings(name->path(), format, news));
+          unwritten.emplace_back(findings_[i]).count -=
+              std::exchange(written[i], findings_[i].count);
+      report_failure(add_findings(name->path(), format, unwritten));
     }
   }
 

@@ -22,7 +22,7 @@ struct Error {
     kOther,
     kOutOfMemory,  ///< Emptying a cache may help.
     kDriverGone,   ///< The driver has shut down, and took its handles with it.
-    kFailedStart,  ///< A driver is there and has devices, but failed. Unlike a missing one, news.
+    kFailedStart,  ///< A driver is there and has devices, but failed. That is worth a message.
     kMistake,      ///< The program's, found by a memory check. The message is whole as it is.
   };
 

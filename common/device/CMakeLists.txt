@@ -6,7 +6,7 @@ add_custom_command(OUTPUT build_identity.cpp
   DEPENDS ${shared_code} VERBATIM)
 
 tenure_layer(tenure_device
-  SOURCES build_identity.cpp description.cpp device.cpp device_info.cpp door.cpp event_pool.cpp
+  SOURCES build_identity.cpp description.cpp device.cpp device_info.cpp plugin_interface.cpp event_pool.cpp
     function_arrays.cpp large_transfers.cpp memory_pool.cpp module.cpp pending_work.cpp
     pinned_ranges.cpp plugin.cpp program_memory.cpp stream.cpp stream_pool.cpp this_plugin.cpp
     timed_stream.cpp

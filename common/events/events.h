@@ -1,6 +1,6 @@
 // The one stream of what happens: constructs, their mappings and operations, and the times that
 // devices take. The profile, LIBOMPTARGET_INFO, OMPT, the table of transfers and a driver's checker
-// listen to it. Whoever has news tests is_heard() first, which is all that it costs unheard.
+// listen to it. Whoever has an event tests is_heard() first, which is all that it costs unheard.
 
 #pragma once
 

@@ -88,7 +88,7 @@ Result<std::optional<int>> run_and_reap(std::vector<std::string>& command, const
 }
 
 Result<std::string> contents_of(const Descriptor& file) {
-  const Mapping mapping = TENURE_TRY(map_file(fmt::format("/proc/self/fd/{}", file.get()).c_str()));
+  const Pages mapping = TENURE_TRY(map_file(fmt::format("/proc/self/fd/{}", file.get()).c_str()));
   return std::string(as_text(mapping.get()));
 }
 

@@ -20,7 +20,7 @@ namespace tenure::openmp {
 /// An OpenMP image on one device, constructed and ready to launch. Its module owns it, and it runs
 /// the image's destructors when it ends: once, whether by unloading or by teardown. Thread-safe.
 ///
-/// What is virtual runs the plugin's copy of the code, whoever calls: see Door.
+/// What is virtual runs the plugin's copy of the code, whoever calls: see PluginInterface.
 class Program : public backend::Object {
  public:
   /// Nothing of it is read once it is loaded.

@@ -21,7 +21,7 @@ bool is_new(std::string_view text) {
   const size_t hash = std::hash<std::string_view>()(text) | 1;
   if (std::find(seen.begin(), seen.end(), hash) != seen.end())
     return false;
-  // Of two threads with the same news, the one with the earlier slot prints it.
+  // Of two threads with the same text, the one with the earlier slot prints it.
   const size_t slot = count++ % seen.size();
   seen[slot] = hash;
   return std::find(seen.begin(), seen.end(), hash) == seen.begin() + slot;

@@ -25,7 +25,8 @@ TENURE_PROCESS_WIDE void print_error(std::string_view text);
 /// programs test what a copy returns.
 TENURE_PROCESS_WIDE void fail_the_run(std::string_view text);
 
-/// For a failure that no caller can take, as in a destructor. A driver that is gone is no news.
+/// For a failure that no caller can take, as in a destructor. A driver that is gone is not
+/// reported.
 inline void report_failure(const Status& status) {
   if (!status && status.error().kind != Error::Kind::kDriverGone)
     print_error(status.error().message);

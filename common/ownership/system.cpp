@@ -13,11 +13,11 @@
 namespace tenure {
 namespace {
 
-Result<Mapping> map(size_t bytes, int protection, int flags, int fd) {
+Result<Pages> map(size_t bytes, int protection, int flags, int fd) {
   void* start = mmap(nullptr, bytes, protection, flags, fd, 0);
   if (start == MAP_FAILED)
     return fail_with_errno("mmap");
-  return Mapping({static_cast<std::byte*>(start), bytes});
+  return Pages({static_cast<std::byte*>(start), bytes});
 }
 
 }  // namespace
@@ -60,15 +60,15 @@ Status Unmap::operator()(std::span<std::byte> pages) const {
   return {};
 }
 
-Result<Mapping> map_pages(size_t bytes) {
+Result<Pages> map_pages(size_t bytes) {
   return map(bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
 }
 
-Result<Mapping> reserve_pages(size_t bytes) {
+Result<Pages> reserve_pages(size_t bytes) {
   return map(bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
 }
 
-Result<Mapping> map_file(const char* path) {
+Result<Pages> map_file(const char* path) {
   const int fd = above_standard_streams(open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   if (fd < 0)
     return fail("cannot open {}: {}", path, std::strerror(errno));
@@ -79,7 +79,7 @@ Result<Mapping> map_file(const char* path) {
   if (!S_ISREG(status.st_mode))
     return fail("{} is not a regular file", path);
   if (status.st_size == 0)
-    return Mapping();
+    return Pages();
   return map(status.st_size, PROT_READ, MAP_PRIVATE, fd);
 }
 

@@ -33,13 +33,13 @@ struct Unmap {
   static constexpr Resource kKind = Resource::kMapping;
   Status operator()(std::span<std::byte> pages) const;
 };
-using Mapping = Owner<Unmap>;
+using Pages = Owner<Unmap>;
 
 /// Zeroed, private, writable pages.
-Result<Mapping> map_pages(size_t bytes);
+Result<Pages> map_pages(size_t bytes);
 /// Addresses that nothing else will take, and that fault until mprotect opens them.
-Result<Mapping> reserve_pages(size_t bytes);
+Result<Pages> reserve_pages(size_t bytes);
 /// The whole of a regular file, read-only.
-Result<Mapping> map_file(const char* path);
+Result<Pages> map_file(const char* path);
 
 }  // namespace tenure

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "common/device/door.h"
+#include "common/device/plugin_interface.h"
 #include "common/os/loaded_object.h"
 #include "common/rtl/call.h"
 #include "common/rtl/caller.h"

@@ -128,7 +128,7 @@ Result<int> load_and_run(DeviceInfo& info, Bytes bytes, const Invocation& invoca
 
 Result<int> run_program(const std::string& plugin_folder, const Invocation& invocation) {
   const std::string& path = invocation.arguments.front();
-  const Mapping file = TENURE_TRY(map_file(path.c_str()));
+  const Pages file = TENURE_TRY(map_file(path.c_str()));
   int status = 0;
   const Status ran = [&]() -> Status {
     const Target target = TENURE_TRY(Image::identify(file.get()));

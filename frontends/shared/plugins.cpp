@@ -1,6 +1,6 @@
 #include "frontends/shared/plugins.h"
 
-#include "common/device/door.h"
+#include "common/device/plugin_interface.h"
 
 namespace tenure::frontend {
 

@@ -27,7 +27,7 @@ void repeat(std::span<std::byte> to, Bytes pattern) {
 template <class Produce>
 Status Stream::upload_staged(DeviceRange to, Produce produce) {
   for (size_t offset = 0; offset < to.size; offset += StagingRing::kBlockBytes) {
-    Timeline::Draft draft = TENURE_TRY(timeline_.begin(block_at(offset, to.size)));
+    OperationChain::Draft draft = TENURE_TRY(chain_.begin(block_at(offset, to.size)));
     const std::span block = draft->staging;
     produce(block, offset);
     TENURE_TRY(submit_copy(std::move(draft), on_device(to.start + offset), on_host(block.data()),
@@ -40,11 +40,11 @@ Status Stream::upload(DeviceAddress to, Bytes from) {
   if (from.empty())
     return {};
   // Staging reads now what, in the stream's order, should be read later.
-  if (timeline_.will_write(from))
+  if (chain_.will_write(from))
     TENURE_TRY(synchronize());
 
   if (auto pinned = TENURE_TRY(runtime_.pinned_memory.find(from, agent_.handle))) {
-    Timeline::Draft draft = TENURE_TRY(timeline_.begin(0));
+    OperationChain::Draft draft = TENURE_TRY(chain_.begin(0));
     const End source = on_host(pinned->address.pointer());
     draft->pinned = std::move(*pinned);
     TENURE_TRY(submit_copy(std::move(draft), on_device(to), source, from.size()));
@@ -62,9 +62,9 @@ Status Stream::download(std::span<std::byte> to, DeviceAddress from) {
     return {};
   if (auto pinned = TENURE_TRY(runtime_.pinned_memory.find(to, agent_.handle))) {
     // An earlier, staged download would land on top of this one.
-    if (timeline_.has_staged_download() && timeline_.will_write(to))
+    if (chain_.has_staged_download() && chain_.will_write(to))
       TENURE_TRY(synchronize());
-    Timeline::Draft draft = TENURE_TRY(timeline_.begin(0));
+    OperationChain::Draft draft = TENURE_TRY(chain_.begin(0));
     const End destination = on_host(pinned->address.pointer());
     draft->pinned = std::move(*pinned);
     draft->download = to;
@@ -72,7 +72,7 @@ Status Stream::download(std::span<std::byte> to, DeviceAddress from) {
   } else if (to.size() < LargeTransfers::kLeastBytes ||
              !TENURE_TRY(large_transfers_.download(*this, to, from))) {
     for (size_t offset = 0; offset < to.size(); offset += StagingRing::kBlockBytes) {
-      Timeline::Draft draft = TENURE_TRY(timeline_.begin(block_at(offset, to.size())));
+      OperationChain::Draft draft = TENURE_TRY(chain_.begin(block_at(offset, to.size())));
       const std::span block = draft->staging;
       draft->download = to.subspan(offset, block.size());
       TENURE_TRY(submit_copy(std::move(draft), on_host(block.data()), on_device(from + offset),
@@ -97,7 +97,7 @@ Status Stream::copy(backend::Context& destination, DeviceAddress to, DeviceAddre
     TENURE_TRY(synchronize());
     return TENURE_HSA(runtime_.hsa, hsa_memory_copy, to.pointer(), from.pointer(), bytes);
   }
-  Timeline::Draft draft = TENURE_TRY(timeline_.begin(0));
+  OperationChain::Draft draft = TENURE_TRY(chain_.begin(0));
   return submit_copy(std::move(draft), target, on_device(from), bytes);
 }
 
@@ -139,8 +139,8 @@ Status Stream::launch(const backend::Launch& launch) {
   const auto& [any_kernel, shape, arguments] = launch;
   const auto& kernel = static_cast<const Kernel&>(any_kernel);
   TENURE_TRY(Kernel::check_grid(shape));
-  Timeline::Draft draft = TENURE_TRY(timeline_.begin(kernel.argument_bytes()));
-  Queue& queue = *TENURE_TRY(timeline_.queue());
+  OperationChain::Draft draft = TENURE_TRY(chain_.begin(kernel.argument_bytes()));
+  Queue& queue = *TENURE_TRY(chain_.queue());
   kernel.write_arguments(draft->staging, arguments, shape, queue.handle());
 
   // After a packet of the same queue the barrier bit is enough. After a copy it takes a packet.
@@ -156,10 +156,10 @@ Status Stream::launch(const backend::Launch& launch) {
 
 Status Stream::record(backend::Event& event) {
   // An event is only a signal, which cannot tell whether the host has emptied the staging.
-  if (timeline_.has_staged_download())
+  if (chain_.has_staged_download())
     TENURE_TRY(synchronize());
-  TENURE_TRY(timeline_.feed_unattended());
-  static_cast<Event&>(event).set({timeline_.last_signal(), this});
+  TENURE_TRY(chain_.feed_unattended());
+  static_cast<Event&>(event).set({chain_.last_signal(), this});
   return {};
 }
 
@@ -168,30 +168,30 @@ Status Stream::wait(backend::Event& event) {
   if (!signal || stream == this || runtime_.signals.has_finished(signal))
     return {};
 
-  Timeline::Draft draft = TENURE_TRY(timeline_.begin(0));
-  Queue& queue = *TENURE_TRY(timeline_.queue());
+  OperationChain::Draft draft = TENURE_TRY(chain_.begin(0));
+  Queue& queue = *TENURE_TRY(chain_.queue());
   const Packet packet =
       join_packet(signal.handle(), draft->previous.handle(), draft->done.handle());
   draft->awaited = std::move(signal);
   return submit_packets(std::move(draft), queue, {&packet, 1});
 }
 
-Status Stream::submit_copy(Timeline::Draft draft, End to, End from, size_t bytes) {
-  TENURE_TRY(timeline_.submit_copy(*draft, {to, from, bytes}));
+Status Stream::submit_copy(OperationChain::Draft draft, End to, End from, size_t bytes) {
+  TENURE_TRY(chain_.submit_copy(*draft, {to, from, bytes}));
   if (stopwatch_ != nullptr) [[unlikely]]
     stopwatch_->include(draft->done, Stopwatch::Work::kCopy);
-  timeline_.commit(std::move(draft));
+  chain_.commit(std::move(draft));
   return {};
 }
 
-Status Stream::submit_packets(Timeline::Draft draft, Queue& queue,
+Status Stream::submit_packets(OperationChain::Draft draft, Queue& queue,
                               std::span<const Packet> packets) {
-  TENURE_TRY(timeline_.feed_unattended());
+  TENURE_TRY(chain_.feed_unattended());
   draft->done.set_queue(queue.handle());
   TENURE_TRY(queue.submit(packets));
   if (stopwatch_ != nullptr) [[unlikely]]
     stopwatch_->include(draft->done, Stopwatch::Work::kDispatch);
-  timeline_.commit(std::move(draft));
+  chain_.commit(std::move(draft));
   return {};
 }
 

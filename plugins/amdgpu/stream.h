@@ -2,9 +2,9 @@
 
 #include "common/device/backend.h"
 #include "common/device/large_transfers.h"
+#include "plugins/amdgpu/operation_chain.h"
 #include "plugins/amdgpu/runtime.h"
 #include "plugins/amdgpu/stopwatch.h"
-#include "plugins/amdgpu/timeline.h"
 
 namespace tenure::amdgpu {
 
@@ -17,7 +17,7 @@ class Stream final : public backend::Stream {
       : runtime_(runtime),
         agent_(agent),
         large_transfers_(large_transfers),
-        timeline_(runtime, agent.handle, queues, staging) {}
+        chain_(runtime, agent.handle, queues, staging) {}
 
   Status upload(DeviceAddress to, Bytes from) override;
   Status download(std::span<std::byte> to, DeviceAddress from) override;
@@ -33,8 +33,8 @@ class Stream final : public backend::Stream {
     return std::make_unique<Stopwatch>(runtime_, agent_, stopwatch_);
   }
 
-  Status synchronize() override { return timeline_.synchronize(); }
-  Result<bool> is_done() override { return timeline_.is_done(); }
+  Status synchronize() override { return chain_.synchronize(); }
+  Result<bool> is_done() override { return chain_.is_done(); }
 
  private:
   using End = Copy::End;
@@ -47,13 +47,13 @@ class Stream final : public backend::Stream {
   Status fill_staged(DeviceRange range, Bytes pattern);
   Status end_transfer(size_t bytes);
   Result<bool> share_with_peer(End to, End from);
-  Status submit_copy(Timeline::Draft draft, End to, End from, size_t bytes);
-  Status submit_packets(Timeline::Draft draft, Queue& queue, std::span<const Packet> packets);
+  Status submit_copy(OperationChain::Draft draft, End to, End from, size_t bytes);
+  Status submit_packets(OperationChain::Draft draft, Queue& queue, std::span<const Packet> packets);
 
   Runtime& runtime_;
   const Agent& agent_;
   LargeTransfers& large_transfers_;
-  Timeline timeline_;
+  OperationChain chain_;
   /// Set while an operation that is being queued is timed.
   Stopwatch* stopwatch_ = nullptr;
 };

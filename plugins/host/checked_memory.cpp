@@ -54,26 +54,26 @@ Table::Table() {
 class CheckedBlock final : public backend::Memory {
  public:
   /// `pages` lie in `mapping`, and `data` lies in `pages`.
-  CheckedBlock(Mapping mapping, std::span<std::byte> pages, std::span<std::byte> data, int ordinal)
-      : mapping_(std::move(mapping)), pages_(pages), data_(data), ordinal_(ordinal) {
+  CheckedBlock(Pages mapping, std::span<std::byte> pages, std::span<std::byte> data, int ordinal)
+      : reservation_(std::move(mapping)), pages_(pages), data_(data), ordinal_(ordinal) {
     lay_pattern();
     const std::lock_guard guard(table().mutex);
-    table().blocks.emplace(DeviceAddress(mapping_.get().data()), this);
+    table().blocks.emplace(DeviceAddress(reservation_.get().data()), this);
     table().guarded_count += is_guarded() ? 1 : 0;
   }
 
   ~CheckedBlock() override {
     const std::lock_guard guard(table().mutex);
     report_stray_write();
-    table().blocks.erase(DeviceAddress(mapping_.get().data()));
+    table().blocks.erase(DeviceAddress(reservation_.get().data()));
     table().guarded_count -= is_guarded() ? 1 : 0;
   }
 
   DeviceAddress address() const override { return DeviceAddress(data_.data()); }
 
   bool covers(DeviceAddress address) const {
-    return DeviceRange{DeviceAddress(mapping_.get().data()), mapping_.get().size()}.contains(
-        address);
+    return DeviceRange{DeviceAddress(reservation_.get().data()), reservation_.get().size()}
+        .contains(address);
   }
 
   Extent extent() const {
@@ -104,7 +104,7 @@ class CheckedBlock final : public backend::Memory {
   }
 
  private:
-  bool is_guarded() const { return pages_.size() != mapping_.get().size(); }
+  bool is_guarded() const { return pages_.size() != reservation_.get().size(); }
 
   std::array<std::span<std::byte>, 2> margins() const {
     const std::span before(pages_.begin(), data_.begin());
@@ -124,7 +124,7 @@ class CheckedBlock final : public backend::Memory {
           findings::record(*mistake, "some earlier work, noticed as the memory was freed"));
   }
 
-  const Mapping mapping_;
+  const Pages reservation_;
   const std::span<std::byte> pages_;
   const std::span<std::byte> data_;
   const int ordinal_;
@@ -146,7 +146,7 @@ Result<std::unique_ptr<backend::Memory>> allocate_unguarded(size_t bytes, int or
   print_warning(fmt::format(
       "--check guards {} allocations at a time: reads outside further ones go unnoticed",
       kMostGuarded));
-  Mapping mapping = TENURE_TRY(map_pages(whole_pages(bytes + 2 * kMarginBytes)));
+  Pages mapping = TENURE_TRY(map_pages(whole_pages(bytes + 2 * kMarginBytes)));
   const std::span pages = mapping.get();
   return std::make_unique<CheckedBlock>(std::move(mapping), pages,
                                         pages.subspan(kMarginBytes, bytes), ordinal);
@@ -177,7 +177,7 @@ Result<std::unique_ptr<backend::Memory>> allocate_checked(size_t bytes, int ordi
     return allocate_unguarded(bytes, ordinal);
 
   const size_t page_bytes = whole_pages(bytes);
-  Mapping mapping = TENURE_TRY(reserve_pages(page_bytes + 2 * kGuardBytes));
+  Pages mapping = TENURE_TRY(reserve_pages(page_bytes + 2 * kGuardBytes));
   const std::span pages = mapping.get().subspan(kGuardBytes, page_bytes);
   if (mprotect(pages.data(), pages.size(), PROT_READ | PROT_WRITE) != 0)
     return fail_with_errno("mprotect");
@@ -193,7 +193,7 @@ Result<std::unique_ptr<backend::Memory>> allocate_checked(size_t bytes, int ordi
 }
 
 void mark_checked_usable(uint64_t base, uint64_t bytes) {
-  // These blocks are exact and never reused, so only a free is news.
+  // These blocks are exact and never reused, so only a free matters.
   if (bytes != 0)
     return;
   const std::lock_guard guard(table().mutex);

@@ -41,11 +41,11 @@ Result<std::unique_ptr<backend::Memory>> allocate_huge(size_t bytes) {
   static constinit std::atomic<size_t> count = 0;
   const size_t stagger = count++ % 16 * (4096 + 4 * kCacheLine);
 
-  Mapping pages = TENURE_TRY(map_pages(align_up(stagger + bytes, kHugePage) + kHugePage));
+  Pages pages = TENURE_TRY(map_pages(align_up(stagger + bytes, kHugePage) + kHugePage));
   const DeviceAddress start(align_up(DeviceAddress(pages.get().data()).value(), kHugePage));
   // Only advice: without huge pages the block is merely slower to touch.
   madvise(pages.get().data(), pages.get().size(), MADV_HUGEPAGE);
-  return std::make_unique<Block<Mapping>>(std::move(pages), start + stagger);
+  return std::make_unique<Block<Pages>>(std::move(pages), start + stagger);
 }
 
 }  // namespace

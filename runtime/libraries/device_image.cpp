@@ -114,7 +114,7 @@ Result<openmp::Program*> DeviceImage::load(Device& device) {
 
   const bool is_unified = requirements.unified_shared_memory();
   const Plugin::Visit info(environment_.plugin());
-  openmp::Program& program = *TENURE_TRY(environment_.door().load(
+  openmp::Program& program = *TENURE_TRY(environment_.interface().load(
       *info, device.ordinal(),
       {image_.bytes, image_.entries, openmp::LlvmVersion{contents_.compiler_version}, is_unified}));
   const Status shared = is_unified ? share_host_variables(program) : Status();

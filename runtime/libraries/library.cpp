@@ -43,7 +43,7 @@ Status Library::place(const Contents::Image& image, Target target) {
 
   std::vector<std::string> reasons;
   for (int ordinal = 0; ordinal < info->device_count(); ++ordinal) {
-    const Status fits = opened.door.check_image(*info, ordinal, image.bytes);
+    const Status fits = opened.interface.check_image(*info, ordinal, image.bytes);
     if (fits) {
       DataEnvironment& environment = *TENURE_TRY(devices.adopt(opened, *info))[ordinal];
       images_.try_emplace(environment.number(), environment, contents_, image, file_);

@@ -12,7 +12,7 @@ using Kind = events::Construct::Kind;
 struct Waste {
   explicit Waste(const TransferRow& row)
       : resent(row.devices_copy == TransferRow::Verdict::kKept ? row.resent : 0),
-        // A map that sometimes brings news has to stay as it is.
+        // A map that sometimes brings new data has to stay as it is.
         unchanged(row.kind == Kind::kUpdate || row.fetched_unchanged == row.from_device
                       ? row.fetched_unchanged
                       : 0),

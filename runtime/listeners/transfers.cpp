@@ -50,7 +50,7 @@ struct LastCopy {
   TransferRow* row = nullptr;
   /// Null once its mapping has ended.
   DeviceAddress on_device;
-  /// It brought news from the device.
+  /// It brought new data from the device.
   bool was_fetch = false;
   /// The device's copy is known to have been the same since.
   bool is_confirmed = false;

@@ -144,7 +144,7 @@ class Construct {
           item.range = cut_to_host_block(item.range, item.name);
   }
 
-  // news.cpp
+  // notifications.cpp
   [[gnu::cold]] std::unique_ptr<Observation> observe() const;
   [[gnu::cold]] events::MappingChange describe_change(Change change, const Item& item) const;
   [[gnu::cold]] void tell(Change change, const Item& item) const;

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "common/events/events.h"
-#include "common/openmp/door.h"
+#include "common/openmp/plugin_interface.h"
 #include "runtime/libraries/requirements.h"
 #include "runtime/table/mapping_table.h"
 
@@ -16,7 +16,7 @@ class DeviceWork;
 
 /// A started plugin. Plugins are never unmapped, so this is a plain value.
 struct OpenPlugin {
-  openmp::Door& door;
+  openmp::PluginInterface& interface;
   Plugin& plugin;
 };
 
@@ -26,7 +26,7 @@ class DataEnvironment {
  public:
   DataEnvironment(OpenPlugin plugin, const DeviceProperties& properties, int ordinal, int number);
 
-  openmp::Door& door() const { return plugin_.door; }
+  openmp::PluginInterface& interface() const { return plugin_.interface; }
   Plugin& plugin() const { return plugin_.plugin; }
   /// A copy, so it needs no visit.
   const DeviceProperties& properties() const { return properties_; }

@@ -103,13 +103,13 @@ std::atomic<int>& Checker::times_held(const Clause& update) {
 void Checker::await_rival(const Clause& update) {
   if (!may_hold(times_held(update)))
     return;
-  for (auto waited = 0ms; waited < 4 * kHold && !timeline_.is_running(); waited += 1ms)
+  for (auto waited = 0ms; waited < 4 * kHold && !history_.is_running(); waited += 1ms)
     std::this_thread::sleep_for(1ms);
 }
 
 std::unique_ptr<KernelObserver> Checker::begin_kernel(KernelLaunch launch, const Past& after) {
   findings::count_kernel();
-  LaunchPtr record = timeline_.begin_launch(launch, after, [this] { forget_stamps(); });
+  LaunchPtr record = history_.begin_launch(launch, after, [this] { forget_stamps(); });
   const std::lock_guard lock(mutex_);
   return std::make_unique<KernelChecks>(*this, std::move(record), std::exchange(strays_, {}));
 }
@@ -123,7 +123,7 @@ Checker::CopyEnd Checker::find_end(Address address, uint64_t bytes) {
 }
 
 Past Checker::transfer(const Transfer& transfer, const Past& after) {
-  const uint64_t work = timeline_.number_work();
+  const uint64_t work = history_.number_work();
   const CopyEnd from = find_end(transfer.from, transfer.bytes);
   const CopyEnd to = find_end(transfer.to, transfer.bytes);
   std::shared_ptr<const Clause> update;
@@ -163,10 +163,10 @@ void Checker::note_copy(const CopyEnd& end, const RecentCopy& copy, const Past& 
     if (shadow.recent_copies.size() > kMostRecentCopies)
       shadow.recent_copies.pop_front();
   }
-  const Time settled = timeline_.settled_by(after);
+  const Time settled = history_.settled_by(after);
   if (shadow.last_written >= settled ||
       (copy.access == Access::kWrite && shadow.last_read >= settled))
-    check_copy_for_races(shadow, copy, mappings_, timeline_, settled,
+    check_copy_for_races(shadow, copy, mappings_, history_, settled,
                          [&](const Launch& launch) { return !after.contains(launch.work); });
   // What kernels wrote has now been fetched or replaced.
   if (shadow.last_written != 0)
@@ -181,18 +181,18 @@ void Checker::mistake(const Mistake& mistake, std::string_view call) {
 }
 
 void Checker::data_event(const tenure_data_event& event) {
-  const auto add = [&](Mapping::Origin origin) {
-    mappings_.add(std::make_shared<Mapping>(event, origin));
+  const auto add = [&](MappedData::Origin origin) {
+    mappings_.add(std::make_shared<MappedData>(event, origin));
   };
   switch (event.action) {
-    case TENURE_DATA_MAPPED: return add(Mapping::Origin::kMap);
-    case TENURE_DATA_DECLARED: return add(Mapping::Origin::kDeclaration);
-    case TENURE_DATA_ALLOCATED: return add(Mapping::Origin::kAllocation);
+    case TENURE_DATA_MAPPED: return add(MappedData::Origin::kMap);
+    case TENURE_DATA_DECLARED: return add(MappedData::Origin::kDeclaration);
+    case TENURE_DATA_ALLOCATED: return add(MappedData::Origin::kAllocation);
     case TENURE_DATA_FREED: mappings_.end(event); return;
     case TENURE_DATA_UNMAPPED:
       if (const MappingPtr mapping = mappings_.end(event))
         if (const CopyEnd end = find_end(mapping->device, mapping->bytes); end.shadow != nullptr)
-          check_for_lost_results(mapping, Clause(event), *end.shadow, timeline_);
+          check_for_lost_results(mapping, Clause(event), *end.shadow, history_);
       return;
     case TENURE_DATA_UPDATED:
       if (event.device == 0)
@@ -216,7 +216,7 @@ void Checker::data_event(const tenure_data_event& event) {
 
 void Checker::report_leaks() const {
   for (const MappingPtr& mapping : mappings_.snapshot())
-    if (mapping->origin != Mapping::Origin::kDeclaration)
+    if (mapping->origin != MappedData::Origin::kDeclaration)
       report_leak(*mapping);
 }
 

@@ -6,7 +6,7 @@
 #include "sim/checks/faults.h"
 #include "sim/checks/mappings.h"
 #include "sim/checks/shadow.h"
-#include "sim/checks/timeline.h"
+#include "sim/checks/work_history.h"
 #include "sim/core/memory.h"
 #include "sim/core/observer.h"
 
@@ -36,7 +36,7 @@ class Checker final : public Observer {
 
   const Memory& memory() const { return memory_; }
   const Mappings& mappings() const { return mappings_; }
-  Timeline& timeline() { return timeline_; }
+  WorkHistory& history() { return history_; }
 
  private:
   struct CopyEnd {
@@ -54,7 +54,7 @@ class Checker final : public Observer {
 
   Memory& memory_;
   Mappings mappings_;
-  Timeline timeline_;
+  WorkHistory history_;
   std::atomic<int> holds_left_ = 40;
 
   std::mutex mutex_;

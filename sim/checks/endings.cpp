@@ -9,7 +9,7 @@
 namespace tenure::sim::checks {
 
 void check_for_lost_results(const MappingPtr& mapping, const Clause& exit, Shadow& shadow,
-                            const Timeline& timeline) {
+                            const WorkHistory& history) {
   if (shadow.last_written == 0)
     return;
   // A transfer clears all stamps, and a write clears the reads before it.
@@ -47,7 +47,7 @@ void check_for_lost_results(const MappingPtr& mapping, const Clause& exit, Shado
                               subject.element),
       .advice = fmt::format("use {} if the host needs it",
                             entry.spelled(entry.copies_to && !ends_apart ? "tofrom" : "from"))};
-  if (const std::optional<Author> author = timeline.author_of(first)) {
+  if (const std::optional<Author> author = history.author_of(first)) {
     const Whereabouts& writer = author->locate(first);
     finding.context = author->launch->sites->title();
     finding.location = writer.place.is_known() ? writer.place : exit.place;
@@ -65,11 +65,11 @@ void check_for_lost_results(const MappingPtr& mapping, const Clause& exit, Shado
   findings::report(std::move(finding));
 }
 
-void report_leak(const Mapping& mapping) {
+void report_leak(const MappedData& mapping) {
   Finding finding{
       .kind = FindingKind::kLeak, .severity = Severity::kWarning, .location = mapping.clause.place};
   mapping.explain_in(finding);
-  if (mapping.origin == Mapping::Origin::kAllocation) {
+  if (mapping.origin == MappedData::Origin::kAllocation) {
     finding.headline =
         fmt::format("{} from omp_target_alloc are never freed", format_size(mapping.bytes));
     finding.advice = "call omp_target_free after the last use";

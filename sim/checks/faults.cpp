@@ -13,7 +13,7 @@ namespace {
 /// How far from a pointer an access through it is taken to lie.
 constexpr uint64_t kReach = uint64_t{1} << 26;
 
-uint32_t element_bytes_of(const Mapping& mapping, const Memory& memory) {
+uint32_t element_bytes_of(const MappedData& mapping, const Memory& memory) {
   const AllocationPtr allocation = memory.find(mapping.device);
   return allocation && allocation->shadow
              ? static_cast<const Shadow*>(allocation->shadow.get())->element_bytes()
@@ -21,9 +21,9 @@ uint32_t element_bytes_of(const Mapping& mapping, const Memory& memory) {
 }
 
 void name_ended_mapping(Finding& finding, const Mappings::Ended& ended) {
-  const Mapping& mapping = *ended.mapping;
+  const MappedData& mapping = *ended.mapping;
   mapping.explain_in(finding);
-  if (mapping.origin == Mapping::Origin::kAllocation)
+  if (mapping.origin == MappedData::Origin::kAllocation)
     return;
   finding.kind = FindingKind::kUseAfterUnmap;
   finding.headline =

@@ -116,7 +116,7 @@ void KernelChecks::check_recent_copies(Shadow& shadow) {
                        [&](const RecentCopy& copy) { return !launch_->after.contains(copy.work); });
   lock.unlock();
   for (const RecentCopy& copy : unordered)
-    check_copy_for_races(shadow, copy, checker_.mappings(), timeline(), launch_->begin,
+    check_copy_for_races(shadow, copy, checker_.mappings(), history(), launch_->begin,
                          [&](const Launch& launch) { return &launch == launch_.get(); });
 }
 
@@ -132,7 +132,7 @@ Past KernelChecks::finish() {
   if (was_stopped_)
     checker_.assume_all_set();
   checker_.let_others_overtake(launch_->sites->held_launches);
-  timeline().end_launch();
+  history().end_launch();
   Past past = launch_->after;
   past.add(launch_->work);
   return past;

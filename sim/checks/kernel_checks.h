@@ -31,7 +31,7 @@ class KernelChecks final : public KernelObserver {
   void collect(std::vector<Race> races, std::vector<UnsetUse> unset_uses,
                std::vector<Finding> findings);
 
-  Timeline& timeline() { return checker_.timeline(); }
+  WorkHistory& history() { return checker_.history(); }
   const LaunchPtr& launch() const { return launch_; }
   Publications& publications() { return publications_; }
 

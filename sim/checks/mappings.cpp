@@ -41,7 +41,7 @@ std::string Clause::describe(std::string_view verb) const {
                      verb, is_implicit ? "implicitly, as " : "", spelled(map_type));
 }
 
-Mapping::Mapping(const tenure_data_event& event, Origin origin)
+MappedData::MappedData(const tenure_data_event& event, Origin origin)
     : origin(origin),
       clause(event),
       device(event.device),
@@ -51,9 +51,9 @@ Mapping::Mapping(const tenure_data_event& event, Origin origin)
       // A region's own maps are as fresh as they can be.
       mirrors_host(host != 0 && clause.construct != "target") {}
 
-std::string Mapping::variable() const { return variable_of(clause.item); }
+std::string MappedData::variable() const { return variable_of(clause.item); }
 
-std::string Mapping::name_at(Address address, uint32_t element_bytes) const {
+std::string MappedData::name_at(Address address, uint32_t element_bytes) const {
   std::string name = variable();
   const bool is_section = name != clause.item;
   // The base of a member's section is that of its structure.
@@ -72,7 +72,7 @@ std::string Mapping::name_at(Address address, uint32_t element_bytes) const {
   return fmt::format("{}[{}]", name, offset / element_bytes);
 }
 
-void Mapping::explain_in(Finding& finding) const {
+void MappedData::explain_in(Finding& finding) const {
   finding.variable = variable();
   finding.mapped_at = clause.place;
   if (origin == Origin::kMap)
@@ -125,7 +125,7 @@ MappingPtr Mappings::nearest(Address address) const {
 std::optional<Mappings::Ended> Mappings::ended_at(Address address) const {
   const std::lock_guard lock(mutex_);
   for (const Ended& ended : ended_) {
-    const Mapping& mapping = *ended.mapping;
+    const MappedData& mapping = *ended.mapping;
     if (address - mapping.device < mapping.bytes ||
         (mapping.host != 0 && address - mapping.host < mapping.bytes))
       return ended;

@@ -34,10 +34,10 @@ struct Clause {
   bool is_implicit;
 };
 
-struct Mapping {
+struct MappedData {
   enum class Origin { kMap, kDeclaration, kAllocation };
 
-  Mapping(const tenure_data_event& event, Origin origin);
+  MappedData(const tenure_data_event& event, Origin origin);
 
   /// "b" for b[0:n].
   std::string variable() const;
@@ -61,7 +61,7 @@ struct Mapping {
   /// The latest `target update`, until its copy is made.
   mutable std::atomic<std::shared_ptr<const Clause>> update;
 };
-using MappingPtr = std::shared_ptr<const Mapping>;
+using MappingPtr = std::shared_ptr<const MappedData>;
 
 /// Thread-safe.
 class Mappings {

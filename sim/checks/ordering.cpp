@@ -75,8 +75,8 @@ void TeamOrder::Warp::update_locks() {
     locks |= lock.bit;
 }
 
-TeamOrder::TeamOrder(Timeline& timeline, LaunchPtr launch, Publications& publications)
-    : timeline_(timeline),
+TeamOrder::TeamOrder(WorkHistory& history, LaunchPtr launch, Publications& publications)
+    : history_(history),
       publications_(publications),
       self_{std::move(launch)},
       warps_((self_.launch->threads.volume() - 1) / self_.launch->warp_size + 1) {}
@@ -110,7 +110,7 @@ void TeamOrder::tick() {
   now_ += kTick;
   if (era_of(now_) == eras_.back())
     return;
-  now_ = eras_.emplace_back(timeline_.another_era(self_));
+  now_ = eras_.emplace_back(history_.another_era(self_));
   update_horizons();
 }
 
@@ -215,7 +215,7 @@ std::optional<Author> TeamOrder::author_of(Stamp stamp) {
   if (stamp >= launch().begin && stamp < launch().end)
     return Author{self_.launch, static_cast<uint64_t>((stamp - launch().begin) / kEra)};
   if (last_author_.first != era_of(stamp))
-    last_author_ = {era_of(stamp), timeline_.author_of(stamp)};
+    last_author_ = {era_of(stamp), history_.author_of(stamp)};
   return last_author_.second;
 }
 

@@ -22,7 +22,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "sim/checks/timeline.h"
+#include "sim/checks/work_history.h"
 
 namespace tenure::sim::checks {
 
@@ -92,7 +92,7 @@ enum class LockKind : uint8_t {
 /// The time and the knowledge of the team that a worker is running.
 class TeamOrder {
  public:
-  TeamOrder(Timeline& timeline, LaunchPtr launch, Publications& publications);
+  TeamOrder(WorkHistory& history, LaunchPtr launch, Publications& publications);
 
   void begin_team(uint64_t team);
   void end_team();
@@ -155,7 +155,7 @@ class TeamOrder {
 
   void update_horizons();
 
-  Timeline& timeline_;
+  WorkHistory& history_;
   Publications& publications_;
   Author self_;
   Publications::OfTeam* published_ = nullptr;

@@ -259,7 +259,7 @@ void report_races(std::vector<Race> races) {
 }
 
 void check_copy_for_races(Shadow& shadow, const RecentCopy& copy, const Mappings& mappings,
-                          const Timeline& timeline, Time since,
+                          const WorkHistory& history, Time since,
                           const std::function<bool(const Launch&)>& is_unordered) {
   std::optional<Race::Side> first;
   uint64_t offset = 0;
@@ -269,7 +269,7 @@ void check_copy_for_races(Shadow& shadow, const RecentCopy& copy, const Mappings
     if (stamp < since)
       return false;
     if (last.first != era_of(stamp))
-      last = {era_of(stamp), timeline.author_of(stamp)};
+      last = {era_of(stamp), history.author_of(stamp)};
     return last.second && is_unordered(*last.second->launch) &&
            (copy.access == Access::kWrite || is_write(last.second->site(stamp).use));
   };

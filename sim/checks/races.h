@@ -93,7 +93,7 @@ void report_races(std::vector<Race> races);
 
 /// Races between a copy and the launches that `is_unordered` picks, from `since` on.
 void check_copy_for_races(Shadow& shadow, const RecentCopy& copy, const Mappings& mappings,
-                          const Timeline& timeline, Time since,
+                          const WorkHistory& history, Time since,
                           const std::function<bool(const Launch&)>& is_unordered);
 
 }  // namespace tenure::sim::checks

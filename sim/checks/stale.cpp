@@ -74,7 +74,7 @@ bool is_stale(const Target& target, uint64_t begin, uint64_t end) {
 }  // namespace
 
 void compare_with_host(Target& target) {
-  const Mapping& mapping = *target.mapping;
+  const MappedData& mapping = *target.mapping;
   // A program may free its data before it ends the mapping.
   if (!mapping.mirrors_host || !are_pages_mapped(mapping.host, mapping.host + mapping.bytes))
     return;

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "sim/checks/target.h"
-#include "sim/checks/timeline.h"
+#include "sim/checks/work_history.h"
 
 namespace tenure::sim::checks {
 

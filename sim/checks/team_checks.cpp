@@ -38,7 +38,7 @@ bool may_have_lost_its_order(const Launch& launch, const Touch& touch) {
 
 TeamChecks::TeamChecks(KernelChecks& kernel)
     : kernel_(kernel),
-      order_(kernel.timeline(), kernel.launch(), kernel.publications()),
+      order_(kernel.history(), kernel.launch(), kernel.publications()),
       races_(order_),
       unset_(*kernel.launch()) {}
 

@@ -31,8 +31,8 @@ bool loads_unset(const Shadow& shadow, uint64_t offset, uint32_t bytes) {
   return false;
 }
 
-std::string advice_for(const Mapping* mapping) {
-  if (mapping == nullptr || mapping->origin != Mapping::Origin::kMap)
+std::string advice_for(const MappedData* mapping) {
+  if (mapping == nullptr || mapping->origin != MappedData::Origin::kMap)
     return "write it in a kernel, or copy data into it, before it is read";
   const Clause& clause = mapping->clause;
   if (clause.copies_to)
@@ -296,7 +296,7 @@ void check_copy_to_host(const Shadow& shadow, uint64_t offset, uint64_t bytes,
   finding.location = update != nullptr ? update->place : finding.mapped_at;
   if (!finding.location.is_known())
     finding.context = "a copy to the host";
-  if (mapping && mapping->origin == Mapping::Origin::kMap && !mapping->clause.copies_to)
+  if (mapping && mapping->origin == MappedData::Origin::kMap && !mapping->clause.copies_to)
     finding.advice = fmt::format(
         "use {} to keep the host's values where the device writes none, or copy back less",
         mapping->clause.spelled(mapping->clause.copies_from ? "tofrom" : "to"));

@@ -2,7 +2,7 @@
 
 #include "sim/checks/byte_set.h"
 #include "sim/checks/target.h"
-#include "sim/checks/timeline.h"
+#include "sim/checks/work_history.h"
 
 namespace tenure::sim::checks {
 

@@ -15,7 +15,7 @@ namespace tenure::sim {
 /// Each has its own name in the report and its own device addresses.
 enum class Vendor { kNvidia, kAmd };
 
-/// What a call of the vendor's interface is to do, which the face turns into its own status.
+/// What a call of the vendor's interface is to do, which the library turns into its own status.
 enum class Admission {
   kProceed,
   kFail,      ///< TENURE_SIM_FAIL_CALL chose it. It must have no effect.
@@ -23,7 +23,8 @@ enum class Admission {
   kForked,    ///< This is a forked child, where our threads are gone and our locks may be held.
 };
 
-/// The vendor-neutral state of one driver library. A face keeps it in an Immortal. Thread-safe.
+/// The vendor-neutral state of one driver library. The library keeps it in an Immortal.
+/// Thread-safe.
 class Driver {
  public:
   explicit Driver(Vendor vendor, Settings settings = Settings::from_environment());

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the engines and the driver faces tell a checker. Driver::observer() is null unless checks
+// What the engines and the drivers tell a checker. Driver::observer() is null unless checks
 // are on, so an unchecked run pays one test of a pointer for each memory instruction.
 
 #include <functional>

@@ -7,7 +7,7 @@
 namespace tenure::sim {
 
 /// A set of kernels and transfers that something is ordered after. A checker numbers them as they
-/// start; a driver face only passes sets along its streams, events and signals, and joins them.
+/// start; a driver only passes sets along its streams, events and signals, and joins them.
 /// Without a checker all are empty, and cost nothing to copy.
 class Past {
  public:

@@ -9,7 +9,7 @@
 #include "sim/core/driver.h"
 #include "sim/cuda/model.h"
 #include "sim/cuda/work_queue.h"
-#include "sim/face/ordering.h"
+#include "sim/driver_support/ordering.h"
 #include "sim/ptx/launch.h"
 
 namespace tenure::sim::cuda {

@@ -6,7 +6,7 @@
 #include "common/base/text.h"
 #include "common/os/environment.h"
 #include "sim/checks/checks.h"
-#include "sim/face/devices.h"
+#include "sim/driver_support/devices.h"
 
 namespace tenure::sim::cuda {
 namespace {

@@ -1,6 +1,6 @@
 #include "sim/cuda/work_queue.h"
 
-#include "sim/face/threads.h"
+#include "sim/driver_support/threads.h"
 
 namespace tenure::sim::cuda {
 

@@ -41,7 +41,7 @@ hsa_status_t hsa_queue_create(hsa_agent_t handle, uint32_t size, hsa_queue_type3
 
     auto doorbell = std::make_shared<Signal>();
     doorbell->ring = [queue](hsa_signal_value_t index) { queue->ring(index); };
-    *created = &queue->face();
+    *created = &queue->descriptor();
     (*created)->doorbell_signal.handle = runtime.signals.add(std::move(doorbell));
     runtime.queues.add(queue, address_of(*created));
     return HSA_STATUS_SUCCESS;
@@ -54,7 +54,7 @@ hsa_status_t hsa_queue_destroy(hsa_queue_t* handle) {
     if (!queue)
       return HSA_STATUS_ERROR_INVALID_QUEUE;
     queue->inactivate();
-    call.runtime.signals.remove(queue->face().doorbell_signal.handle, call.name);
+    call.runtime.signals.remove(queue->descriptor().doorbell_signal.handle, call.name);
     call.memory.free(queue->memory());
     return HSA_STATUS_SUCCESS;
   });

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/face/ordering.h"
+#include "sim/driver_support/ordering.h"
 
 namespace tenure::sim::hsa {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <system_error>
 
-#include "sim/face/threads.h"
+#include "sim/driver_support/threads.h"
 #include "sim/hsa/dispatch.h"
 #include "sim/hsa/runtime.h"
 
@@ -33,7 +33,7 @@ bool has_valid_fields(uint16_t header) {
 /// The start of a queue's memory, which kernels can read; the ring follows.
 struct Queue::Layout {
   // As in the vendor's amd_queue_t.
-  hsa_queue_t face;
+  hsa_queue_t descriptor;
   uint32_t unused[6];
   uint32_t shared_aperture;
   uint32_t private_aperture;
@@ -56,11 +56,11 @@ std::shared_ptr<Queue> Queue::create(Runtime& runtime, const Agent& agent, uint3
     return nullptr;
   auto* const ring = reinterpret_cast<Packet*>(memory->data + sizeof(Layout));
   std::uninitialized_fill_n(ring, packets, Packet{.header = HSA_PACKET_TYPE_INVALID});
-  new (memory->data) Layout{.face = {.type = type,
-                                     .features = HSA_QUEUE_FEATURE_KERNEL_DISPATCH,
-                                     .base_address = ring,
-                                     .size = packets,
-                                     .id = next_id++},
+  new (memory->data) Layout{.descriptor = {.type = type,
+                                           .features = HSA_QUEUE_FEATURE_KERNEL_DISPATCH,
+                                           .base_address = ring,
+                                           .size = packets,
+                                           .id = next_id++},
                             .shared_aperture = gfx9::kSharedAperture,
                             .private_aperture = gfx9::kPrivateAperture};
   auto queue = std::make_shared<Queue>(runtime, agent, memory, on_error);
@@ -75,10 +75,10 @@ Queue::Queue(Runtime& runtime, const Agent& agent, AllocationPtr memory, ErrorCa
 
 Queue::Layout& Queue::layout() const { return *reinterpret_cast<Layout*>(memory_->data); }
 
-hsa_queue_t& Queue::face() const { return layout().face; }
+hsa_queue_t& Queue::descriptor() const { return layout().descriptor; }
 
 Queue::Packet& Queue::slot(uint64_t index) const {
-  return static_cast<Packet*>(face().base_address)[index % face().size];
+  return static_cast<Packet*>(descriptor().base_address)[index % descriptor().size];
 }
 
 uint16_t Queue::header_at(uint64_t index) const {
@@ -91,12 +91,12 @@ void Queue::ring(uint64_t index) {
     return;
   if (index >= write_index_)
     return runtime_.violation("doorbell: packet {} has not been reserved", index);
-  if (index >= read_index_ + face().size)
+  if (index >= read_index_ + descriptor().size)
     runtime_.violation("doorbell: packet {} was written to a full ring", index);
   else if (index >= read_index_ && type_of(header_at(index)) == HSA_PACKET_TYPE_INVALID)
     runtime_.violation("doorbell: the header of packet {} has not been written", index);
   rung_end_ = std::max(rung_end_, index + 1);
-  rung_after_.resize(std::min<uint64_t>(rung_end_ - read_index_, face().size),
+  rung_after_.resize(std::min<uint64_t>(rung_end_ - read_index_, descriptor().size),
                      host_past(runtime_.driver));
   summon_runner();
 }
@@ -230,7 +230,7 @@ void Queue::report_error(hsa_status_t status) {
   halt();
   if (on_error_.function == nullptr)
     abort_unhandled("a queue error");
-  on_error_.function(status, &face(), on_error_.data);
+  on_error_.function(status, &descriptor(), on_error_.data);
 }
 
 void Queue::inactivate() {

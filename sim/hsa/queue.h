@@ -35,7 +35,7 @@ class Queue : public std::enable_shared_from_this<Queue> {
   Queue(Runtime& runtime, const Agent& agent, AllocationPtr memory, ErrorCallback on_error);
 
   /// What the program sees. Its address is the queue's handle.
-  hsa_queue_t& face() const;
+  hsa_queue_t& descriptor() const;
   Allocation& memory() const { return *memory_; }
   const Agent& agent() const { return agent_; }
 

@@ -48,7 +48,7 @@ void Runtime::close() {
 
 void Runtime::end_all_handles() {
   for (const auto& [handle, queue] : queues.snapshot()) {
-    violation("hsa_shut_down: queue {} has not been destroyed", queue->face().id);
+    violation("hsa_shut_down: queue {} has not been destroyed", queue->descriptor().id);
     queue->inactivate();
   }
   for (CopyEngine& engine : copy_engines_)

@@ -7,7 +7,7 @@
 #include "common/os/environment.h"
 #include "sim/core/driver.h"
 #include "sim/core/handles.h"
-#include "sim/face/ordering.h"
+#include "sim/driver_support/ordering.h"
 #include "sim/hsa/async_handlers.h"
 #include "sim/hsa/copy_engine.h"
 #include "sim/hsa/executable.h"

@@ -6,7 +6,7 @@
 #include <thread>
 #include <vector>
 
-#include "sim/face/threads.h"
+#include "sim/driver_support/threads.h"
 #include "sim/hsa/signal.h"
 
 namespace tenure::sim::hsa {

@@ -9,7 +9,7 @@
 #include "common/base/text.h"
 #include "common/os/environment.h"
 #include "sim/core/handles.h"
-#include "sim/face/devices.h"
+#include "sim/driver_support/devices.h"
 #include "sim/gfx9/launch.h"
 
 namespace tenure::sim::hsa {

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "client.h"
-#include "common/device/door.h"
+#include "common/device/plugin_interface.h"
 
 namespace promise {
 namespace {
@@ -113,7 +113,8 @@ void release_early(void* add) {
 template <class Work>
 void with_device_layer(Work work) {
   const tenure::Plugin::Visit visit(
-      static_cast<const tenure::Doorway*>(find_entry("tenure_doorway"))->door->start());
+      static_cast<const tenure::PluginExport*>(find_entry("tenure_plugin_export"))
+          ->interface->start());
   work(*take(visit->device(0)));
 }
 

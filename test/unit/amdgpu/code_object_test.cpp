@@ -14,7 +14,7 @@ namespace {
 class CodeObject : public testing::TestWithParam<std::string> {
  protected:
   const bool is_gfx90a = GetParam().starts_with('v');
-  const Mapping file = map_file((KERNELS_FOLDER "/" + GetParam() + ".hsaco").c_str()).value();
+  const Pages file = map_file((KERNELS_FOLDER "/" + GetParam() + ".hsaco").c_str()).value();
   const Image image = Image::parse(file.get()).value();
 };
 

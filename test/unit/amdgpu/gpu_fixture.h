@@ -71,7 +71,7 @@ class GpuTest : public testing::Test {
 
     // The file is unmapped again before any kernel is looked up.
     gpu->module = [&] {
-      const Mapping file = must(map_file(
+      const Pages file = must(map_file(
           fmt::format("{}/v{}.hsaco", env::text("TENURE_TEST_KERNELS").value_or(KERNELS_FOLDER),
                       code_object_version)
               .c_str()));

@@ -86,7 +86,7 @@ TEST(Metadata, HasLimits) {
   EXPECT_THAT(error_of(map(1) + text("amdhsa.kernels") + "\xdd\xff\xff\xff\xff"),
               HasSubstr("cut short"));
   EXPECT_THAT(error_of(map(0)), HasSubstr("no amdhsa.kernels"));
-  const Mapping untouched = map_pages(kMostAmdgpuMetadataBytes + 1).value();
+  const Pages untouched = map_pages(kMostAmdgpuMetadataBytes + 1).value();
   EXPECT_THAT(parse_amdgpu_metadata(untouched.get()).error().message,
               HasSubstr("the limit is 256"));
 }

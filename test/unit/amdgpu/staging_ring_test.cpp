@@ -15,7 +15,7 @@ namespace {
 constexpr size_t kBlock = StagingRing::kBlockBytes;
 
 TEST(StagingRing, PiecesNeverOverlapAndEveryBlockComesBack) {
-  const Mapping memory = map_pages(StagingRing::kMostBlocks * kBlock).value();
+  const Pages memory = map_pages(StagingRing::kMostBlocks * kBlock).value();
   std::vector<std::byte*> idle;
   for (size_t offset = 0; offset < memory.get().size(); offset += kBlock)
     idle.push_back(&memory.get()[offset]);

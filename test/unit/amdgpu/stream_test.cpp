@@ -5,7 +5,7 @@
 
 #include "gpu_fixture.h"
 #include "plugins/amdgpu/context.h"
-#include "plugins/amdgpu/timeline.h"
+#include "plugins/amdgpu/operation_chain.h"
 
 namespace tenure::amdgpu {
 namespace {
@@ -56,7 +56,7 @@ TEST_F(Streams, OneThatIsNeverWaitedForStaysBoundedOnOneQueue) {
     must(add(stream, counter, -2));
     must(stream.download(storage_of(value), counter));
   }
-  EXPECT_LE(live(Resource::kSignal), Timeline::kMostOperations + 2);
+  EXPECT_LE(live(Resource::kSignal), OperationChain::kMostOperations + 2);
   EXPECT_EQ(live(Resource::kQueue), 1U);
 
   must(stream.synchronize());

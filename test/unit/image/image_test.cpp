@@ -15,7 +15,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 std::vector<std::byte> sample() {
-  const Mapping file = map_file(SAMPLE).value();
+  const Pages file = map_file(SAMPLE).value();
   return {file.get().begin(), file.get().end()};
 }
 
@@ -90,7 +90,7 @@ class Fenced {
   Bytes bytes() const { return bytes_; }
 
  private:
-  Mapping pages_;
+  Pages pages_;
   std::span<std::byte> bytes_;
 };
 

@@ -30,7 +30,7 @@ Clause map(uint64_t type, T& object) {
 using Kind = Request::Kind;
 
 /// These tests load no image.
-struct ShutDoor final : openmp::Door {
+struct UnusedInterface final : openmp::PluginInterface {
   Plugin& start() override { std::abort(); }
   void number_devices_from(int) override {}
   Status check_image(DeviceInfo&, int, Bytes) override { return fail("it is shut"); }
@@ -124,8 +124,8 @@ class ConstructTest : public testing::Test {
   static inline HostAddress last_key = 0;
   const backend::Description description_{.name = "lazy"};
   Plugin plugin_{description_};
-  ShutDoor door_;
-  DataEnvironment environment_{{door_, plugin_}, lazy::Driver::device, 0, 0};
+  UnusedInterface interface_;
+  DataEnvironment environment_{{interface_, plugin_}, lazy::Driver::device, 0, 0};
   const Contents contents_{.images = {{}}};
   const std::string file_;
   DeviceImage image_{environment_, contents_, contents_.images[0], file_};

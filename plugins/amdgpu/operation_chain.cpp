@@ -1,4 +1,4 @@
-#include "plugins/amdgpu/timeline.h"
+#include "plugins/amdgpu/operation_chain.h"
 
 #include <chrono>
 #include <cstring>
@@ -8,18 +8,19 @@
 
 namespace tenure::amdgpu {
 
-Timeline::Timeline(Runtime& runtime, hsa_agent_t gpu, QueuePool& queues, StagingPool& staging)
+OperationChain::OperationChain(Runtime& runtime, hsa_agent_t gpu, QueuePool& queues,
+                               StagingPool& staging)
     : runtime_(runtime), gpu_(gpu), queues_(queues), staging_pool_(staging) {
   staging_pool_.add_borrower(*this);
 }
 
-Timeline::~Timeline() {
+OperationChain::~OperationChain() {
   // Only an alarm can fail this, and whoever drained the stream has been told of that.
   std::ignore = synchronize();
   staging_pool_.remove_borrower(*this);
 }
 
-Result<Timeline::Draft> Timeline::begin(size_t staging_bytes) {
+Result<OperationChain::Draft> OperationChain::begin(size_t staging_bytes) {
   TENURE_TRY(runtime_.alarm.check());
   Signal done = TENURE_TRY(runtime_.signals.take(gpu_));
   std::unique_lock lock(lock_);
@@ -35,7 +36,7 @@ Result<Timeline::Draft> Timeline::begin(size_t staging_bytes) {
   }
 }
 
-Operation* Timeline::reserve(size_t staging_bytes) {
+Operation* OperationChain::reserve(size_t staging_bytes) {
   if (begun_ - retired_ == kMostOperations)
     return nullptr;
   Operation& operation = at(begun_);
@@ -54,7 +55,7 @@ Operation* Timeline::reserve(size_t staging_bytes) {
   return &operation;
 }
 
-Status Timeline::make_room() {
+Status OperationChain::make_room() {
   for (Backoff backoff;; backoff.pause()) {
     std::unique_lock lock(lock_);
     const uint64_t in_flight = begun_ - retired_;
@@ -72,26 +73,26 @@ Status Timeline::make_room() {
   }
 }
 
-Result<Queue*> Timeline::queue() {
+Result<Queue*> OperationChain::queue() {
   if (!queue_)
     queue_ = TENURE_TRY(queues_.lease());
   return queue_.get();
 }
 
-void Timeline::commit(Draft draft) {
+void OperationChain::commit(Draft draft) {
   const Operation* operation = draft.release();
   if (!operation->download.empty())
     downloads_.fetch_add(1, std::memory_order_relaxed);
   committed_.store(begun_, std::memory_order_release);
 }
 
-void Timeline::discard(Operation& operation) {
+void OperationChain::discard(Operation& operation) {
   const std::lock_guard lock(lock_);
   --begun_;
   clear(operation, operation.staging.empty() ? nullptr : staging_.release_newest());
 }
 
-void Timeline::retire(uint64_t end) {
+void OperationChain::retire(uint64_t end) {
   while (retired_ < end) {
     Operation& operation = at(retired_++);
     const bool is_staged = !operation.staging.empty();
@@ -106,14 +107,14 @@ void Timeline::retire(uint64_t end) {
   }
 }
 
-Status Timeline::take_refusal() {
+Status OperationChain::take_refusal() {
   if (!refusal_) [[likely]]
     return {};
   return Failure(adder_ == std::this_thread::get_id() ? *std::exchange(refusal_, std::nullopt)
                                                       : *refusal_);
 }
 
-void Timeline::clear(Operation& operation, std::byte* freed_block) {
+void OperationChain::clear(Operation& operation, std::byte* freed_block) {
   operation.done.set_queue(nullptr);
   operation = {};
   if (freed_block != nullptr)
@@ -122,13 +123,13 @@ void Timeline::clear(Operation& operation, std::byte* freed_block) {
     queue_.reset();
 }
 
-Signal Timeline::signal_before(uint64_t end) {
+Signal OperationChain::signal_before(uint64_t end) {
   const std::lock_guard lock(lock_);
   return end <= retired_ ? Signal() : at(end - 1).done;
 }
 
 template <class Predicate>
-bool Timeline::any_download(Predicate matches) {
+bool OperationChain::any_download(Predicate matches) {
   if (downloads_.load(std::memory_order_acquire) == 0)
     return false;
   const std::lock_guard lock(lock_);
@@ -140,7 +141,7 @@ bool Timeline::any_download(Predicate matches) {
   return false;
 }
 
-bool Timeline::will_write(Bytes host) {
+bool OperationChain::will_write(Bytes host) {
   return any_download([&](const Operation& operation) {
     const Bytes written = operation.download;
     return written.data() < host.data() + host.size() &&
@@ -148,11 +149,11 @@ bool Timeline::will_write(Bytes host) {
   });
 }
 
-bool Timeline::has_staged_download() {
+bool OperationChain::has_staged_download() {
   return any_download([](const Operation& operation) { return !operation.staging.empty(); });
 }
 
-Status Timeline::wait_for(uint64_t end) {
+Status OperationChain::wait_for(uint64_t end) {
   const Signal last = signal_before(end);
   // An alarm completes the packets that copies are held for, and shows again in the last wait.
   while (const Signal packet = feeder_.feed(end))
@@ -166,7 +167,7 @@ Status Timeline::wait_for(uint64_t end) {
 }
 
 // Abandoned packets have broken the chain, so the last operation no longer speaks for the others.
-void Timeline::let_copies_run_out(uint64_t end) {
+void OperationChain::let_copies_run_out(uint64_t end) {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(1);
   for (uint64_t index = end - std::min(end, kMostOperations); index < end; ++index) {
     if (const Signal signal = signal_before(index + 1))
@@ -174,7 +175,7 @@ void Timeline::let_copies_run_out(uint64_t end) {
   }
 }
 
-Result<bool> Timeline::is_done() {
+Result<bool> OperationChain::is_done() {
   feeder_.feed();
   const uint64_t end = committed_.load(std::memory_order_acquire);
   const Signal last = signal_before(end);
@@ -189,7 +190,7 @@ Result<bool> Timeline::is_done() {
   return has_finished;
 }
 
-void Timeline::retire_finished() {
+void OperationChain::retire_finished() {
   feeder_.feed();
   const std::lock_guard lock(lock_);
   const uint64_t end = committed_.load(std::memory_order_acquire);

@@ -1,4 +1,4 @@
-#include "sim/checks/timeline.h"
+#include "sim/checks/work_history.h"
 
 #include <fmt/core.h>
 
@@ -13,13 +13,13 @@ std::string Launch::name_thread(uint64_t team, uint32_t thread) const {
   return fmt::format("team {}, thread {}", name(teams, team), name(threads, thread));
 }
 
-uint64_t Timeline::number_work() {
+uint64_t WorkHistory::number_work() {
   const std::lock_guard lock(mutex_);
   return next_work_++;
 }
 
-LaunchPtr Timeline::begin_launch(const KernelLaunch& kernel, const Past& after,
-                                 const std::function<void()>& forget_stamps) {
+LaunchPtr WorkHistory::begin_launch(const KernelLaunch& kernel, const Past& after,
+                                    const std::function<void()>& forget_stamps) {
   const std::lock_guard lock(mutex_);
   if (running_++ == 0 && now_ > kEndOfTime / 2) {
     forget_stamps();
@@ -49,29 +49,29 @@ LaunchPtr Timeline::begin_launch(const KernelLaunch& kernel, const Past& after,
   return launch;
 }
 
-void Timeline::end_launch() {
+void WorkHistory::end_launch() {
   const std::lock_guard lock(mutex_);
   --running_;
 }
 
-bool Timeline::is_running() const {
+bool WorkHistory::is_running() const {
   const std::lock_guard lock(mutex_);
   return running_ != 0;
 }
 
-Time Timeline::another_era(const Author& author) {
+Time WorkHistory::another_era(const Author& author) {
   const std::lock_guard lock(mutex_);
   return take_eras(1, author);
 }
 
-Time Timeline::take_eras(uint64_t count, const Author& first) {
+Time WorkHistory::take_eras(uint64_t count, const Author& first) {
   const Time begin = now_;
   now_ += static_cast<Time>(std::min<uint64_t>(count, (kEndOfTime - now_) / kEra)) * kEra;
   eras_[begin] = {now_, first};
   return begin;
 }
 
-std::optional<Author> Timeline::author_of(Stamp stamp) const {
+std::optional<Author> WorkHistory::author_of(Stamp stamp) const {
   const std::lock_guard lock(mutex_);
   const auto after = eras_.upper_bound(stamp);
   if (after == eras_.begin())
@@ -80,12 +80,12 @@ std::optional<Author> Timeline::author_of(Stamp stamp) const {
   return Author{eras.first.launch, eras.first.team + (stamp - begin) / kEra};
 }
 
-Time Timeline::settled_by(const Past& past) const {
+Time WorkHistory::settled_by(const Past& past) const {
   const std::lock_guard lock(mutex_);
   return find_settled(past);
 }
 
-Time Timeline::find_settled(const Past& past) const {
+Time WorkHistory::find_settled(const Past& past) const {
   for (auto launch = beginnings_.lower_bound(past.first_missing()); launch != beginnings_.end();
        ++launch)
     if (!past.contains(launch->first))

@@ -1,4 +1,4 @@
-#include "sim/face/devices.h"
+#include "sim/driver_support/devices.h"
 
 #include <algorithm>
 #include <cstdlib>

@@ -11,25 +11,25 @@
 namespace tenure {
 
 /// Each plugin has one, for as long as the process lasts.
-class Door {
+class PluginInterface {
  public:
   /// Loads the plugin at `path`. Its driver is not started.
-  static Result<Door*> open(const std::string& path);
+  static Result<PluginInterface*> open(const std::string& path);
 
   /// Starts it, the first time. If it has no devices, visits say why.
   virtual Plugin& start() = 0;
 
  protected:
-  ~Door() = default;
+  ~PluginInterface() = default;
 };
 
 /// A digest of the sources in common/ and of the compiler.
 extern const char kBuildIdentity[];
 
-/// What a plugin exports as `tenure_doorway`. It is the one layout that builds must agree on.
-struct Doorway {
+/// What a plugin exports as `tenure_plugin_export`. It is the one layout that builds must agree on.
+struct PluginExport {
   const char* build_identity;
-  Door* door;
+  PluginInterface* interface;
 };
 
 /// The end of the message for parts that do not belong together.
@@ -37,7 +37,7 @@ inline constexpr std::string_view kReinstallAdvice =
     "parts of two installations are mixed: reinstall Tenure, and check LD_PRELOAD and "
     "LD_LIBRARY_PATH";
 
-/// Door::open, and then Door::start.
+/// PluginInterface::open, and then PluginInterface::start.
 Result<Plugin*> open_plugin_file(const std::string& path);
 
 }  // namespace tenure

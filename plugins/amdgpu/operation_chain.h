@@ -36,10 +36,10 @@ struct Operation {
 ///
 /// One thread at a time calls begin() and queue(), and any may call the rest. The lock is never
 /// held while waiting for the GPU, nor while submitting to it.
-class Timeline final : StagingPool::Borrower {
+class OperationChain final : StagingPool::Borrower {
   struct Discard {
-    Timeline* timeline;
-    void operator()(Operation* operation) const { timeline->discard(*operation); }
+    OperationChain* chain;
+    void operator()(Operation* operation) const { chain->discard(*operation); }
   };
 
  public:
@@ -49,10 +49,10 @@ class Timeline final : StagingPool::Borrower {
   /// An operation that is yet to be submitted. Unless it is committed, it leaves no trace.
   using Draft = std::unique_ptr<Operation, Discard>;
 
-  Timeline(Runtime& runtime, hsa_agent_t gpu, QueuePool& queues, StagingPool& staging);
-  Timeline(const Timeline&) = delete;
-  Timeline& operator=(const Timeline&) = delete;
-  ~Timeline();
+  OperationChain(Runtime& runtime, hsa_agent_t gpu, QueuePool& queues, StagingPool& staging);
+  OperationChain(const OperationChain&) = delete;
+  OperationChain& operator=(const OperationChain&) = delete;
+  ~OperationChain();
 
   /// Fills in `done`, `previous` and `staging`, which is at most a block.
   Result<Draft> begin(size_t staging_bytes);

@@ -1,4 +1,4 @@
-#include "sim/face/threads.h"
+#include "sim/driver_support/threads.h"
 
 #include <system_error>
 

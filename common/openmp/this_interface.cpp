@@ -1,13 +1,13 @@
-// The door of the plugin that this is linked into.
+// The interface of the plugin that this is linked into.
 
 #include "common/device/this_plugin.h"
 #include "common/openmp/device_numbering.h"
-#include "common/openmp/door.h"
+#include "common/openmp/plugin_interface.h"
 
 namespace tenure::openmp {
 namespace {
 
-class ThisDoor final : public Door {
+class ThisInterface final : public PluginInterface {
  public:
   Plugin& start() override {
     start_this_plugin();
@@ -22,11 +22,11 @@ class ThisDoor final : public Door {
   }
 };
 
-constinit ThisDoor this_door;
+constinit ThisInterface this_interface;
 
 }  // namespace
 
-extern "C" [[gnu::visibility("default")]] constinit const Doorway tenure_doorway{kBuildIdentity,
-                                                                                 &this_door};
+extern "C" [[gnu::visibility("default")]] constinit const PluginExport tenure_plugin_export{
+    kBuildIdentity, &this_interface};
 
 }  // namespace tenure::openmp

@@ -25,29 +25,29 @@ void Construct::note_deferred() {
 
 /// For joining and leaving, the item's mapping must be locked.
 events::MappingChange Construct::describe_change(Change change, const Item& item) const {
-  events::MappingChange news{change,
-                             environment_.number(),
-                             {item.name, item.range, item.range.begin, 0, item.type},
-                             work_.construct()};
+  events::MappingChange event{change,
+                              environment_.number(),
+                              {item.name, item.range, item.range.begin, 0, item.type},
+                              work_.construct()};
   const Mapping* mapping = item.mapping;
   if (mapping == nullptr)
-    return news;
-  news.item.base = mapping->base;
-  news.item.device = mapping->translate(item.range.begin).value();
+    return event;
+  event.item.base = mapping->base;
+  event.item.device = mapping->translate(item.range.begin).value();
   if (change != Change::kCreated) {
     if (mapping->kind == Mapping::Kind::kCounted)
-      news.references = mapping->guarded.references;
-    news.holds = mapping->guarded.holds;
-    return news;
+      event.references = mapping->guarded.references;
+    event.holds = mapping->guarded.holds;
+    return event;
   }
   // A structure is copied by the members that follow it.
   for (const Item& member : std::span(items_).subspan(&item - items_.data() + 1)) {
     if (!member.type.any(MapType::kMemberOf))
       break;
     if (item.range.contains(member.range))
-      news.item.type.bits |= member.type.bits & (MapType::kTo | MapType::kFrom);
+      event.item.type.bits |= member.type.bits & (MapType::kTo | MapType::kFrom);
   }
-  return news;
+  return event;
 }
 
 void Construct::tell(Change change, const Item& item) const {

@@ -45,7 +45,7 @@ struct Author {
 };
 
 /// Thread-safe.
-class Timeline {
+class WorkHistory {
  public:
   /// For a transfer.
   uint64_t number_work();

@@ -1,0 +1,1 @@
+tenure_layer(tenure_sim_driver_support SOURCES devices.cpp threads.cpp USES tenure_sim_core)
