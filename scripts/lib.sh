@@ -53,7 +53,7 @@ configure_variant() {
     -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-g1 "${@:2}"
 }
 
-plugin_driver=$build/test/promise/plugin_driver
+plugin_driver=$build/test/guarantees/plugin_driver
 
 # Runs a command that calls the plugins directly, with two software GPUs of each vendor.
 drive() {

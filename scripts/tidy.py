@@ -54,7 +54,7 @@ def main() -> None:
             programs.append(source)
 
     program_flags = ["-fopenmp", "-isystem", openmp_headers, "-I.", "-Iinclude",
-                     "-Itest/programs/Inputs"]
+                     "-Itest/constructs/Inputs"]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         runs = [pool.submit(tidy_together, sources, shlex.split(command)[1:])
                 for (*_, command), sources in sorted(groups.items(), key=lambda g: -len(g[1]))]

@@ -50,7 +50,7 @@ def command(*words):
 
 compile_cached = command(sys.executable, "-S", tests / "lit/compile.py")
 cc = compile_cached + " " + command(configuration.clang, architecture, "-O2",
-                                    f"-I{tests}/programs/Inputs", f"-I{tests.parent}",
+                                    f"-I{tests}/constructs/Inputs", f"-I{tests.parent}",
                                     *configuration.compile_flags)
 config.substitutions += [
     ("%compile", f"{cc} %s -o %t"),

@@ -4,7 +4,7 @@ execute_process(COMMAND ${TENURE_DEVICE_CLANG} -print-resource-dir
   OUTPUT_VARIABLE resources OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_library(TENURE_LIBFUZZER clang_rt.fuzzer-x86_64 PATHS ${resources}/lib/linux REQUIRED)
 
-add_custom_command(OUTPUT seeds DEPENDS Inputs/make_seeds.sh ../promise/Inputs/kernels.c
+add_custom_command(OUTPUT seeds DEPENDS Inputs/make_seeds.sh ../guarantees/Inputs/kernels.c
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/Inputs/make_seeds.sh ${TENURE_DEVICE_CLANG} seeds)
 add_custom_target(fuzzer_seeds ALL DEPENDS seeds)
 

@@ -14,3 +14,6 @@ foreach(label default full)
     set_tests_properties(lit.${name} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77 TIMEOUT 900)
   endforeach()
 endforeach()
+
+add_test(NAME lit.unconfigured
+  COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/unconfigured.py)

@@ -23,7 +23,7 @@ class Configuration:
     # "plugin": ours under LLVM's libomptarget. "runtime": ours under ours. "stock": all LLVM's.
     mode: str = "plugin"
     # Below test/.
-    folders: tuple = ("programs",)
+    folders: tuple = ("constructs",)
     # Tells apart configurations that are otherwise alike, and is a lit feature.
     variant: str = ""
     environment: dict = field(default_factory=dict)
@@ -55,23 +55,24 @@ class Configuration:
 
 
 # What --check catches. Two of the software GPUs' tests hold for the host device as well.
-CHECKS = ("checks", "diagnoses/host_calls.c", "diagnoses/pooled_memory.c")
+CHECKS = ("checked_memory", "sim_faults/host_calls.c", "sim_faults/pooled_memory.c")
 
 GPUS = ("nvidia", "amd")
 # The tests of each device's own plugin.
-OWN = {"host": ("host", "teardown"), "nvidia": ("cuda",), "amd": ("amdgpu",)}
-EXITS = ("promise/exits",)
+OWN = {"host": ("host_plugin", "teardown"), "nvidia": ("cuda_plugin",),
+       "amd": ("amdgpu_plugin",)}
+EXITS = ("guarantees/exits",)
 
 
 def plugin(device, clang):
-    return Configuration(device, clang, folders=("programs", *OWN[device]))
+    return Configuration(device, clang, folders=("constructs", *OWN[device]))
 
 
 def runtime(device, clang):
-    reloads = ("host",) if device == "host" and clang >= 18 else ()
+    reloads = ("host_plugin",) if device == "host" and clang >= 18 else ()
     tools = ("ompt", "transfers") if clang == 22 and device != "amd" else ()
     return Configuration(device, clang, "runtime",
-                         ("programs", "runtime", "compilers", *reloads, *tools),
+                         ("constructs", "runtime", "compilers", *reloads, *tools),
                          is_checked=device != "host" and clang == 22)
 
 
@@ -85,24 +86,25 @@ DEFAULT = [
     Configuration("host", 22, "runtime", ("profile",), "profile"),
     *(runtime(gpu, 22) for gpu in GPUS),
     *(Configuration(gpu, n, "stock") for gpu in GPUS for n in (16, 22)),
-    Configuration("amd", 16, "stock", ("gfx9",), "gfx9"),
+    Configuration("amd", 16, "stock", ("sim_gfx9",), "gfx9"),
     Configuration("nvidia", 16, "stock", ("gcc",), "gcc"),
-    Configuration("host", 16, "plugin", ("programs", *CHECKS), "check", {"TENURE_CHECK": "1"}),
-    Configuration("host", 22, "runtime", CHECKS, "check", {"TENURE_CHECK": "1"}),
-    *(Configuration(gpu, 16, "runtime", ("diagnoses",), "diagnoses") for gpu in GPUS),
+    Configuration("host", 16, "plugin", ("constructs", *CHECKS), "guards", {"TENURE_CHECK": "1"}),
+    Configuration("host", 22, "runtime", CHECKS, "guards", {"TENURE_CHECK": "1"}),
+    *(Configuration(gpu, 16, "runtime", ("sim_faults",), "faults") for gpu in GPUS),
     # What only Debian's 19 can build: Fortran for GPUs, and programs for its own device runtime.
-    *(Configuration(gpu, 19, "runtime", ("runtime/fortran.f90", "programs/printf.c", *more), "only")
+    *(Configuration(gpu, 19, "runtime", ("runtime/fortran.f90", "constructs/printf.c", *more),
+                    "only")
       for gpu, more in (("nvidia", ()),
-                        ("amd", ("amdgpu/heap.c", "compilers/host_calls.c")))),
-    *(Configuration(gpu, 22, "runtime", ("findings",), "findings") for gpu in GPUS),
-    Configuration("host", 16, folders=("tool",), variant="tool"),
+                        ("amd", ("amdgpu_plugin/heap.c", "compilers/host_calls.c")))),
+    *(Configuration(gpu, 22, "runtime", ("check",), "check") for gpu in GPUS),
+    Configuration("host", 16, folders=("command",), variant="command"),
     Configuration("host", 14, folders=("inspect",), variant="inspect"),
     Configuration("host", 15, folders=("profile",), variant="profile"),
     *(Configuration(gpu, 16, folders=("profile", "mpi"), variant="profile") for gpu in GPUS),
     *(Configuration(gpu, 16, folders=("frontends",), variant="frontends") for gpu in GPUS),
     Configuration("host", 16, folders=("frontends/openmp",), variant="frontends"),
-    *(Configuration(device, 16, folders=("promise/direct", "promise/sweeps"), variant="promise")
-      for device in DEVICES),
+    *(Configuration(device, 16, folders=("guarantees/direct", "guarantees/sweeps"),
+                    variant="guarantees") for device in DEVICES),
     *(Configuration(device, 16, folders=EXITS, variant="exits") for device in DEVICES),
     *(Configuration(device, 22, "runtime", EXITS, "exits") for device in DEVICES),
 ]
@@ -113,17 +115,17 @@ FULL = [
     *(plugin(gpu, n) for gpu in GPUS for n in (14, 15, 17, 18)),
     *(runtime("host", n) for n in (15, 16, 17, 18, 19, 20, 21, 23)),
     *(runtime(gpu, n) for gpu in GPUS for n in (16, 19, 20, 21, 23)),
-    *(Configuration(gpu, n, "runtime", ("findings/quiet.c", "findings/mutants.test"),
+    *(Configuration(gpu, n, "runtime", ("check/quiet.c", "check/mutants.test"),
                     f"mutants{level}", compile_flags=(level,))
       for gpu in GPUS for n in (19, 22) for level in ("-O0", "-O2")),
-    *(Configuration(gpu, n, "runtime", ("programs", "runtime", "compilers"), f"checked{level}",
+    *(Configuration(gpu, n, "runtime", ("constructs", "runtime", "compilers"), f"checked{level}",
                     compile_flags=(level, "-gline-tables-only"), is_checked=True)
       for gpu in GPUS for n in (19, 22) for level in ("-O0", "-O2")),
     Configuration("nvidia", 19, "stock"),
-    Configuration("amd", 19, "stock", ("programs", "gfx9")),
+    Configuration("amd", 19, "stock", ("constructs", "sim_gfx9")),
     Configuration("amd", 16, "stock", variant="legacy",
                   environment={"LIBOMPTARGET_NEXTGEN_PLUGINS": "0"}),
-    *(Configuration(gpu, 16, folders=("diagnoses",), variant="diagnoses") for gpu in GPUS),
+    *(Configuration(gpu, 16, folders=("sim_faults",), variant="faults") for gpu in GPUS),
     Configuration("host", 18, folders=("inspect",), variant="inspect"),
     *(Configuration(gpu, 19, "runtime", ("frontends/openmp",), "frontends") for gpu in GPUS),
     *(Configuration(device, n, folders=EXITS, variant="exits")

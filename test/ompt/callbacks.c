@@ -1,6 +1,6 @@
 // An OMPT tool hears of devices, constructs and operations, loaded or linked, and gets their
 // records.
-// RUN: cc -I%{cache}/llvm-%{clang}/include -I%S/../programs/Inputs -fPIC -c %S/Inputs/tool.c -o %t.o
+// RUN: cc -I%{cache}/llvm-%{clang}/include -I%S/../constructs/Inputs -fPIC -c %S/Inputs/tool.c -o %t.o
 // RUN: cc -shared %t.o -o %t.so && %compile
 // RUN: env OMP_TOOL_LIBRARIES=%t.so TOOL=emi %run %t > %t.emi && FileCheck %s < %t.emi
 // RUN: env OMP_TOOL_LIBRARIES=%t.so TOOL=plain %run %t > %t.plain && FileCheck %s --check-prefix=PLAIN < %t.plain

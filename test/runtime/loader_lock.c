@@ -1,7 +1,7 @@
 // A library's constructor holds the dynamic loader's lock. It may offload, though another thread is
 // loading the same image and waits for that lock.
 // REQUIRES: host && clang-22
-// RUN: cc -DLIBRARY -I%S/../programs/Inputs -shared -fPIC %s -o %t.so
+// RUN: cc -DLIBRARY -I%S/../constructs/Inputs -shared -fPIC %s -o %t.so
 // RUN: %compile -pthread -rdynamic && timeout 60 %run %t %t.so
 
 #include <dlfcn.h>

@@ -1,7 +1,7 @@
 // Each round allocates a descriptor, launches a kernel that reads it, and frees it at once.
 // REQUIRES: nvidia
 // RUN: %gpu-cc -DDEVICE %s -o %t.ptx
-// RUN: cc -c -I%{source}/test/programs/Inputs %s -o %t.o
+// RUN: cc -c -I%{source}/test/constructs/Inputs %s -o %t.o
 // RUN: flang-22 %t.o -L%{build}/lib/tenure -ltenure_cuda_fortran -Wl,-rpath,%{build}/lib/tenure -o %t
 // RUN: env TENURE_LEAKS=1 %run %t %t.ptx 2>&1 | FileCheck %s
 // At most 1,024 frees wait for their kernels, so the driver is asked for about that many blocks.

@@ -1,6 +1,6 @@
 // The library's functions, called by hand: early releases, the cache's bound, and mistakes.
 // RUN: %gpu-cc -DDEVICE %s -o %t.image
-// RUN: cc -I%{source}/test/programs/Inputs %s %{mlir-library} -Wl,-rpath,%{build}/lib/tenure -o %t
+// RUN: cc -I%{source}/test/constructs/Inputs %s %{mlir-library} -Wl,-rpath,%{build}/lib/tenure -o %t
 // RUN: env TENURE_DEBUG=image %run %t %t.image 2>&1 | FileCheck %s --implicit-check-not=unloading
 // RUN: env TENURE_MLIR_GPU=" %if amd %{NVIDIA%} %else %{Amd%}" TENURE_SIM=nvidia,amd \
 // RUN:   not tenure run -- %t %t.image 2>&1 | FileCheck %s --check-prefix=OTHER

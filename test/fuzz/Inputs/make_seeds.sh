@@ -3,7 +3,7 @@
 set -euo pipefail
 clang=$1
 tools=$(dirname "$(realpath "$clang")")
-kernels=$(realpath "$(dirname "$0")/../../promise/Inputs/kernels.c")
+kernels=$(realpath "$(dirname "$0")/../../guarantees/Inputs/kernels.c")
 mkdir -p "$2"/{amdgpu_metadata,gfx9,image,offload_binary,ptx}
 cd "$2"
 
