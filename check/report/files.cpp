@@ -11,6 +11,7 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
+#include "check/report/kinds.h"
 #include "check/report/source_files.h"
 #include "common/base/text.h"
 
@@ -116,8 +117,9 @@ Json sarif_result(const Finding& finding) {
 
 Json empty_sarif() {
   Json rules = Json::array();
-  for (const auto& [name, meaning] : kFindingKinds)
-    rules.push_back({{"id", name}, {"shortDescription", {{"text", meaning}}}});
+  for (size_t kind = 0; kind < kFindingKindNames.size(); ++kind)
+    rules.push_back({{"id", kFindingKindNames[kind]},
+                     {"shortDescription", {{"text", help_for(FindingKind(kind)).meaning}}}});
   const Json run = {
       {"tool", {{"driver", {{"name", "Tenure"}, {"version", TENURE_VERSION}, {"rules", rules}}}}},
       {"results", Json::array()}};

@@ -16,10 +16,7 @@ namespace {
 constexpr size_t kMostFileBytes = 1 << 20;
 
 std::string list_kinds() {
-  std::vector<std::string> names;
-  names.reserve(kFindingKinds.size());
-  for (const FindingKindText& kind : kFindingKinds)
-    names.emplace_back(kind.name);
+  const std::vector<std::string> names(kFindingKindNames.begin(), kFindingKindNames.end());
   return join(names, ", ");
 }
 
@@ -44,11 +41,11 @@ Result<FindingKinds> parse_finding_kinds(std::string_view text) {
   for (const std::string_view word : split(text, ", \t\r\n")) {
     std::string name = to_lower(word);
     std::ranges::replace(name, '_', '-');
-    const auto* const kind = std::ranges::find(
-        kFindingKinds, name == "uninitialised" ? "uninitialized" : name, &FindingKindText::name);
-    if (kind == kFindingKinds.end())
+    const auto* const kind =
+        std::ranges::find(kFindingKindNames, name == "uninitialised" ? "uninitialized" : name);
+    if (kind == kFindingKindNames.end())
       return fail("there is no kind of finding \"{}\": the kinds are {}", word, list_kinds());
-    kinds.set(kind - kFindingKinds.begin());
+    kinds.set(kind - kFindingKindNames.begin());
   }
   if (kinds.none())
     return fail("no kind of finding is named: the kinds are {}", list_kinds());

@@ -12,7 +12,7 @@
 
 namespace tenure {
 
-using FindingKinds = std::bitset<kFindingKinds.size()>;
+using FindingKinds = std::bitset<kFindingKindNames.size()>;
 
 /// Names with commas or spaces between them, in any letter case.
 TENURE_PROCESS_WIDE Result<FindingKinds> parse_finding_kinds(std::string_view text);

@@ -9,24 +9,6 @@
 namespace tenure {
 namespace {
 
-/// A mistake that begins otherwise is an address gone astray.
-constexpr std::pair<std::string_view, FindingKind> kOpenings[] = {
-    {"host memory", FindingKind::kHostMemory},
-    {"a device address", FindingKind::kWrongDevice},
-    {"null pointer", FindingKind::kNullPointer},
-    {"use after free", FindingKind::kUseAfterFree},
-    {"double free", FindingKind::kDoubleFree},
-    {"invalid free", FindingKind::kInvalidFree},
-    {"another device's memory", FindingKind::kWrongDevice},
-    {"misaligned address", FindingKind::kMisaligned},
-    {"read-only memory", FindingKind::kReadOnly},
-    {"stack overflow", FindingKind::kStackOverflow},
-    {"a barrier", FindingKind::kBarrier},
-    {"a lock", FindingKind::kBarrier},
-    {"a warp operation", FindingKind::kBarrier},
-    {"out of bounds", FindingKind::kOutOfBounds},
-};
-
 struct Palette {
   std::string_view bold, error, warning, pointer, plain;
 };
@@ -50,17 +32,10 @@ std::string show_source(const SourceFrame& place, const Palette& palette) {
 }  // namespace
 
 Finding finding_for(const Mistake& mistake, std::string_view context) {
-  Finding finding{.kind = FindingKind::kOutOfBounds,
+  Finding finding{.kind = mistake.kind.value(),
                   .context = std::string(context),
                   .headline = mistake.what,
                   .advice = mistake.advice};
-  for (const auto& [opening, kind] : kOpenings) {
-    if (!mistake.what.starts_with(opening))
-      continue;
-    finding.kind = kind;
-    if (mistake.what.compare(opening.size(), 2, ": ") == 0)
-      finding.headline.erase(0, opening.size() + 2);
-  }
   if (!mistake.nearby.empty())
     finding.notes.push_back({mistake.nearby});
   return finding;

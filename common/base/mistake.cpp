@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace tenure {
 namespace {
 
@@ -11,8 +13,16 @@ std::string count_bytes(uint64_t bytes) {
 
 }  // namespace
 
+std::string Mistake::headline() const {
+  if (!kind)
+    return what;
+  std::string words(name_of(*kind));
+  std::ranges::replace(words, '-', ' ');
+  return fmt::format("{}: {}", words, what);
+}
+
 std::string format_mistake(const Mistake& mistake, std::string_view place) {
-  std::string text = fmt::format("{}\n  in {}", mistake.what, place);
+  std::string text = fmt::format("{}\n  in {}", mistake.headline(), place);
   if (!mistake.nearby.empty())
     text += "\n  " + mistake.nearby;
   if (!mistake.advice.empty())
@@ -50,8 +60,13 @@ std::string Extent::locate(uint64_t address) const {
 }
 
 Mistake null_pointer(std::string_view action) {
-  return {fmt::format("null pointer: {}", action), "",
+  return {FindingKind::kNullPointer, std::string(action), "",
           "map the data that the pointer refers to; a pointer to unmapped data arrives as null"};
+}
+
+Mistake wild_pointer(std::string_view action, std::string nearby, std::string advice) {
+  return {FindingKind::kOutOfBounds, fmt::format("{}, through a wild pointer", action),
+          std::move(nearby), std::move(advice)};
 }
 
 Mistake misused_allocation(std::string_view action, uint64_t address, uint64_t bytes,
@@ -59,20 +74,21 @@ Mistake misused_allocation(std::string_view action, uint64_t address, uint64_t b
   const bool starts_inside = nearest.distance_to(address) == 0;
   std::string nearby = nearest.locate(address);
   if (nearest.is_freed && starts_inside)
-    return {fmt::format("use after free: {}", action), nearby,
+    return {FindingKind::kUseAfterFree, std::string(action), nearby,
             "keep the data mapped or allocated until its last use, nowait regions included"};
   if (starts_inside)
     nearby += fmt::format(", so {} bytes lie past its end",
                           bytes - (nearest.base + nearest.bytes - address));
-  return {fmt::format("out of bounds: {}", action), nearby,
+  return {FindingKind::kOutOfBounds, std::string(action), nearby,
           "compare the index or size with the length that was mapped or allocated"};
 }
 
 Mistake wrong_free(uint64_t address, const std::optional<Extent>& nearest) {
   const std::string nearby = nearest ? nearest->locate(address) : "";
   if (nearest && nearest->is_freed && nearest->base == address)
-    return {fmt::format("double free of {:#x}", address), nearby, "free each allocation once"};
-  return {fmt::format("invalid free of {:#x}", address), nearby,
+    return {FindingKind::kDoubleFree, fmt::format("{:#x} has been freed already", address), nearby,
+            "free each allocation once"};
+  return {FindingKind::kInvalidFree, fmt::format("no allocation starts at {:#x}", address), nearby,
           "pass the address that the allocation returned, once, to the matching free function"};
 }
 

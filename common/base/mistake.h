@@ -8,12 +8,20 @@
 #include <string>
 #include <string_view>
 
+#include "common/base/finding_kind.h"
+
 namespace tenure {
 
 struct Mistake {
-  std::string what;  ///< Begins with the kind of mistake: "out of bounds: read of 8 bytes at ...".
+  /// Unset if a kernel stops for another reason: a trap, which the program may go on to handle, or
+  /// something that its GPU lacks.
+  std::optional<FindingKind> kind;
+  std::string what;    ///< "read of 8 bytes at 0x1000".
   std::string nearby;  ///< The nearest allocation, if that helps.
   std::string advice;
+
+  /// "out of bounds: read of 8 bytes at 0x1000".
+  std::string headline() const;
 };
 
 /// The whole message, of several lines. `place` follows the word "in".
@@ -47,6 +55,8 @@ inline constexpr uint64_t kNullPageEnd = 1 << 16;
 
 // `action` is what the program did, as describe_access gives it.
 Mistake null_pointer(std::string_view action);
+/// For an address that is near no allocation.
+Mistake wild_pointer(std::string_view action, std::string nearby, std::string advice);
 /// For a range that leaves the nearest allocation, or lies in a freed one.
 Mistake misused_allocation(std::string_view action, uint64_t address, uint64_t bytes,
                            const Extent& nearest);

@@ -82,13 +82,13 @@ std::optional<Mistake> diagnose(const siginfo_t& fault, const mcontext_t& regist
   if (extent)
     return misused_allocation(action, address.value(), 1, *extent);
   if (fault.si_code == SI_KERNEL)
-    return Mistake{"wild pointer, or misaligned vector access", "",
+    return Mistake{FindingKind::kOutOfBounds, "a wild pointer, or a misaligned vector access", "",
                    "check that the pointer was initialised; if the data needs more alignment than "
                    "its size has, set TENURE_CHECK_ALIGNMENT=64"};
   if (address.value() < kNullPageEnd)
     return null_pointer(action);
-  return Mistake{"wild pointer: " + action, "no allocation is near that address",
-                 "check the index, and that the pointer was initialised"};
+  return wild_pointer(action, "no allocation is near that address",
+                      "check the index, and that the pointer was initialised");
 }
 
 // This allocates only once the fault is known to be ours, and so not inside malloc. Nor does the

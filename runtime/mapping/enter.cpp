@@ -24,7 +24,8 @@ void add_reference(Item& item, Mapping& mapping) {
   const std::string what =
       fmt::format("{} overlaps {}, without lying inside it; map the larger of the two first",
                   describe_item(item.name, item.range), describe(mapping));
-  findings::record({"out of bounds: " + what}, request.describe(), location_of(request.source()));
+  findings::record({FindingKind::kOutOfBounds, what}, request.describe(),
+                   location_of(request.source()));
   return fail("{}", what);
 }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "sim/core/memory.h"
+
 namespace tenure::sim {
 namespace {
 
@@ -13,30 +15,37 @@ std::string format_index(Dim3 index) {
 }  // namespace
 
 Mistake shared_memory_overrun(uint64_t offset, uint64_t bytes, Access access, uint64_t size) {
-  return {"out of bounds in shared memory: " + describe_access(offset, bytes, access),
+  return {FindingKind::kOutOfBounds, describe_access(offset, bytes, access) + " in shared memory",
           fmt::format("the team has {} bytes of shared memory", size),
           "check the index, or ask for more dynamic shared memory "
           "(LIBOMPTARGET_SHARED_MEMORY_SIZE)"};
 }
 
 Mistake stack_overrun(uint64_t offset, uint64_t bytes, Access access, uint64_t size) {
-  return {"out of bounds on the stack: " + describe_access(offset, bytes, access),
+  return {FindingKind::kOutOfBounds, describe_access(offset, bytes, access) + " on the stack",
           fmt::format("the thread has {} bytes of stack", size),
           "check the indices of local arrays; for deep recursion, raise LIBOMPTARGET_STACK_SIZE"};
 }
 
 Mistake misaligned_access(Address address, uint64_t bytes, Access access) {
-  return {"misaligned address: " + describe_access(address, bytes, access), "",
+  return {FindingKind::kMisaligned, describe_access(address, bytes, access), "",
           "check casts between pointer types, and packed structures"};
 }
 
+Mistake wrong_call(Address target) {
+  return {target < kHostAddressEnd ? FindingKind::kHostMemory : FindingKind::kOutOfBounds,
+          fmt::format("call of {:#x}, which is no function of this image", target), "",
+          "take the function's address on the device, and construct objects with virtual functions "
+          "there"};
+}
+
 Mistake stuck_barrier(std::string_view state) {
-  return {"a barrier can never complete", std::string(state),
+  return {FindingKind::kBarrier, "a barrier can never complete", std::string(state),
           "make every thread of the team reach the same barriers, in the same order"};
 }
 
 Mistake abandoned_lock() {
-  return {"a lock is never given back, so this thread would wait for ever",
+  return {FindingKind::kBarrier, "a lock is never given back, so this thread would wait for ever",
           "clang can drop the end of a `critical` that is outside any `parallel`",
           "use `#pragma omp atomic` or a reduction, or compile with -mllvm -openmp-opt-disable"};
 }

@@ -24,6 +24,7 @@ struct ThreadPlace {
 Mistake shared_memory_overrun(uint64_t offset, uint64_t bytes, Access access, uint64_t size);
 Mistake stack_overrun(uint64_t offset, uint64_t bytes, Access access, uint64_t size);
 Mistake misaligned_access(Address address, uint64_t bytes, Access access);
+Mistake wrong_call(Address target);
 /// `state` says who waits for whom.
 Mistake stuck_barrier(std::string_view state);
 Mistake abandoned_lock();

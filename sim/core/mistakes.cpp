@@ -45,18 +45,18 @@ std::optional<Extent> Memory::nearest(Address address) const {
 }
 
 Mistake Memory::explain_range(Address address, uint64_t bytes, std::string_view action) const {
-  const auto headline = [&](std::string_view kind) { return fmt::format("{}: {}", kind, action); };
   if (address < kNullPageEnd)
     return null_pointer(action);
 
   const std::optional<Extent> extent = nearest(address);
   if (address < kHostAddressEnd && !extent)
-    return {headline("host memory"), "no allocation that a GPU can reach is near that address",
+    return {FindingKind::kHostMemory, std::string(action),
+            "no allocation that a GPU can reach is near that address",
             "map the data that the pointer refers to, as in map(p[0:n]); for a pointer in a "
             "struct, map(s, s.p[0:n])"};
   if (address >= kHostAddressEnd && (address - first_address_ >= kAddressSpaceBytes || !extent))
-    return {headline("wild pointer"), "the address belongs to no GPU of this driver",
-            "check that the pointer was initialised, and was made for this device"};
+    return wild_pointer(action, "the address belongs to no GPU of this driver",
+                        "check that the pointer was initialised, and was made for this device");
   return misused_allocation(action, address, bytes, *extent);
 }
 
@@ -68,11 +68,11 @@ Mistake Memory::explain_access(int device, Address address, uint64_t bytes, Acce
 
   const std::string nearby = extent_of(*allocation).locate(address);
   if (can_access(device, *allocation))
-    return {"read-only memory: " + action, nearby, "do not write to constants"};
+    return {FindingKind::kReadOnly, action, nearby, "do not write to constants"};
   if (allocation->is_on_device())
-    return {"another device's memory: " + action, nearby,
+    return {FindingKind::kWrongDevice, action, nearby,
             "use the same device number for the allocation and the region, or copy the data over"};
-  return {"host memory that this GPU was not given access to: " + action, nearby,
+  return {FindingKind::kHostMemory, action + ", which this GPU was not given access to", nearby,
           "grant this GPU access to the allocation first"};
 }
 

@@ -21,7 +21,7 @@ struct Fault {
   Address address = 0;  ///< Of a page fault.
 
   /// As opposed to a trap, or to what the software GPU lacks. An observer takes these over.
-  bool is_mistake() const { return kind <= Kind::kStuck; }
+  bool is_mistake() const { return mistake.kind.has_value(); }
 };
 
 }  // namespace tenure::sim::gfx9

@@ -21,12 +21,7 @@ void jump(Wave& wave, u64 address) {
     wave.next = target;
     return;
   }
-  wave.stop({Fault::Kind::kMemory,
-             {fmt::format("{}: jump to {:#x}, which is not an instruction of this code object",
-                          address < kHostAddressEnd ? "host memory" : "wild pointer", address),
-              "", "check function pointers and virtual calls: the host's are not the device's"},
-             wave.first_lane(),
-             address});
+  wave.stop({Fault::Kind::kMemory, wrong_call(address), wave.first_lane(), address});
 }
 
 void branch(Wave& wave, const Instruction& instruction) {
@@ -91,7 +86,7 @@ void trap(Wave& wave, const Instruction& instruction) {
   if (instruction.immediate != kDebugTrap)
     wave.stop(
         {Fault::Kind::kException,
-         {"the kernel trapped", "",
+         {std::nullopt, "the kernel trapped", "",
           "look for a failed assertion, abort or __builtin_trap; LLVM's omp_init_lock traps too"},
          wave.first_lane()});
 }

@@ -61,7 +61,7 @@ void Wave::refuse_access(uint64_t lanes, Fault reason) {
 }
 
 void Wave::fail(std::string what) {
-  stop({Fault::Kind::kIllegalInstruction, {std::move(what)}, first_lane()});
+  stop({Fault::Kind::kIllegalInstruction, {.what = std::move(what)}, first_lane()});
 }
 
 Lanes Wave::read_lanes(const Operand& operand) const {

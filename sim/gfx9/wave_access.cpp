@@ -13,7 +13,8 @@ Mistake explain_stack(const Wave& wave, u32 offset, unsigned bytes, Access acces
   Mistake mistake = stack_overrun(offset, bytes, access, wave.scratch.bytes_per_lane);
   if (offset / 2 < wave.scratch.bytes_per_lane && !wave.calls.empty() &&
       std::ranges::count(wave.calls, wave.calls[wave.calls.size() / 2]) > 1)
-    mistake.what = fmt::format("stack overflow: {} calls are in progress", wave.calls.size());
+    return {FindingKind::kStackOverflow, fmt::format("{} calls are in progress", wave.calls.size()),
+            mistake.nearby, mistake.advice};
   return mistake;
 }
 

@@ -68,7 +68,8 @@ std::optional<LaunchFault> WorkGroup::run(uint64_t index) {
              std::min(group.y, grid.y - id_.y * group.y),
              std::min(group.z, grid.z - id_.z * group.z)};
   if (!start())
-    return LaunchFault{{.mistake = {"the host has no memory for the kernel's stacks"}}, id_};
+    return LaunchFault{{.mistake = {.what = "the host has no memory for the kernel's stacks"}},
+                       id_};
   if (!observer_)
     return give_turns();
   observer_->begin_team(index, *this);

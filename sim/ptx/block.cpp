@@ -79,7 +79,8 @@ Window Block::own_window(Address address, uint64_t bytes, Access access) const {
 Mistake Block::explain(Space space, Address address, uint64_t bytes, Access access) const {
   const auto offset = static_cast<uint32_t>(address);
   if (is_in_window(address, Space::kParam))
-    return {"out of bounds in the kernel's parameters: " + describe_access(offset, bytes, access),
+    return {FindingKind::kOutOfBounds,
+            describe_access(offset, bytes, access) + " in the kernel's parameters",
             fmt::format("they take {} bytes, and are read-only", launch_.arguments.size())};
   if (space == Space::kGlobal || !is_in_window(address, Space::kShared))
     return view_.explain(address, bytes, access);

@@ -41,7 +41,7 @@ void explain(Driver& driver, const Launch& launch, uint64_t block, const Fault& 
   const ThreadPlace place{launch.kernel.function->name, launch.device, launch.grid.at(block),
                           launch.block.at(fault.thread),
                           source.line == 0 ? "" : fmt::format("{}:{}", source.file, source.line)};
-  if (is_deliberate(fault.kind))
+  if (!fault.mistake.kind)
     print_error(format_mistake(fault.mistake, place));
   else
     driver.report_mistake(fault.mistake, place);
@@ -65,7 +65,7 @@ std::optional<FaultKind> run(Driver& driver, const Launch& launch, Past& past) {
       for (; index; index = queue.next())
         block.run(*index);
     } catch (const Fault& fault) {
-      if (!queue.stop() || (observer && !is_deliberate(fault.kind)))
+      if (!queue.stop() || (observer && fault.mistake.kind))
         return;
       outcome = fault.kind;
       explain(driver, launch, *index, fault);

@@ -43,9 +43,6 @@ enum class FaultKind {
   kTrap,
 };
 
-/// A program may stop itself on purpose, and go on to handle the error.
-constexpr bool is_deliberate(FaultKind kind) { return kind >= FaultKind::kAssertion; }
-
 /// Runs the kernel to its end, or to its first fault, which it explains on standard error. With
 /// checks on, mistakes go to the observer instead, and `past`, which is what the launch follows,
 /// comes to include it.

@@ -143,9 +143,10 @@ uint64_t release(Warp& warp, unsigned lane, Arguments arguments) {
 }
 
 uint64_t fail_assertion(Warp& warp, unsigned lane, Arguments arguments) {
-  warp.fail(lane, FaultKind::kAssertion,
-            {fmt::format("{}:{}: assertion `{}' failed", read_string(warp, lane, arguments[1]),
-                         arguments[2], read_string(warp, lane, arguments[0]))});
+  warp.fail(
+      lane, FaultKind::kAssertion,
+      {.what = fmt::format("{}:{}: assertion `{}' failed", read_string(warp, lane, arguments[1]),
+                           arguments[2], read_string(warp, lane, arguments[0]))});
 }
 
 }  // namespace

@@ -187,7 +187,7 @@ void Warp::exit(LaneMask lanes) {
 
 void Warp::fail(unsigned lane, FaultKind kind, Mistake mistake) {
   const Instruction& instruction = running_.next[-1];
-  if (observer_ != nullptr && !is_deliberate(kind))
+  if (observer_ != nullptr && mistake.kind)
     observer_->mistake(step(instruction, only_lane(lane)), mistake, 0);
   throw Fault{kind, std::move(mistake), thread(lane), instruction.code};
 }

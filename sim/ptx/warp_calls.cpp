@@ -32,7 +32,8 @@ void Warp::call(LaneMask lanes, const CallSite& site, const Function& callee) {
     const uint64_t start = align_up(ends[first] + 1, callee.frame_alignment);
     if (start + callee.frame_bytes > local_bytes_) {
       Mistake mistake = stack_overrun(start, callee.frame_bytes, Access::kWrite, local_bytes_);
-      mistake.what = "stack overflow in a call of " + callee.name;
+      mistake.kind = FindingKind::kStackOverflow;
+      mistake.what = "no room is left for a call of " + callee.name;
       fail(first, FaultKind::kIllegalAddress, std::move(mistake));
     }
     fill_lanes(frame[kFrameStartSlot.index], start, group);

@@ -20,7 +20,8 @@ void Warp::meet(const Instruction& instruction, LaneMask lanes, const Row& membe
     wanted |= members_[lane] = static_cast<LaneMask>(members[lane]);
     if ((members_[lane] & only_lane(lane)) == 0)
       fail(lane, FaultKind::kIllegalInstruction,
-           {fmt::format("a warp operation's mask {:#010x} lacks its own thread", members_[lane])});
+           {FindingKind::kBarrier,
+            fmt::format("a warp operation's mask {:#010x} lacks its own thread", members_[lane])});
   });
   if ((wanted & alive_ & ~lanes) == 0)
     return finish(*this, instruction, lanes);

@@ -5,7 +5,7 @@
 // RUN: not --crash %launch -- %t 2>&1 | FileCheck %s
 
 int main(void) {
-  // CHECK: error: a barrier can never complete
+  // CHECK: error: barrier: a barrier can never complete
   // CHECK-NEXT: in the target region in main at line [[#@LINE+2]], team 0, thread 0
   // CHECK: threads that wait: 32 at barrier 3, 32 at barrier 4
 #pragma omp target teams distribute parallel for num_teams(1) thread_limit(64)

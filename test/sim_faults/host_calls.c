@@ -11,7 +11,7 @@
 // TO: allocation of 400 bytes at {{.*}}, so 4 bytes lie past its end
 // TO-NEXT: try:
 // FROM: error: out of bounds: copy of 404 bytes from 0x{{[0-9a-f]+}}
-// FREE: error: double free of [[ADDRESS:0x[0-9a-f]+]]
+// FREE: error: double free: [[ADDRESS:0x[0-9a-f]+]]
 // FREE: the freed allocation of 400 bytes at [[ADDRESS]]
 // FREE-NEXT: try:
 

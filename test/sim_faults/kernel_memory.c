@@ -25,7 +25,7 @@ enum { kCount = 100, kBytes = kCount * sizeof(int) };
 // FREED: error: use after free: write of 4 bytes at [[FREED:0x[0-9a-f]+]]
 // FREED: the freed allocation of 400 bytes at [[FREED]]
 // FREED-NEXT: try: keep the data
-// OTHER: error: another device's memory: write of 4 bytes
+// OTHER: error: wrong device: write of 4 bytes
 // OTHER-NEXT: on GPU 0
 // OTHER: allocation of 400 bytes at 0x{{[0-9a-f]+}} on GPU 1
 // OTHER-NEXT: try: use the same device
@@ -61,7 +61,7 @@ static void fill(int* values, int count) {
     values[i] = i;
 }
 
-// SHARED: error: out of bounds in shared memory: write of 4 bytes
+// SHARED: error: out of bounds: write of 4 bytes at {{.*}} in shared memory
 // SHARED-NEXT: in the target region in use_scratch at line [[#@LINE+2]]
 static void use_scratch(int index) {
 #pragma omp target

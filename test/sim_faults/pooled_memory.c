@@ -12,8 +12,8 @@
 // FREED: error: use after free: write
 // FREED: the freed allocation of 400 bytes
 // COPY: error: use after free: copy of 400 bytes from
-// AGAIN: error: double free of
-// INSIDE: error: invalid free of
+// AGAIN: error: double free:
+// INSIDE: error: invalid free:
 // INSIDE: 4 bytes into the allocation of 400 bytes
 
 #include <omp.h>

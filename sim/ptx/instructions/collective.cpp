@@ -212,7 +212,8 @@ void enter_barrier(Warp& warp, const Instruction& instruction, LaneMask lanes) {
         .finish = kind >= kCount ? finish_reduction : nullptr};
     if (use.barrier >= kBarrierCount || use.expected_threads % kWarpSize != 0)
       warp.fail(first, FaultKind::kIllegalInstruction,
-                {fmt::format("barrier {} for {} threads: there are {} barriers, for whole warps",
+                {FindingKind::kBarrier,
+                 fmt::format("barrier {} for {} threads: there are {} barriers, for whole warps",
                              use.barrier, use.expected_threads, kBarrierCount)});
     warp.enter_barrier(group, use);
   };

@@ -35,7 +35,7 @@ void branch_if_equal(Warp& warp, const Instruction& instruction, LaneMask lanes)
 
 void fail_branch(Warp& warp, const Instruction&, LaneMask lanes) {
   warp.fail(std::countr_zero(lanes), FaultKind::kInvalidCall,
-            {"the index of a branch is past the end of its list"});
+            {FindingKind::kOutOfBounds, "the index of a branch is past the end of its list"});
 }
 
 void decode_indexed_branch(Decoder& d) {
@@ -62,13 +62,7 @@ void call(Warp& warp, const Instruction& instruction, LaneMask lanes) {
   const auto enter = [&](LaneMask group, unsigned first) {
     const Function* const callee = program.function_at(targets[first]);
     if (callee == nullptr)
-      warp.fail(first, FaultKind::kInvalidCall,
-                {fmt::format("{}: call of {:#x}, which is no function of this image",
-                             targets[first] < kHostAddressEnd ? "host memory" : "wild pointer",
-                             targets[first]),
-                 "",
-                 "take the function's address on the device, and construct objects with "
-                 "virtual functions there"});
+      warp.fail(first, FaultKind::kInvalidCall, wrong_call(targets[first]));
     warp.call(group, site, *callee);
   };
   for_each_group(lanes, enter, targets);
@@ -118,7 +112,7 @@ void return_from_call(Warp& warp, const Instruction&, LaneMask lanes) {
 }
 void exit_thread(Warp& warp, const Instruction&, LaneMask lanes) { warp.exit(lanes); }
 void trap(Warp& warp, const Instruction&, LaneMask lanes) {
-  warp.fail(std::countr_zero(lanes), FaultKind::kTrap, {"the kernel executed a trap"});
+  warp.fail(std::countr_zero(lanes), FaultKind::kTrap, {.what = "the kernel executed a trap"});
 }
 
 template <Handler kHandler>

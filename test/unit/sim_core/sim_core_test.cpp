@@ -23,7 +23,7 @@ class MemoryTest : public testing::Test {
   std::string touch(Address address, uint64_t bytes, Access access = Access::kRead) {
     return view.translate(address, bytes, access) != nullptr
                ? "ok"
-               : view.explain(address, bytes, access).what;
+               : view.explain(address, bytes, access).headline();
   }
 
   Driver driver{Vendor::kNvidia, {.devices = 2, .memory_bytes = 1000}};
@@ -40,7 +40,7 @@ TEST_F(MemoryTest, ChecksBothEndsToTheByte) {
   EXPECT_THAT(touch(base - 1, 1), StartsWith("out of bounds"));
   EXPECT_THAT(touch(base + 1, UINT64_MAX), StartsWith("out of bounds"));
   EXPECT_THAT(touch(8, 4), StartsWith("null pointer"));
-  EXPECT_THAT(touch(UINT64_MAX - 7, 4), StartsWith("wild pointer"));
+  EXPECT_THAT(touch(UINT64_MAX - 7, 4), testing::HasSubstr("wild pointer"));
 }
 
 TEST_F(MemoryTest, AViewSeesAFreeAtOnce) {
@@ -50,8 +50,8 @@ TEST_F(MemoryTest, AViewSeesAFreeAtOnce) {
   EXPECT_NE(memory.allocate({.bytes = 100})->base, first->base);
   EXPECT_THAT(touch(first->base, 4), StartsWith("use after free"));
   EXPECT_FALSE(memory.free(*first));
-  EXPECT_THAT(memory.explain_free(first->base).what, StartsWith("double free"));
-  EXPECT_THAT(memory.explain_free(first->base + 8).what, StartsWith("invalid free"));
+  EXPECT_THAT(memory.explain_free(first->base).headline(), StartsWith("double free"));
+  EXPECT_THAT(memory.explain_free(first->base + 8).headline(), StartsWith("invalid free"));
 }
 
 TEST_F(MemoryTest, SeesThroughAPool) {
@@ -77,7 +77,7 @@ TEST_F(MemoryTest, EachDeviceHasItsOwnCapacity) {
 
 TEST_F(MemoryTest, HonoursAccessRights) {
   const Address other = memory.allocate({.device = 1, .bytes = 8})->base;
-  EXPECT_THAT(touch(other, 4), StartsWith("another device's memory"));
+  EXPECT_THAT(touch(other, 4), StartsWith("wrong device"));
   memory.set_peer_access(0, 1, true);
   EXPECT_EQ(touch(other, 4), "ok");
 

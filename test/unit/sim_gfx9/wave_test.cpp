@@ -50,11 +50,11 @@ class WaveTest : public testing::Test {
   }
   void run(std::string_view source) {
     run(assemble(source));
-    EXPECT_EQ(wave.state, Wave::State::kEnded) << wave.fault.mistake.what;
+    EXPECT_EQ(wave.state, Wave::State::kEnded) << wave.fault.mistake.headline();
   }
   std::string fault_of(std::string_view source) {
     run(assemble(source));
-    return wave.state == Wave::State::kFaulted ? wave.fault.mistake.what : "no fault";
+    return wave.state == Wave::State::kFaulted ? wave.fault.mistake.headline() : "no fault";
   }
 
   /// Puts the address of fresh device memory in s[0:1].

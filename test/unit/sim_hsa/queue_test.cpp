@@ -223,7 +223,7 @@ TEST_F(QueueTest, AMemoryFaultIsDiagnosedAndRaisesAnEvent) {
   submit(packet_for("increment", foreign));
   EXPECT_TRUE(completes(raised));
   EXPECT_THAT(testing::internal::GetCapturedStderr(),
-              AllOf(HasSubstr("another device's memory"), HasSubstr("kernels.cl:11")));
+              AllOf(HasSubstr("wrong device"), HasSubstr("kernels.cl:11")));
   EXPECT_EQ(seen.memory_fault.virtual_address, reinterpret_cast<uint64_t>(foreign));
   EXPECT_EQ(seen.memory_fault.agent.handle, gpu.handle);
 

@@ -195,7 +195,7 @@ TEST(Faults, EachIsNamed) {
     std::string_view words;
   } cases[] = {
       {"ld.u32 %r0, [cells+64];", FaultKind::kIllegalAddress, "module variable cells of 64 bytes"},
-      {"ld.u32 %r0, [cells+2];", FaultKind::kMisalignedAddress, "misaligned address"},
+      {"ld.u32 %r0, [cells+2];", FaultKind::kMisalignedAddress, "misaligned"},
       {".shared .b32 a[2], b; st.u32 [b], 0; st.u32 [a+8], 0;", FaultKind::kIllegalAddress,
        "offset 8 of a, which has 8 bytes"},
       {"st.u32 [dynamic+12], 0; st.u32 [dynamic+16], 0;", FaultKind::kIllegalAddress,

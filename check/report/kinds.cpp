@@ -1,0 +1,61 @@
+#include "check/report/kinds.h"
+
+namespace tenure {
+
+KindHelp help_for(FindingKind kind) {
+  switch (kind) {
+    using enum FindingKind;
+    case kRace:
+      return {"Two accesses touch the same bytes, one writes, and nothing orders them",
+              "Give each thread its own copy with `private` or `reduction`, make the access "
+              "atomic, or order the two with a barrier, `depend` or `taskwait`."};
+    case kUninitialized:
+      return {"Device memory that nothing wrote is used, or is copied over the host's",
+              "Map the data `to` or `tofrom`, or set it on the device before it is read."};
+    case kUseAfterUnmap:
+      return {"Device memory is used after its mapping has ended",
+              "Keep the data mapped until its last use, and wait for `nowait` regions first."};
+    case kHostMemory:
+      return {"A kernel uses a pointer to data that was never mapped",
+              "Map what the pointer refers to, as in `map(p[0:n])`."};
+    case kNullPointer:
+      return {"A kernel or a copy uses a null pointer",
+              "Set the pointer, and map what it refers to."};
+    case kOutOfBounds:
+      return {"An access leaves its allocation",
+              "Compare the index with the length that was mapped or allocated."};
+    case kUseAfterFree:
+      return {"Device memory is used after it was freed",
+              "Free the memory after its last use, and wait for `nowait` regions first."};
+    case kDoubleFree: return {"Device memory is freed twice", "Free each allocation once."};
+    case kInvalidFree:
+      return {"An address that no allocation returned is freed",
+              "Pass the address that the allocation returned to the matching free function."};
+    case kWrongDevice:
+      return {"A kernel uses another device's memory",
+              "Use one device number for the allocation and the region, or copy the data over."};
+    case kMisaligned:
+      return {"An address is not a multiple of its access's size",
+              "Look at casts between pointer types, and at packed structures."};
+    case kReadOnly:
+      return {"A kernel writes to constant memory", "Write to a copy that is not constant."};
+    case kStackOverflow:
+      return {"A thread runs out of stack",
+              "Recurse less deeply, or raise LIBOMPTARGET_STACK_SIZE."};
+    case kBarrier:
+      return {"A barrier can never complete, or a lock never be taken",
+              "Make all threads of a team reach the same barriers, and give every lock back."};
+    case kStale:
+      return {"A kernel reads data that the host has changed since it was sent",
+              "Send the data again with `target update to` before the region."};
+    case kLost:
+      return {"A kernel's results are unmapped, though nothing fetched or read them",
+              "Map the data `from` or `tofrom`, or fetch it with `target update from`."};
+    case kLeak:
+      return {"Device memory is still mapped or allocated at exit",
+              "End each mapping with `target exit data`, and free each allocation."};
+  }
+  return {};
+}
+
+}  // namespace tenure
