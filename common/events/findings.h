@@ -14,8 +14,9 @@ namespace tenure::findings {
 /// Whether TENURE_CHECKS is on.
 TENURE_PROCESS_WIDE bool are_wanted();
 
-/// Call this only if findings are wanted.
+// Call these two only if findings are wanted. A run that calls neither has checked nothing.
 TENURE_PROCESS_WIDE void count_kernel();
+TENURE_PROCESS_WIDE void note_data_on_device();
 
 /// The words for a mistake that its finder prints by itself, as the host device and the pool do. If
 /// findings are wanted, it is counted and filed too. `line` is "file.c:12", or empty.

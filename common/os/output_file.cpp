@@ -76,8 +76,10 @@ std::optional<OutputFile> OutputFile::from_environment(const char* name) {
                     std::string(pattern));
 }
 
-std::string OutputFile::path() const {
-  return folder_ + expand(pattern_, std::to_string(getpid()));
+std::string OutputFile::path() const { return path_for(getpid()); }
+
+std::string OutputFile::path_for(pid_t process) const {
+  return folder_ + expand(pattern_, std::to_string(process));
 }
 
 bool OutputFile::is_per_process() const { return expand(pattern_, "") != expand(pattern_, "0"); }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <optional>
 #include <string>
 #include <string_view>
@@ -41,8 +43,9 @@ class TENURE_PROCESS_WIDE OutputFile {
   /// A relative path is taken from the current folder, whatever the program later changes to.
   static std::optional<OutputFile> from_environment(const char* name);
 
-  /// The path, with %p as the id of this process, and %%p as a plain %p.
+  /// The path, with %p as the id of this process or of another, and %%p as a plain %p.
   std::string path() const;
+  std::string path_for(pid_t process) const;
   bool is_per_process() const;
 
   /// Each adds `text` in one write, so lines from several processes stay whole.
