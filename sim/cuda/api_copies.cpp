@@ -21,7 +21,7 @@ Range find_range(Call& call, Address address, size_t bytes, Side side, Access ac
   const bool is_on_host = address < kHostAddressEnd;
   if (side == Side::kHost && !is_on_host)
     call.diagnose(
-        {FindingKind::kWrongDevice,
+        {tenure::FindingKind::kWrongDevice,
          fmt::format("a device address, {:#x}, stands for the host's side of a copy", address), "",
          "check the order of the arguments, and the device numbers"});
   AllocationPtr allocation = call.memory.find(address);

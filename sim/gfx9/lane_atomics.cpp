@@ -65,7 +65,7 @@ bool check_atomic(Wave& wave, const LocatedLanes& at, unsigned bytes) {
                  lane});
     else if (at.place() == Place::kPrivate)
       wave.stop({Fault::Kind::kAperture,
-                 {"an atomic operation on the thread's own stack",
+                 {FindingKind::kOutOfBounds, "an atomic operation on the thread's own stack",
                   "AMD GPUs have no atomic instructions for private memory",
                   "make the variable shared, or drop the atomic construct"},
                  lane});

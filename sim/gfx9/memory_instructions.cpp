@@ -21,7 +21,8 @@ std::optional<u32> private_base(Wave& wave, u64 wave_address) {
   if (offset % (4 * kLanes) == 0 && offset / kLanes <= UINT32_MAX) [[likely]]
     return offset / kLanes;
   wave.stop({Fault::Kind::kAperture,
-             {fmt::format("scratch address {:#x} does not belong to this wave", wave_address)}});
+             {FindingKind::kOutOfBounds,
+              fmt::format("scratch address {:#x} does not belong to this wave", wave_address)}});
   return std::nullopt;
 }
 

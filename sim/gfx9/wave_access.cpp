@@ -43,7 +43,9 @@ bool LocatedLanes::refuse(Wave& wave, const LaneAddresses& addresses, u64 lanes,
   else if (addresses.reaches_scratch)
     wave.stop({Fault::Kind::kAperture, explain_stack(wave, offset, bytes, access), first});
   else
-    wave.stop({Fault::Kind::kAperture, {"a flat access to the stack without FLAT_SCRATCH"}, first});
+    wave.stop({Fault::Kind::kAperture,
+               {FindingKind::kOutOfBounds, "a flat access to the stack without FLAT_SCRATCH"},
+               first});
   select_refused(wrong);
   place_ = Place::kNowhere;
   return wave.state != Wave::State::kFaulted;
