@@ -1,6 +1,6 @@
 tenure_layer(tenure_tool
   SOURCES check.cpp embedded_images.cpp info.cpp inspect.cpp inspection.cpp launch_environment.cpp
-    load.cpp preloads.cpp reference.cpp run.cpp
+    load.cpp preloads.cpp reference.cpp run.cpp supervisor.cpp
   USES tenure_check_report tenure_loader tenure_openmp nlohmann_json::nlohmann_json)
 
 add_executable(tenure main.cpp)

@@ -3,15 +3,19 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <cstring>
 
+#include "check/report/channel.h"
 #include "check/report/files.h"
 #include "check/report/filter.h"
+#include "check/report/outcome.h"
 #include "common/base/text.h"
 #include "common/os/environment.h"
 #include "common/os/messages.h"
 #include "tools/commands.h"
 #include "tools/embedded_images.h"
 #include "tools/launch_environment.h"
+#include "tools/supervisor.h"
 
 namespace tenure::tool {
 namespace {
@@ -35,16 +39,17 @@ Status pass_kinds(EnvironmentChanges& changes, const char* option, const char* v
 }
 
 /// The file starts without findings, and the processes of the run add theirs.
-Status start_file(EnvironmentChanges& changes, const char* variable,
-                  const std::optional<std::string>& typed, FindingFormat format,
-                  const fs::path& program) {
+Status start_file(const char* variable, const std::optional<std::string>& typed,
+                  FindingFormat format, const fs::path& program) {
   const std::optional<std::string> given = typed ? typed : env::text(variable);
   if (!given)
     return {};
-  std::string path = TENURE_TRY(output_path(*given));
-  changes[variable] = path;
-  for (size_t at = 0; (at = path.find("%p", at)) != std::string::npos;)
-    path.replace(at, 2, std::to_string(getpid()));
+  const std::string pattern = TENURE_TRY(output_path(*given));
+  apply({{variable, pattern}});
+  const OutputFile file = OutputFile::from_environment(variable).value();
+  if (file.is_per_process())
+    return {};
+  const std::string path = file.path();
   std::error_code ignored;
   if (fs::equivalent(path, program, ignored))
     return fail("cannot write {}: it is the program", *given);
@@ -52,7 +57,7 @@ Status start_file(EnvironmentChanges& changes, const char* variable,
     return {};
   if (fs::exists(path) && mpi_rank().value_or(0) == 0)
     fs::resize_file(path, 0);
-  return add_findings(path, format, {});
+  return add_findings(path, format, {}, program);
 }
 
 /// Chooses the devices from the images, where the user has not.
@@ -106,9 +111,56 @@ Status choose_devices(Options& options, EnvironmentChanges& changes, const fs::p
   return {};
 }
 
+std::string why_nothing_was_offloaded(const Options& options, const fs::path& program) {
+  if (to_lower(trim(env::text("OMP_TARGET_OFFLOAD").value_or(""))) == "disabled")
+    return "OMP_TARGET_OFFLOAD is disabled";
+  const Result<Pages> file = map_file(program.c_str());
+  if (!file || find_embedded_images(file->get()).empty())
+    return fmt::format(
+        "{} holds no device code that clang made, and nothing that it loaded or started used a "
+        "device. "
+        "If it should have, build it with `tenure cc`",
+        program.string());
+  if (options.stock && options.software_gpus.empty())
+    return "LLVM's own plugin for the host, which --stock keeps, cannot be checked";
+  return fmt::format(
+      "{} has device code, but reached no construct or ran them all on the host. "
+      "OMP_TARGET_OFFLOAD=mandatory shows if no device takes its code",
+      program.string());
+}
+
+Result<int> run_and_gather(const Options& options, const fs::path& program,
+                           const std::vector<std::string>& command) {
+  const Collector collector = TENURE_TRY(Collector::open());
+  // This may itself be a part of a checked run, as one of its tests.
+  const std::optional<std::string> outer_collector = env::text(kCollectorVariable);
+  apply({{kCollectorVariable, collector.name()}});
+  Outcome outcome(program);
+  const auto gather = [&] {
+    while (const std::optional<Collector::Message> message = collector.receive()) {
+      outcome.add(message->process, message->part);
+      if (outer_collector)
+        send_to_collector(*outer_collector, message->part);
+    }
+  };
+
+  const Ending ending =
+      TENURE_TRY(supervise([&] { return become(command); }, collector.descriptor(), gather));
+  if (!ending.has_started)
+    return ending.status;
+  outcome.add(ending.process, {});
+  if (ending.signal != 0)
+    print_note(fmt::format("the run was cut short by a signal: {}", strsignal(ending.signal)));
+  const int status = outcome.conclude(ending.status, why_nothing_was_offloaded(options, program));
+  if (ending.signal != 0)
+    end_by_signal(ending.signal);
+  return status;
+}
+
 }  // namespace
 
-Result<int> check(Options options, const CheckOptions& checks, std::vector<std::string> command) {
+Result<int> check(Options options, const CheckOptions& checks,
+                  const std::vector<std::string>& command) {
   const fs::path program = find_program(command.front());
   EnvironmentChanges changes = {{"TENURE_CHECKS", "on"}};
   TENURE_TRY(pass_kinds(changes, "--only", "TENURE_ONLY", checks.only));
@@ -119,18 +171,18 @@ Result<int> check(Options options, const CheckOptions& checks, std::vector<std::
   }
   if (checks.is_strict)
     changes["TENURE_STRICT"] = "on";
+  if (checks.allows_nothing)
+    changes["TENURE_ALLOW_NOTHING"] = "on";
   TENURE_TRY(choose_devices(options, changes, program));
-  TENURE_TRY(
-      start_file(changes, "TENURE_FINDINGS", checks.findings, FindingFormat::kJsonLines, program));
-  TENURE_TRY(start_file(changes, "TENURE_SARIF", checks.sarif, FindingFormat::kSarif, program));
+  TENURE_TRY(start_file("TENURE_FINDINGS", checks.findings, FindingFormat::kJsonLines, program));
+  TENURE_TRY(start_file("TENURE_SARIF", checks.sarif, FindingFormat::kSarif, program));
 
-  // Only Tenure's runtime tells of names and maps. Any other must not hide frees in a pool.
-  if (!options.stock && !options.runtime)
-    options.runtime = Runtime::kTenure;
+  // LLVM's runtime must not hide frees in a pool.
   if (options.stock)
     set_unless_given(changes, "LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD", "0");
   apply(changes);
-  return run(options, std::move(command));
+  apply(TENURE_TRY(launch_environment(options, program)));
+  return run_and_gather(options, program, command);
 }
 
 }  // namespace tenure::tool

@@ -17,9 +17,12 @@ struct CheckOptions {
   std::vector<std::string> skip;
   std::optional<std::string> suppress;
   bool is_strict = false;
+  bool allows_nothing = false;
 };
 
-/// Replaces this process with `command`, on the device that suits it and with the checks on.
-Result<int> check(Options options, const CheckOptions& checks, std::vector<std::string> command);
+/// Runs `command` on the device that suits it with the checks on, and gathers what all its
+/// processes find.
+Result<int> check(Options options, const CheckOptions& checks,
+                  const std::vector<std::string>& command);
 
 }  // namespace tenure::tool

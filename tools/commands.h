@@ -15,7 +15,10 @@ namespace tenure::tool {
 
 /// The file that execvp will run.
 std::filesystem::path find_program(const std::string& name);
-/// Replaces this process with `command`.
+/// Replaces this process with `command`. If that fails it says why, and gives the status that a
+/// shell would.
+int become(std::vector<std::string> command);
+/// The same, in the environment that `options` ask for.
 Result<int> run(const Options& options, std::vector<std::string> command);
 Result<int> print_environment(const Options& options);
 /// Replaces this process with the compiler. `words` start with cc or c++.

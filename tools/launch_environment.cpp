@@ -146,7 +146,6 @@ bool apply(const EnvironmentChanges& changes) {
 
 Status apply_to_this_process(Options options, char** argv) {
   options.stock = true;
-  options.runtime = std::nullopt;
   if (!apply(TENURE_TRY(launch_environment(options, std::nullopt))))
     return {};
   execv(fs::read_symlink("/proc/self/exe").c_str(), argv);

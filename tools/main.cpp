@@ -54,8 +54,8 @@ void add_launch_options(CLI::App& command, TypedOptions& typed) {
   command.add_flag("--stock", options.stock, "Keep LLVM's own runtime and plugins [TENURE_STOCK]");
   command
       .add_option("--runtime", typed.runtime,
-                  "Which libomptarget. By default a program that links 14 to 18 keeps its own "
-                  "[TENURE_RUNTIME]")
+                  "Which libomptarget loads Tenure's plugins. stock is LLVM's, from 14 to 18; the "
+                  "default is tenure [TENURE_RUNTIME]")
       ->type_name("stock|tenure");
   command.add_flag("--check", options.check,
                    "Catch overruns, use after free and wrong copies on the host device; the "
@@ -87,6 +87,8 @@ void add_check_options(CLI::App& command, CheckOptions& checks) {
                   "function or file [TENURE_SUPPRESS]")
       ->type_name("FILE");
   command.add_flag("--strict", checks.is_strict, "Let warnings fail the run too [TENURE_STRICT]");
+  command.add_flag("--allow-nothing", checks.allows_nothing,
+                   "Pass even if nothing was offloaded [TENURE_ALLOW_NOTHING]");
 }
 
 /// --NAME, which is also --NAME-x, and --NAME-y and --NAME-z.
@@ -170,6 +172,7 @@ Result<Options> resolve(const TypedOptions& typed) {
     options.software_gpus.insert(name == "nvidia" ? SoftwareGpu::kNvidia : SoftwareGpu::kAmd);
   }
 
+  std::optional<Runtime> runtime;
   // An option wins over a variable that contradicts it.
   if (const auto word =
           typed.runtime || options.stock ? typed.runtime : env::text("TENURE_RUNTIME")) {
@@ -177,13 +180,14 @@ Result<Options> resolve(const TypedOptions& typed) {
     if (name != "stock" && name != "tenure")
       return fail("{} takes stock or tenure, not \"{}\"",
                   typed.runtime ? "--runtime" : "TENURE_RUNTIME", *word);
-    options.runtime = name == "stock" ? Runtime::kStock : Runtime::kTenure;
+    runtime = name == "stock" ? Runtime::kStock : Runtime::kTenure;
   }
+  options.runtime = runtime.value_or(options.runtime);
   options.stock = options.stock || (!typed.runtime && env::flag("TENURE_STOCK").value_or(false));
   options.transfers = options.transfers || env::flag("TENURE_TRANSFERS").value_or(false);
   if (options.transfers && (options.stock || options.runtime == Runtime::kStock))
     return fail("--transfers needs Tenure's runtime, so it cannot go with LLVM's");
-  if (options.stock && options.runtime == Runtime::kTenure)
+  if (options.stock && runtime == Runtime::kTenure)
     return fail("--stock keeps LLVM's runtime, so it cannot go with --runtime tenure");
   return options;
 }

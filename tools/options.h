@@ -14,8 +14,8 @@ struct Options {
   std::set<SoftwareGpu> software_gpus;
   /// Keep LLVM's own runtime and plugins.
   bool stock = false;
-  /// Unset leaves it to what the program links.
-  std::optional<Runtime> runtime;
+  /// Whose libomptarget loads the plugins, unless `stock` is set.
+  Runtime runtime = Runtime::kTenure;
   bool leaks = false;
   bool check = false;
   bool transfers = false;

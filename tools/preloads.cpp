@@ -54,11 +54,8 @@ Result<std::vector<fs::path>> choose_preloads(const Options& options,
                 link->soname);
   const fs::path runtime = library_folder() / "runtime";
   const bool loads_plugins = needed && *needed <= kLastVersionWithPlugins;
-  // Only our runtime knows the variables behind transfers.
-  const Runtime by_default =
-      loads_plugins && !options.transfers ? Runtime::kStock : Runtime::kTenure;
 
-  if (options.runtime.value_or(by_default) == Runtime::kStock) {
+  if (options.runtime == Runtime::kStock) {
     if (needed && !loads_plugins)
       return fail(
           "{} needs libomptarget {}, which loads no plugins: use --runtime tenure, or --stock for "

@@ -18,7 +18,8 @@ namespace {
 constexpr int kCannotExecute = 126;
 constexpr int kNotFound = 127;
 
-/// Returns only if that fails, with the status that a shell would give.
+}  // namespace
+
 int become(std::vector<std::string> command) {
   std::vector<char*> argv;
   argv.reserve(command.size() + 1);
@@ -34,8 +35,6 @@ int become(std::vector<std::string> command) {
                           is_here ? fmt::format(" (did you mean ./{}?)", command.front()) : ""));
   return reason == ENOENT ? kNotFound : kCannotExecute;
 }
-
-}  // namespace
 
 std::filesystem::path find_program(const std::string& name) {
   if (name.find('/') != std::string::npos)

@@ -1,5 +1,6 @@
 tenure_layer(tenure_check_report
-  PROCESS_WIDE files.cpp filter.cpp finding.cpp findings.cpp kinds.cpp source_files.cpp
+  PROCESS_WIDE channel.cpp files.cpp filter.cpp finding.cpp findings.cpp json_lines.cpp kinds.cpp
+    outcome.cpp sarif.cpp source_files.cpp tally.cpp
   USES tenure_events)
-set_source_files_properties(files.cpp PROPERTIES COMPILE_DEFINITIONS
-  TENURE_VERSION="${PROJECT_VERSION}")
+target_include_directories(tenure_check_report_objects SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
+target_compile_definitions(tenure_check_report_objects PRIVATE TENURE_VERSION="${PROJECT_VERSION}")

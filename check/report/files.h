@@ -1,10 +1,12 @@
 #pragma once
 
-// Findings for other programs to read. Several processes may share one file: each adds its own
-// under a lock, and those that are already there have their counts raised.
+// Findings for other programs to read. Several runs, such as the ranks under an MPI launcher, may
+// share one file: each adds its own under a lock, and those that are there have their counts
+// raised.
 
 #include <span>
 #include <string>
+#include <utility>
 
 #include "check/report/finding.h"
 #include "common/base/error.h"
@@ -13,11 +15,13 @@ namespace tenure {
 
 enum class FindingFormat { kJsonLines, kSarif };
 
-/// With no findings, this still leaves a valid file.
-TENURE_PROCESS_WIDE Status add_findings(const std::string& path, FindingFormat format,
-                                        std::span<const Finding> findings);
+/// The variables that name the files.
+inline constexpr std::pair<const char*, FindingFormat> kFindingFiles[] = {
+    {"TENURE_FINDINGS", FindingFormat::kJsonLines}, {"TENURE_SARIF", FindingFormat::kSarif}};
 
-/// The same for two findings that are one mistake.
-std::string identity_of(const Finding& finding);
+/// With no findings, this still leaves a valid file. `program` is the file that was run.
+TENURE_PROCESS_WIDE Status add_findings(const std::string& path, FindingFormat format,
+                                        std::span<const Finding> findings,
+                                        const std::string& program);
 
 }  // namespace tenure

@@ -41,6 +41,26 @@ Finding finding_for(const Mistake& mistake, std::string_view context) {
   return finding;
 }
 
+std::string identity_of(const Finding& finding) {
+  const auto line_of = [](const SourceFrame& place) {
+    return fmt::format("{}:{}", short_path(place.file), place.line);
+  };
+  const std::string first = line_of(finding.location);
+  const std::string second = line_of(finding.other_location);
+  return fmt::format("{}\n{}\n{}\n{}\n{}\n{}", name_of(finding.kind), name_of(finding.severity),
+                     finding.variable, std::min(first, second), std::max(first, second),
+                     finding.location.is_known() ? "" : finding.context);
+}
+
+std::string message_of(const Finding& finding) {
+  std::string text = finding.headline;
+  if (!finding.context.empty())
+    text += "\nin " + finding.context;
+  for (const auto& [note, place] : finding.notes)
+    text += '\n' + (place.is_known() ? fmt::format("{}: {}", format_place(place), note) : note);
+  return finding.advice.empty() ? text : text + "\ntry: " + finding.advice;
+}
+
 std::string format_finding(const Finding& finding, bool is_coloured) {
   const Palette palette = is_coloured ? kColours : Palette{};
   std::string text = fmt::format(

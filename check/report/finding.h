@@ -46,6 +46,12 @@ struct Finding {
 /// For a mistake that has a kind. `context` follows the word "in".
 TENURE_PROCESS_WIDE Finding finding_for(const Mistake& mistake, std::string_view context);
 
+/// The same for two findings that are one mistake.
+std::string identity_of(const Finding& finding);
+
+/// The explanation as plain text, without the kind and the source's lines.
+std::string message_of(const Finding& finding);
+
 /// The whole explanation, after "tenure: ".
 std::string format_finding(const Finding& finding, bool is_coloured);
 

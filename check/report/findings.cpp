@@ -3,20 +3,20 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstdlib>
-#include <filesystem>
 #include <map>
 #include <mutex>
 #include <utility>
 
-#include "check/report/files.h"
+#include "check/report/channel.h"
 #include "check/report/filter.h"
+#include "check/report/outcome.h"
 #include "check/report/source_files.h"
 #include "common/base/immortal.h"
 #include "common/base/text.h"
 #include "common/os/environment.h"
 #include "common/os/messages.h"
-#include "common/os/output_file.h"
 
 namespace tenure::findings {
 namespace {
@@ -41,11 +41,6 @@ Suppressions suppressions_from(const char* name) {
   if (!read)
     print_warning(fmt::format("ignoring {}: {}", name, read.error().message));
   return read.value_or(Suppressions());
-}
-
-std::string count_of(uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count == 0 ? "no" : std::to_string(count), noun,
-                     count == 1 ? "" : "s");
 }
 
 /// NVIDIA's line tables have no columns, so point at the variable, or else at the statement.
@@ -86,32 +81,37 @@ class Log {
 
   void begin(std::function<void()> last_look) {
     const std::lock_guard lock(mutex_);
-    if (last_look)
-      last_looks_.push_back(std::move(last_look));
+    last_looks_.push_back(std::move(last_look));
+    // Each process that is checked gets its files, even if it finds nothing.
+    pass_on({});
   }
 
-  void count_kernel() { kernels_.fetch_add(1, std::memory_order_relaxed); }
+  void add(const Tally& part) {
+    const std::lock_guard lock(mutex_);
+    pass_on(part);
+  }
 
   enum class Printing { kHere, kByFinder };
   void report(Finding finding, Printing printing = Printing::kHere) {
     if (!is_wanted(finding.kind))
       return;
     const std::lock_guard lock(mutex_);
-    const auto [known, is_new] = by_identity_.try_emplace(identity_of(finding), kSuppressed);
-    if (!is_new) {
-      if (known->second != kSuppressed)
-        findings_[known->second].count += finding.count;
-      return;
+    const auto [known, is_new] = seen_.try_emplace(identity_of(finding));
+    Tally& part = known->second;
+    if (is_new) {
+      complete_places(finding);
+      if (suppressions_.covers(finding)) {
+        part.suppressed.insert(known->first);
+      } else {
+        part.findings.push_back(finding);
+        clear_progress();
+        if (printing == Printing::kHere)
+          print_note(format_finding(finding, is_terminal() && !env::text("NO_COLOR")));
+      }
     }
-    complete_places(finding);
-    if (suppressions_.covers(finding))
-      return;
-    clear_progress();
-    if (printing == Printing::kHere)
-      print_note(format_finding(finding, is_terminal() && !env::text("NO_COLOR")));
-    known->second = findings_.size();
-    findings_.push_back(std::move(finding));
-    write_files(When::kRunning);
+    for (Finding& first : part.findings)
+      first.count = finding.count;
+    pass_on(part);
   }
 
   void show_progress(std::string_view text) {
@@ -126,88 +126,46 @@ class Log {
       print_verbatim(fmt::format("tenure: {}", text).substr(0, size.ws_col - size_t{1}));
   }
 
-  /// True if the run has failed its checks.
-  bool finish() {
+  /// The result is the status that the process is to exit with.
+  int finish(int status) {
     if (getpid() != process_)
-      return false;
+      return status;
     for (const std::function<void()>& look : last_looks_)
       look();
     const std::lock_guard lock(mutex_);
     clear_progress();
-    write_files(When::kAtExit);
-    print_note(summary());
-    return count(Severity::kError) != 0 || (is_strict_ && !findings_.empty());
+    return own_outcome_
+               ? own_outcome_->conclude(status, "the program reached no construct on a device")
+               : status;
   }
 
  private:
-  enum class When { kRunning, kAtExit };
-  struct File {
-    std::optional<OutputFile> name;
-    FindingFormat format;
-    std::vector<uint64_t> written_counts;  ///< By finding.
-  };
-  static constexpr size_t kSuppressed = SIZE_MAX;
-
-  size_t count(Severity severity) const {
-    return std::ranges::count(findings_, severity, &Finding::severity);
-  }
-
   void clear_progress() {
     if (std::exchange(has_progress_line_, false))
       print_verbatim(kClearLine);
   }
 
-  void write_files(When when) {
-    for (auto& [name, format, written] : files_) {
-      // What goes to a pipe cannot be revised.
-      std::error_code ignored;
-      if (!name || (when == When::kRunning && std::filesystem::is_other(name->path(), ignored)))
-        continue;
-      std::vector<Finding> unwritten;
-      written.resize(findings_.size());
-      for (size_t i = 0; i < findings_.size(); ++i)
-        if (findings_[i].count != written[i])
-          unwritten.emplace_back(findings_[i]).count -=
-              std::exchange(written[i], findings_[i].count);
-      report_failure(add_findings(name->path(), format, unwritten));
-    }
-  }
-
-  std::string tally(Severity severity) const {
-    std::map<FindingKind, int> counts;
-    for (const Finding& finding : findings_)
-      if (finding.severity == severity)
-        ++counts[finding.kind];
-    std::vector<std::string> parts;
-    parts.reserve(counts.size());
-    for (const auto& [kind, number] : counts)
-      parts.push_back(fmt::format("{} {}", number, name_of(kind)));
-    const std::string total = count_of(count(severity), name_of(severity));
-    return parts.empty() ? total : fmt::format("{} ({})", total, join(parts, ", "));
-  }
-
-  std::string summary() const {
-    const size_t suppressed = by_identity_.size() - findings_.size();
-    return fmt::format("checked {}: {}, {}{}", count_of(kernels_, "kernel"),
-                       tally(Severity::kError), tally(Severity::kWarning),
-                       suppressed != 0 ? fmt::format(", {} suppressed", suppressed) : "");
+  /// What the collector does not take, this process answers for.
+  void pass_on(const Tally& part) {
+    if (collector_ && send_to_collector(*collector_, part))
+      return;
+    if (!own_outcome_)
+      own_outcome_.emplace(program_invocation_name);
+    own_outcome_->add(getpid(), part);
   }
 
   const pid_t process_ = getpid();
   const FindingKinds kinds_ = kinds_from("TENURE_ONLY").value_or(~FindingKinds()) &
                               ~kinds_from("TENURE_SKIP").value_or(FindingKinds());
   const Suppressions suppressions_ = suppressions_from("TENURE_SUPPRESS");
-  const bool is_strict_ = env::flag("TENURE_STRICT").value_or(false);
+  const std::optional<std::string> collector_ = env::text(kCollectorVariable);
   const bool shows_progress_ = is_terminal() && !mpi_rank();
-  std::atomic<uint64_t> kernels_ = 0;
 
   std::mutex mutex_;
-  std::array<File, 2> files_ = {
-      File{OutputFile::from_environment("TENURE_FINDINGS"), FindingFormat::kJsonLines},
-      File{OutputFile::from_environment("TENURE_SARIF"), FindingFormat::kSarif}};
   std::vector<std::function<void()>> last_looks_;
-  std::vector<Finding> findings_;
-  std::map<std::string, size_t> by_identity_;
+  /// By identity, what is passed on each time that a finding comes.
+  std::map<std::string, Tally> seen_;
+  std::optional<Outcome> own_outcome_;
   bool has_progress_line_ = false;
 };
 
@@ -226,10 +184,9 @@ Log& the_log() {
     return;
   on_exit(
       [](int status, void*) {
-        const int64_t failure = env::integer("TENURE_SIM_MISTAKE_STATUS", 0, 255).value_or(1);
         // Only the lowest byte reaches the parent.
-        if (the_log().finish() && status % 256 == 0 && failure != 0)
-          std::exit(static_cast<int>(failure));
+        if (const int wanted = the_log().finish(status & 0xFF); wanted != (status & 0xFF))
+          std::exit(wanted);
       },
       nullptr);
 }
@@ -245,7 +202,20 @@ bool is_wanted(FindingKind kind) { return the_log().is_wanted(kind); }
 
 void begin(std::function<void()> last_look) { the_log().begin(std::move(last_look)); }
 
-void count_kernel() { the_log().count_kernel(); }
+void count_kernel() {
+  Tally part;
+  part.kernels = 1;
+  the_log().add(part);
+}
+
+void note_data_on_device() {
+  static constinit std::atomic<bool> is_noted = false;
+  if (is_noted.exchange(true))
+    return;
+  Tally part;
+  part.has_data = true;
+  the_log().add(part);
+}
 
 void report(Finding finding) { the_log().report(std::move(finding)); }
 

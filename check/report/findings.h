@@ -1,7 +1,8 @@
 #pragma once
 
-// The process's one log of findings. It prints each as it first comes, keeps the files up to date
-// in case the program dies, and at exit prints the summary and sets the status. Thread-safe.
+// The process's one log of findings. It prints each as it first comes, and passes it on to `tenure
+// check`. Without that command it keeps the files, prints the summary and sets the status itself.
+// Thread-safe.
 
 #include <functional>
 #include <string_view>
@@ -18,7 +19,7 @@ TENURE_PROCESS_WIDE bool is_wanted(FindingKind kind);
 
 /// Says that a device is being checked, so that the run ends with a summary. `last_look` is called
 /// just before that, after every finaliser of the program.
-TENURE_PROCESS_WIDE void begin(std::function<void()> last_look = nullptr);
+TENURE_PROCESS_WIDE void begin(std::function<void()> last_look);
 
 TENURE_PROCESS_WIDE void report(Finding finding);
 /// Those that are one mistake are printed as one, with the sum of their counts.

@@ -79,6 +79,11 @@ class Context : public backend::Context {
   const int ordinal_;
 };
 
+void note_data() {
+  if (findings::are_wanted())
+    findings::note_data_on_device();
+}
+
 /// The stream of `--check`.
 class CheckedStream final : public Stream {
  public:
@@ -119,6 +124,7 @@ class CheckedStream final : public Stream {
 
   /// Addresses far from any allocation pass, since they may be an image's variables.
   Status check_copy(DeviceAddress start, size_t bytes, Access access) const {
+    note_data();
     const std::optional<Extent> extent = checked_extent_at(start);
     if (!extent || (!extent->is_freed && extent->distance_to(start.value()) == 0 &&
                     bytes <= extent->base + extent->bytes - start.value()))
@@ -138,6 +144,7 @@ class CheckedContext final : public Context {
   }
 
   Result<std::unique_ptr<backend::Memory>> allocate(size_t bytes, MemoryKind) override {
+    note_data();
     return allocate_checked(bytes, ordinal_, options_);
   }
   Result<std::unique_ptr<backend::Stream>> create_stream() override {

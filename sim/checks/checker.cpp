@@ -123,6 +123,7 @@ Checker::CopyEnd Checker::find_end(Address address, uint64_t bytes) {
 }
 
 Past Checker::transfer(const Transfer& transfer, const Past& after) {
+  findings::note_data_on_device();
   const uint64_t work = history_.number_work();
   const CopyEnd from = find_end(transfer.from, transfer.bytes);
   const CopyEnd to = find_end(transfer.to, transfer.bytes);
@@ -182,6 +183,7 @@ void Checker::mistake(const Mistake& mistake, std::string_view call) {
 
 void Checker::data_event(const tenure_data_event& event) {
   const auto add = [&](MappedData::Origin origin) {
+    findings::note_data_on_device();
     mappings_.add(std::make_shared<MappedData>(event, origin));
   };
   switch (event.action) {

@@ -12,6 +12,13 @@
 //
 // The launcher can also come first.
 // RUN: not %launch -- %{mpirun} %t overrun 2>&1 | FileCheck %s --check-prefix=MISTAKE
+//
+// Around the launcher, `tenure check` gives one verdict. Under it, each rank gives its own.
+// RUN: not tenure check -- %{mpirun} %t overrun 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=AROUND --implicit-check-not=checked
+// RUN: %{mpirun} tenure check -- %t 2>&1 | FileCheck %s --check-prefix=UNDER
+// RUN: not %{mpirun} tenure check --findings %t.d/findings -- %t overrun
+// RUN: grep out-of-bounds %t.d/findings
 
 // OPENED: tenure[rank 0]: init: opened {{.*}} device 0
 // OPENED: tenure[rank 1]: init: opened {{.*}} device 1
@@ -26,6 +33,9 @@
 // TABLES-NEXT: main:
 // TABLES-NEXT: operation
 // TABLES-COUNT-3: tenure[rank {{.}}]: profile in
+
+// AROUND: tenure: checked {{[1-4]}} kernel{{s?}}: 1 error (1 out-of-bounds)
+// UNDER-COUNT-4: tenure[rank {{.}}]: checked 1 kernel: no errors
 
 // MISTAKE: tenure[rank 2]: error: out of bounds
 // MISTAKE-NEXT: on GPU 2

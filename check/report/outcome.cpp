@@ -1,0 +1,61 @@
+#include "check/report/outcome.h"
+
+#include <filesystem>
+#include <utility>
+
+#include "common/os/environment.h"
+#include "common/os/messages.h"
+
+namespace tenure {
+
+Outcome::Outcome(std::string program) : program_(std::move(program)) {
+  for (const auto& [variable, format] : kFindingFiles)
+    if (std::optional<OutputFile> file = OutputFile::from_environment(variable))
+      wanted_files_.emplace_back(std::move(*file), format);
+}
+
+void Outcome::add(pid_t process, const Tally& part) {
+  tally_.add(part);
+  for (const auto& [wanted, format] : wanted_files_) {
+    const std::string path = wanted.path_for(process);
+    File& file = files_.try_emplace(path, format).first->second;
+    file.unwritten.add(part);
+    bool has_new_finding = false;
+    for (const Finding& finding : part.findings)
+      has_new_finding |= file.known.insert(identity_of(finding)).second;
+    // What goes to a pipe cannot be revised, so it waits for the end.
+    if (std::error_code ignored; has_new_finding && !std::filesystem::is_other(path, ignored))
+      write(path, file);
+  }
+}
+
+void Outcome::write(const std::string& path, File& file) {
+  const Status written = add_findings(path, file.format, file.unwritten.findings, program_);
+  file.unwritten = {};
+  report_failure(written);
+  has_failed_to_write_ |= !written;
+}
+
+int Outcome::conclude(int status, std::string_view why_nothing_was_offloaded) {
+  for (auto& [path, file] : files_)
+    write(path, file);
+
+  const bool is_empty = !tally_.has_offloaded() && tally_.findings.empty() &&
+                        !env::flag("TENURE_ALLOW_NOTHING").value_or(false);
+  if (is_empty)
+    print_error(
+        fmt::format("nothing was offloaded, so nothing was checked: {}\n  try: if that is "
+                    "as it should be, add --allow-nothing",
+                    why_nothing_was_offloaded));
+  else
+    print_note(tally_.summary());
+
+  const bool is_strict = env::flag("TENURE_STRICT").value_or(false);
+  const bool has_failed = is_empty || has_failed_to_write_ || tally_.has_errors() ||
+                          (is_strict && !tally_.findings.empty());
+  return status == 0 && has_failed
+             ? static_cast<int>(env::integer("TENURE_SIM_MISTAKE_STATUS", 0, 255).value_or(1))
+             : status;
+}
+
+}  // namespace tenure
