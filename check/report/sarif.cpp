@@ -1,5 +1,7 @@
 // SARIF 2.1.0, in the form that GitHub's code scanning takes.
 
+#include <fmt/core.h>
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
