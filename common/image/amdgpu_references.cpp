@@ -41,29 +41,20 @@ bool code_refers_to(const ElfFile::Section& code, const Elf64_Sym& variable) {
   return false;
 }
 
-// This covers pointers in data, and code that goes through the global offset table.
-bool relocations_refer_to(const ElfFile& file, Bytes relocations, const Elf64_Sym& variable) {
-  const auto symbols = file.dynamic_symbols();
-  for (size_t index = 0; index < relocations.size() / sizeof(Elf64_Rela); ++index) {
-    const auto relocation = item_at<Elf64_Rela>(relocations, index);
-    const size_t symbol = ELF64_R_SYM(relocation.r_info);
-    const uint64_t base = symbol < symbols.size() ? symbols[symbol].entry.st_value : 0;
-    if (is_within(variable, base + relocation.r_addend))
-      return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 bool amdgpu_may_use(const ElfFile& code_object, std::string_view variable) {
   const ElfFile::Symbol* symbol = code_object.find_symbol(variable);
   if (symbol == nullptr)
     return false;
+  // Relocations cover pointers in data, and code that goes through the global offset table.
+  const auto leads_to_it = [&](const ElfFile::Relocation& relocation) {
+    return is_within(symbol->entry, relocation.symbol.entry.st_value + relocation.entry.r_addend);
+  };
   const auto refers_to_it = [&](const ElfFile::Section& section) {
-    if (section.header.sh_type == SHT_RELA)
-      return relocations_refer_to(code_object, section.contents, symbol->entry);
-    return (section.header.sh_flags & SHF_EXECINSTR) != 0 && code_refers_to(section, symbol->entry);
+    return (section.header.sh_flags & SHF_EXECINSTR) != 0
+               ? code_refers_to(section, symbol->entry)
+               : std::ranges::any_of(code_object.relocations(section), leads_to_it);
   };
   return std::ranges::any_of(code_object.sections(), refers_to_it);
 }

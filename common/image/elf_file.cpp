@@ -218,6 +218,22 @@ std::optional<Bytes> ElfFile::initial_value(const Symbol& symbol) const {
   return section.contents.subspan(offset, symbol.entry.st_size);
 }
 
+std::vector<ElfFile::Relocation> ElfFile::relocations(const Section& section) const {
+  const Elf64_Shdr& header = section.header;
+  if (header.sh_type != SHT_REL && header.sh_type != SHT_RELA)
+    return {};
+  // The flag tells the table, since CUDA 12's nvlink links relocations to the wrong section.
+  const auto& table = (header.sh_flags & SHF_ALLOC) != 0 ? dynamic_symbols_ : symbols_;
+  const size_t stride = header.sh_type == SHT_REL ? sizeof(Elf64_Rel) : sizeof(Elf64_Rela);
+  std::vector<Relocation> all(section.contents.size() / stride);
+  for (size_t index = 0; auto& [entry, symbol] : all) {
+    std::memcpy(&entry, &section.contents[stride * index++], stride);
+    if (ELF64_R_SYM(entry.r_info) < table.size())
+      symbol = table[ELF64_R_SYM(entry.r_info)];
+  }
+  return all;
+}
+
 std::optional<Bytes> ElfFile::find_note(std::string_view owner, uint32_t type) const {
   for (const Note& note : notes_)
     if (note.owner == owner && note.type == type)

@@ -9,8 +9,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "common/base/bytes.h"
 #include "common/base/error.h"
-#include "common/ownership/system.h"
 
 namespace tenure {
 
@@ -35,6 +35,12 @@ class ElfFile {
     bool is_defined() const { return entry.st_shndx != SHN_UNDEF; }
   };
 
+  struct Relocation {
+    Elf64_Rela entry;
+    /// Undefined and without a name if the relocation has none.
+    Symbol symbol;
+  };
+
   /// Symbols take most of the time, and a caller that only classifies a file needs none.
   enum class Symbols { kRead, kSkip };
 
@@ -54,6 +60,9 @@ class ElfFile {
   const Symbol* find_symbol(std::string_view name) const;
   /// A variable's initial bytes. Unset if the file holds none, as for a zeroed one.
   std::optional<Bytes> initial_value(const Symbol& symbol) const;
+
+  /// None unless the section is of type SHT_REL or SHT_RELA.
+  std::vector<Relocation> relocations(const Section& section) const;
 
   /// The payload of the first note with this owner and type.
   std::optional<Bytes> find_note(std::string_view owner, uint32_t type) const;

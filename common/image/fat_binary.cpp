@@ -13,18 +13,6 @@ struct ContainerHeader {
   uint64_t body_bytes;
 };
 
-/// The start of an entry's header.
-struct EntryHeader {
-  static constexpr uint16_t kPtx = 1;
-
-  uint16_t kind;
-  uint16_t version;
-  uint32_t header_bytes;
-  uint64_t body_bytes;
-  uint32_t unused[3];
-  uint32_t architecture;
-};
-
 template <class T>
 Result<T> read_header(Bytes bytes) {
   T header{};
@@ -44,9 +32,10 @@ Result<FatBinary> FatBinary::read(Bytes bytes) {
   FatBinary found;
   bytes = bytes.subspan(header.header_bytes, header.body_bytes);
   do {
-    const EntryHeader entry = TENURE_TRY(read_header<EntryHeader>(bytes));
+    Entry& entry = found.entries.emplace_back(TENURE_TRY(read_header<Header>(bytes)));
+    entry.body = bytes.subspan(entry.header_bytes, entry.body_bytes);
     found.oldest_architecture = std::min(found.oldest_architecture, entry.architecture);
-    found.holds_ptx |= entry.kind == EntryHeader::kPtx;
+    found.holds_ptx |= entry.kind == Entry::kPtx;
     bytes = bytes.subspan(entry.header_bytes + entry.body_bytes);
   } while (!bytes.empty());
   return found;

@@ -1,7 +1,6 @@
 #include "common/image/references.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "common/image/amdgpu_references.h"
 
@@ -13,25 +12,14 @@ bool cubin_may_use(const ElfFile& cubin, std::string_view name) {
   const ElfFile::Symbol* variable = cubin.find_symbol(name);
   if (variable == nullptr)
     return false;
-  const auto stands_for_it = [&](size_t index) {
-    if (index >= cubin.symbols().size())
-      return false;
-    const ElfFile::Symbol& symbol = cubin.symbols()[index];
+  const auto stands_for_it = [&](const ElfFile::Symbol& symbol) {
     return symbol.name == name || (ELF64_ST_TYPE(symbol.entry.st_info) == STT_SECTION &&
                                    symbol.entry.st_shndx == variable->entry.st_shndx);
   };
   return std::ranges::any_of(cubin.sections(), [&](const ElfFile::Section& section) {
-    const uint32_t type = section.header.sh_type;
-    if ((type != SHT_REL && type != SHT_RELA) || section.name.find("debug_") != std::string::npos)
-      return false;
-    const size_t stride = type == SHT_REL ? sizeof(Elf64_Rel) : sizeof(Elf64_Rela);
-    for (size_t offset = 0; offset + stride <= section.contents.size(); offset += stride) {
-      Elf64_Rel relocation;
-      std::memcpy(&relocation, &section.contents[offset], sizeof relocation);
-      if (stands_for_it(ELF64_R_SYM(relocation.r_info)))
-        return true;
-    }
-    return false;
+    return section.name.find("debug_") == std::string::npos &&
+           std::ranges::any_of(cubin.relocations(section), stands_for_it,
+                               &ElfFile::Relocation::symbol);
   });
 }
 

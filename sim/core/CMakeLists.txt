@@ -1,7 +1,7 @@
 # It uses the process's settings and messages, but not its owners: the software GPUs count for
 # themselves.
 tenure_layer(tenure_sim_core
-  SOURCES audit.cpp diagnosis.cpp driver.cpp elf.cpp floats.cpp memory.cpp memory_view.cpp
+  SOURCES audit.cpp diagnosis.cpp driver.cpp floats.cpp memory.cpp memory_view.cpp
     mistakes.cpp past.cpp settings.cpp source_lines.cpp workers.cpp
   USES tenure_include tenure_os nlohmann_json::nlohmann_json
     PkgConfig::libelf PkgConfig::libdw)

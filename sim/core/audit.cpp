@@ -47,8 +47,13 @@ std::string Audit::report(std::string_view driver) const {
 
   const std::lock_guard lock(mutex_);
   const std::map<std::string, int64_t> live(live_.begin(), live_.end());
-  Json line = {{"driver", driver}, {"pid", getpid()}, {"kernels", kernels_.load()},
-               {"calls", calls},   {"live", live},    {"violations", violations_}};
+  Json line = {{"driver", driver},
+               {"pid", getpid()},
+               {"kernels", kernels_.load()},
+               {"instructions", instructions_.load()},
+               {"calls", calls},
+               {"live", live},
+               {"violations", violations_}};
   if (const std::optional<int64_t> rank = mpi_rank())
     line["rank"] = *rank;
   return line.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';

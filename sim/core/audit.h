@@ -19,6 +19,10 @@ class Audit {
   /// `function` lives for ever, as __func__ does. The result numbers all calls from one. It takes
   /// no lock, so that it orders nothing between the caller's threads and hides none of their races.
   uint64_t count_call(const char* function);
+  /// Of warps, whatever the number of their active lanes.
+  void count_instructions(int64_t count) {
+    instructions_.fetch_add(count, std::memory_order_relaxed);
+  }
   void count_kernel() { kernels_.fetch_add(1, std::memory_order_relaxed); }
 
   /// How many handles of a kind are alive. A kind is in the report once it has been asked for.
@@ -41,6 +45,7 @@ class Audit {
   std::array<CallCount, 509> calls_;
   std::atomic<uint64_t> total_calls_ = 0;
   Counter kernels_ = 0;
+  Counter instructions_ = 0;
 
   mutable std::mutex mutex_;
   std::map<std::string, Counter, std::less<>> live_;

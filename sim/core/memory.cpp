@@ -140,9 +140,9 @@ void Memory::abandon(int device) {
   }
 }
 
-AllocationPtr Memory::find(Address address) const {
+AllocationPtr Memory::find(Address address, uint64_t bytes) const {
   const std::shared_lock lock(mutex_);
-  return first_overlap(address, 1);
+  return first_overlap(address, bytes);
 }
 
 std::vector<AllocationPtr> Memory::snapshot() const {

@@ -89,8 +89,8 @@ class Memory {
   /// Frees what a destroyed context leaves on `device`. It stays in the live count.
   void abandon(int device);
 
-  /// The allocation whose extent, as the driver gave it, holds `address`, or null.
-  AllocationPtr find(Address address) const;
+  /// The first allocation whose extent, as the driver gave it, holds any of these bytes, or null.
+  AllocationPtr find(Address address, uint64_t bytes = 1) const;
   std::vector<AllocationPtr> snapshot() const;
   uint64_t available(int device) const;
 

@@ -2,21 +2,34 @@
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <filesystem>
 #include <map>
-
-#include "sim/core/elf.h"
+#include <memory>
 
 namespace tenure::sim {
 namespace {
 
-using DwarfPtr = std::unique_ptr<Dwarf, int (*)(Dwarf*)>;
+/// libdw's view of an ELF file. It gets a copy, since it expands compressed sections in place.
+class DebugInformation {
+ public:
+  explicit DebugInformation(Bytes file) : bytes_(file.begin(), file.end()) {
+    [[maybe_unused]] static const unsigned version = elf_version(EV_CURRENT);
+    elf_.reset(elf_memory(reinterpret_cast<char*>(bytes_.data()), bytes_.size()));
+    if (elf_)
+      dwarf_.reset(dwarf_begin_elf(elf_.get(), DWARF_C_READ, nullptr));
+  }
 
-DwarfPtr open_dwarf(const ElfImage& image) {
-  return {dwarf_begin_elf(image.handle(), DWARF_C_READ, nullptr), dwarf_end};
-}
+  /// Null if the file has none, which libdw takes as empty.
+  Dwarf* get() const { return dwarf_.get(); }
+
+ private:
+  std::vector<std::byte> bytes_;
+  std::unique_ptr<Elf, int (*)(Elf*)> elf_{nullptr, elf_end};
+  std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf_{nullptr, dwarf_end};
+};
 
 int number_of(Dwarf_Die& entry, unsigned name) {
   Dwarf_Attribute attribute;
@@ -73,10 +86,7 @@ std::vector<SourceFrame> frames_in(Dwarf_Die& unit, uint64_t address) {
 }  // namespace
 
 std::vector<SourceFrame> find_source_frames(Bytes elf, uint64_t address) {
-  const Result<ElfImage> image = ElfImage::read(elf);
-  if (!image)
-    return {};
-  const DwarfPtr dwarf = open_dwarf(*image);
+  const DebugInformation dwarf(elf);
   Dwarf_Die unit;
   for (Dwarf_CU* next = nullptr;
        dwarf_get_units(dwarf.get(), next, &next, nullptr, nullptr, &unit, nullptr) == 0;)
@@ -86,10 +96,7 @@ std::vector<SourceFrame> find_source_frames(Bytes elf, uint64_t address) {
 }
 
 std::vector<LineRow> read_line_table(Bytes elf) {
-  const Result<ElfImage> image = ElfImage::read(elf);
-  if (!image)
-    return {};
-  const DwarfPtr dwarf = open_dwarf(*image);
+  const DebugInformation dwarf(elf);
 
   std::map<uint64_t, LineRow> by_address;
   Dwarf_CU* unit = nullptr;

@@ -25,17 +25,14 @@ void load(Call& call, CUmodule* handle, const void* data, const ErrorLog& log = 
                               kernel.shared_bytes, kSharedBytesPerBlock)},
                  CUDA_ERROR_INVALID_PTX);
   give_handle(handle, call.library.modules,
-              std::make_shared<Module>(context, std::move(program), image.architecture,
-                                       read_register_counts(data)));
+              std::make_shared<Module>(context, std::move(program), image.architecture));
 }
 
 /// PTX does not tell, so its kernels get as many as leave room for the largest block.
-int registers_of(const Module& module, const ptx::Kernel& kernel) {
-  const auto counted = module.registers.find(kernel.function->name);
-  if (counted != module.registers.end())
-    return counted->second;
+int registers_of(const ptx::Kernel& kernel) {
   constexpr uint32_t kAssumed = kRegistersPerMultiprocessor / kMostThreadsPerBlock;
-  return kernel.most_registers != 0 ? std::min(kernel.most_registers, kAssumed) : kAssumed;
+  return kernel.machine_registers.value_or(
+      kernel.most_registers != 0 ? std::min(kernel.most_registers, kAssumed) : kAssumed);
 }
 
 bool uses_heap(const ptx::Kernel& kernel) {
@@ -101,8 +98,8 @@ CUresult cuModuleGetFunction(CUfunction* handle, CUmodule module_handle, const c
     uint64_t& function = module->function_handles[&kernel];
     if (function == 0)
       function = call.library.functions.add(std::make_shared<Function>(
-          module->context, module->program, kernel, module->ptx_architecture,
-          registers_of(*module, kernel), uses_heap(kernel),
+          module->context, module->program, kernel, module->ptx_architecture, registers_of(kernel),
+          uses_heap(kernel),
           std::max<int64_t>(kSharedBytesPerBlock - static_cast<int64_t>(kernel.shared_bytes), 0)));
     give(handle, reinterpret_cast<CUfunction>(function));
   });

@@ -3,8 +3,9 @@
 #include <cstdio>
 #include <cstring>
 
+#include "common/image/elf_file.h"
+#include "common/image/fat_binary.h"
 #include "common/os/messages.h"
-#include "sim/core/elf.h"
 #include "sim/ptx/fat_binary.h"
 
 namespace tenure::sim::cuda {
@@ -34,11 +35,44 @@ bool runs_on(const ptx::Image& image, int architecture) {
   return image.suffix == 'a' ? built == device : built <= device && built / 10 == device / 10;
 }
 
+// The driver's interface passes an image without a size, so its own headers must tell.
+
+Bytes measure_fat_binary(const std::byte* start) {
+  constexpr size_t kHeaderSizeOffset = 6;
+  return {start, element<uint16_t>(start + kHeaderSizeOffset, 0) + element<uint64_t>(start, 1)};
+}
+
+Result<Bytes> measure_cubin(const std::byte* start) {
+  constexpr uint64_t kMostBytes = uint64_t{1} << 30;
+  const auto header = element<Elf64_Ehdr>(start, 0);
+  uint64_t size = sizeof header;
+  const auto cover = [&](uint64_t offset, uint64_t bytes) -> Status {
+    if (offset > kMostBytes || bytes > kMostBytes - offset)
+      return fail("the ELF file claims more than the limit of {} bytes", kMostBytes);
+    size = std::max(size, offset + bytes);
+    return {};
+  };
+  if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_machine != EM_CUDA)
+    return fail("the ELF file is not a cubin");
+  TENURE_TRY(cover(header.e_phoff, header.e_phnum * sizeof(Elf64_Phdr)));
+  TENURE_TRY(cover(header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr)));
+  for (size_t i = 0; i < header.e_shnum; ++i) {
+    const auto section = element<Elf64_Shdr>(start + header.e_shoff, i);
+    // Cubins have section types of their own that take no room, and they put the tables last.
+    if (section.sh_type != SHT_NOBITS && section.sh_type < SHT_LOPROC)
+      TENURE_TRY(cover(section.sh_offset, section.sh_size));
+  }
+  return Bytes(start, size);
+}
+
 ptx::Image parse(const void* data, int architecture, const ErrorLog& log) {
-  if (ElfImage::has_magic(data))
-    return log.unwrap(ElfImage::measure(data).and_then(ptx::read_cubin), CUDA_ERROR_INVALID_IMAGE);
-  if (ptx::is_fat_binary(data))
-    return log.unwrap(ptx::read_fat_binary(ptx::measure_fat_binary(data), architecture),
+  const Bytes magic(static_cast<const std::byte*>(data),
+                    strnlen(static_cast<const char*>(data), SELFMAG));
+  if (ElfFile::has_magic(magic))
+    return log.unwrap(measure_cubin(magic.data()).and_then(ptx::read_cubin),
+                      CUDA_ERROR_INVALID_IMAGE);
+  if (FatBinary::has_magic(magic))
+    return log.unwrap(ptx::read_fat_binary(measure_fat_binary(magic.data()), architecture),
                       CUDA_ERROR_NO_BINARY_FOR_GPU);
   return log.unwrap(ptx::read_text(static_cast<const char*>(data)), CUDA_ERROR_INVALID_PTX);
 }
@@ -85,39 +119,6 @@ ptx::Image read_image(const void* data, int architecture, int driver_version, co
         CUDA_ERROR_INVALID_PTX);
   }
   return image;
-}
-
-RegisterCounts read_register_counts(const void* data) {
-  /// How each record of .nv.info begins. Only one format has a payload.
-  struct Record {
-    uint8_t format;
-    uint8_t attribute;
-    uint16_t payload_bytes;
-    uint32_t symbol;
-    uint32_t value;
-  };
-  constexpr uint8_t kSizedFormat = 4;
-  constexpr uint8_t kRegisterCount = 0x2f;
-
-  RegisterCounts counts;
-  if (!ElfImage::has_magic(data))
-    return counts;
-  const ElfImage cubin = *ElfImage::measure(data).and_then(ElfImage::read);
-  const std::vector<ElfImage::Symbol> symbols = cubin.symbols(SHT_SYMTAB);
-  for (const ElfImage::Section& section : cubin.sections()) {
-    const Elf64_Shdr& header = section.header;
-    if (section.name != ".nv.info" || header.sh_offset > cubin.bytes().size())
-      continue;
-    const Bytes records = cubin.bytes().subspan(header.sh_offset);
-    for (size_t at = 0; at + sizeof(Record) <= std::min(header.sh_size, records.size());) {
-      Record record{};
-      std::memcpy(&record, &records[at], sizeof record);
-      if (record.attribute == kRegisterCount && record.symbol < symbols.size())
-        counts.emplace(symbols[record.symbol].name, std::min(record.value, 255U));
-      at += offsetof(Record, symbol) + (record.format == kSizedFormat ? record.payload_bytes : 0);
-    }
-  }
-  return counts;
 }
 
 }  // namespace tenure::sim::cuda

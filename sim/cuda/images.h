@@ -2,7 +2,6 @@
 
 // Which images the driver takes, and how it explains a refusal.
 
-#include <map>
 #include <span>
 #include <string>
 
@@ -35,10 +34,5 @@ class ErrorLog {
 
 /// Reads PTX, a cubin or a fat binary, if that device and that version of the driver can run it.
 ptx::Image read_image(const void* data, int architecture, int driver_version, const ErrorLog& log);
-
-/// The registers that ptxas gave each thread of a kernel, by name.
-using RegisterCounts = std::map<std::string, int, std::less<>>;
-/// Empty unless `data`, which read_image has accepted, is a cubin.
-RegisterCounts read_register_counts(const void* data);
 
 }  // namespace tenure::sim::cuda

@@ -41,7 +41,6 @@ struct Module {
   Context& context;
   const std::shared_ptr<const ptx::Program> program;
   const int ptx_architecture;
-  const RegisterCounts registers;
   std::mutex mutex;
   std::map<const ptx::Kernel*, uint64_t> function_handles;
 };

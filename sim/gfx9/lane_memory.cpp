@@ -8,8 +8,6 @@
 namespace tenure::sim::gfx9 {
 namespace {
 
-using Place = LocatedLanes::Place;
-
 /// The rows of scratch, if each lane's T lies within its own column of one, or fills two.
 template <class T>
 Lanes* private_rows(const Wave& wave, const LocatedLanes& located, unsigned at) {
@@ -54,7 +52,8 @@ struct Load {
         wave, addresses, transfer.bytes, Access::kRead, [&](LocatedLanes& from) {
           for (unsigned at = 0; at < transfer.bytes; at += sizeof(T))
             load<Host>(wave, from, at, transfer, &rows[at / 4]);
-          if (from.is_observed(wave) && !from.window().holds(wave.memory->arguments, 1))
+          if (from.is_observed_by(wave.memory->observer) &&
+              !from.window().holds(wave.memory->arguments, 1))
             wave.is_traced |= wave.memory->observer->load(from.describe(wave));
         });
   }
@@ -135,7 +134,7 @@ struct Store {
     LaneArray<T, kLanes> values;
     Host::overwrite(values, to.lanes(),
                     [&](size_t lane) { return static_cast<T>(words[lane] >> shift); });
-    if (at == 0 && (to.is_observed(wave) || wave.is_traced))
+    if (at == 0 && (to.is_observed_by(wave.memory->observer) || wave.is_traced))
       report_store(wave, to, transfer.bytes == sizeof(T) ? values.data() : nullptr, from,
                    transfer.bytes);
     if (is_private)

@@ -74,8 +74,7 @@ struct Launch {
 };
 
 /// The fault that ended a launch.
-struct LaunchFault {
-  Fault fault;
+struct LaunchFault : Fault {
   Dim3 group;
   Dim3 thread;
   Address instruction = 0;

@@ -10,6 +10,7 @@
 #include <string>
 #include <string_view>
 
+#include "sim/lanes/atomic_operation.h"
 #include "sim/lanes/host_vectors.h"
 #include "sim/lanes/lanes.h"
 
@@ -88,29 +89,6 @@ enum Trait : uint16_t {
   kBeforeGfx942 = 1 << 13,
   kTakesPairs = 1 << 14,  ///< A packed opcode whose halves are whole registers.
   kComputes = 1 << 15,    ///< It does more than move bits: see TeamObserver. The table sets it.
-};
-
-enum class Atomic : uint8_t {
-  kSwap,
-  kCompareSwap,
-  kAdd,
-  kSubtract,
-  kReverseSubtract,
-  kSignedMin,
-  kUnsignedMin,
-  kSignedMax,
-  kUnsignedMax,
-  kAnd,
-  kOr,
-  kXor,
-  kMaskedOr,
-  kIncrement,
-  kDecrement,
-  kFloatAdd,
-  kFloatMin,
-  kFloatMax,
-  kHalvesAdd,
-  kBfloatsAdd,
 };
 
 /// What a memory opcode moves, for each lane.

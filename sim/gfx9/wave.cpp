@@ -6,9 +6,10 @@
 
 namespace tenure::sim::gfx9 {
 
-void Wave::run(unsigned budget) {
+unsigned Wave::run(unsigned budget) {
+  unsigned left = budget;
   const auto execute = [&](auto is_observed) {
-    for (; budget != 0 && state == State::kRunning; --budget) {
+    for (; left != 0 && state == State::kRunning; --left) {
       const Instruction& instruction = *next++;
       if (is_observed && is_traced) [[unlikely]]
         report_unset_sources(instruction);
@@ -16,6 +17,7 @@ void Wave::run(unsigned budget) {
     }
   };
   memory->observer != nullptr ? execute(std::true_type()) : execute(std::false_type());
+  return budget - left;
 }
 
 void Wave::report_unset_sources(const Instruction& instruction) const {

@@ -85,7 +85,8 @@ struct Wave {
   std::vector<const Instruction*> calls;  ///< Those that have not returned, outermost first.
 
   /// Executes at most `budget` instructions, and fewer if the state changes.
-  void run(unsigned budget);
+  /// It returns how many it has executed.
+  unsigned run(unsigned budget);
 
   /// These stop the wave. The second is for what hardware calls an illegal instruction.
   [[gnu::cold]] void stop(Fault reason);

@@ -25,12 +25,10 @@ bool LocatedLanes::refuse(Wave& wave, const LaneAddresses& addresses, u64 lanes,
   const int first = std::countr_zero(lanes);
   const Address start = address(first);
   const auto offset = static_cast<u32>(start);
-  u64 wrong = 0;
-  for_each_lane(lanes, [&](unsigned lane) {
-    const Address other = address(lane);
-    if (other >> 32 == start >> 32 && !window_at(wave, other, bytes, access).holds(other, bytes))
-      wrong |= u64{1} << lane;
+  select_refused(lanes, [&](unsigned lane) {
+    return !window_at(wave, address(lane), bytes, access).holds(address(lane), bytes);
   });
+  const u64 wrong = this->lanes();
 
   const GroupMemory& memory = *wave.memory;
   if (place_ == Place::kGlobal)
@@ -46,16 +44,14 @@ bool LocatedLanes::refuse(Wave& wave, const LaneAddresses& addresses, u64 lanes,
     wave.stop({Fault::Kind::kAperture,
                {FindingKind::kOutOfBounds, "a flat access to the stack without FLAT_SCRATCH"},
                first});
-  select_refused(wrong);
   place_ = Place::kNowhere;
   return wave.state != Wave::State::kFaulted;
 }
 
 WarpAccess LocatedLanes::describe(const Wave& wave, bool is_atomic) {
-  return LaneGroup::describe(
-      wave.step(lanes()), static_cast<MemorySpace>(place_),
-      is_atomic || wave.next[-1].is_coherent ? Ordering::kRelaxed : Ordering::kPlain,
-      place_ == Place::kShared ? 0 : window().base, observed_addresses_);
+  const bool is_relaxed = is_atomic || wave.next[-1].is_coherent;
+  return LaneGroup::describe(wave.step(lanes()), is_relaxed ? Ordering::kRelaxed : Ordering::kPlain,
+                             0);
 }
 
 }  // namespace tenure::sim::gfx9

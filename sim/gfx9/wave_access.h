@@ -8,14 +8,6 @@ namespace tenure::sim::gfx9 {
 /// The load, store or atomic that a wave is executing. It is checked a place at a time.
 class LocatedLanes : public LaneGroup<kLanes> {
  public:
-  /// The first three are those of MemorySpace.
-  enum class Place : uint8_t {
-    kGlobal,
-    kShared,
-    kPrivate,  ///< The window has no data: see Scratch.
-    kNowhere,  ///< The observer has taken note of the mistake, and lets the lanes go on.
-  };
-
   /// Calls `visit(located)` for each group of lanes that go to the same place, until one faults.
   template <class Host, class Visit>
   static void for_each_place(Wave& wave, const LaneAddresses& addresses, unsigned bytes,
@@ -41,11 +33,6 @@ class LocatedLanes : public LaneGroup<kLanes> {
       visit(located);
   }
 
-  Place place() const { return place_; }
-  /// Without the hint an unchecked access takes a jump here, which can cost a tenth of its kernel.
-  bool is_observed(const Wave& wave) const {
-    return __builtin_expect(wave.memory->observer != nullptr, false) && place_ <= Place::kShared;
-  }
   WarpAccess describe(const Wave& wave, bool is_atomic = false);
 
  private:
@@ -81,9 +68,6 @@ class LocatedLanes : public LaneGroup<kLanes> {
   /// For an access whose first lane is wrong. It takes those that are wrong alike.
   [[gnu::cold]] bool refuse(Wave& wave, const LaneAddresses& addresses, u64 lanes, unsigned bytes,
                             Access access);
-
-  Place place_;
-  LaneArray<Address, kLanes> observed_addresses_;
 };
 
 }  // namespace tenure::sim::gfx9

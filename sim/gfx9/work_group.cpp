@@ -45,6 +45,8 @@ std::byte* thread_storage(size_t bytes) {
     storage = std::calloc(bytes + alignof(Lanes), 1);
     pthread_setspecific(key, storage);
     size = storage ? bytes : 0;
+    if (storage == nullptr)
+      throw std::bad_alloc();
   }
   return reinterpret_cast<std::byte*>(
       align_up(reinterpret_cast<uintptr_t>(storage), alignof(Lanes)));
@@ -52,7 +54,7 @@ std::byte* thread_storage(size_t bytes) {
 
 }  // namespace
 
-WorkGroup::WorkGroup(const Memory& memory, const Launch& launch, const BlockQueue& queue,
+WorkGroup::WorkGroup(const Memory& memory, const Launch& launch, BlockQueue& queue,
                      std::unique_ptr<TeamObserver> observer)
     : launch_(launch),
       queue_(queue),
@@ -67,9 +69,7 @@ std::optional<LaunchFault> WorkGroup::run(uint64_t index) {
   extent_ = {std::min(group.x, grid.x - id_.x * group.x),
              std::min(group.y, grid.y - id_.y * group.y),
              std::min(group.z, grid.z - id_.z * group.z)};
-  if (!start())
-    return LaunchFault{{.mistake = {.what = "the host has no memory for the kernel's stacks"}},
-                       id_};
+  start();
   if (!observer_)
     return give_turns();
   observer_->begin_team(index, *this);
@@ -86,13 +86,11 @@ std::vector<Team::Call> WorkGroup::call_stack(const WarpStep& step) const {
   return stack;
 }
 
-bool WorkGroup::start() {
+void WorkGroup::start() {
   const u32 bytes_per_lane = align_up(launch_.scratch_bytes_per_lane, 16);
   const size_t rows_per_wave = kVectorRegisters + bytes_per_lane / 4;
   const size_t waves = (extent_.volume() + kLanes - 1) / kLanes;
   std::byte* const storage = thread_storage(kMostLdsBytes + waves * rows_per_wave * sizeof(Lanes));
-  if (storage == nullptr)
-    return false;
   // In whole words, as an atomic update of a byte needs.
   memory_.lds = {storage, align_up(launch_.lds_bytes, 4)};
   fill_as_unset(memory_.lds);  // It does not start zeroed on hardware.
@@ -113,7 +111,6 @@ bool WorkGroup::start() {
     set_system_registers(wave);
     set_work_items(wave);
   }
-  return true;
 }
 
 /// Those that the descriptor's properties ask for, packed in this order.
@@ -197,11 +194,15 @@ void WorkGroup::set_work_items(Wave& wave) const {
 std::optional<LaunchFault> WorkGroup::give_turns() {
   StallDetector stalls;
   unsigned turn = kTurnInstructions;
-  while (!queue_.is_stopped() && !*launch_.cancelled) {
+  while (!queue_.is_stopped()) {
+    if (*launch_.cancelled) {
+      queue_.stop();
+      break;
+    }
     for (Wave& wave : waves_) {
       if (wave.state == State::kAsleep)
         wave.state = State::kRunning;
-      wave.run(turn);
+      instructions_ += wave.run(turn);
       if (wave.state == State::kFaulted)
         return describe_fault(wave);
     }

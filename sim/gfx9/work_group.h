@@ -14,17 +14,19 @@ namespace tenure::sim::gfx9 {
 class WorkGroup final : public Team {
  public:
   /// `observer` is null unless checks are on.
-  WorkGroup(const Memory& memory, const Launch& launch, const BlockQueue& queue,
+  WorkGroup(const Memory& memory, const Launch& launch, BlockQueue& queue,
             std::unique_ptr<TeamObserver> observer);
 
   /// Gives the waves turns on this thread until they have ended, or the launch is stopped.
   std::optional<LaunchFault> run(uint64_t index);
+  /// That its waves have executed, in all groups so far.
+  uint64_t instructions() const { return instructions_; }
 
   std::vector<Call> call_stack(const WarpStep& step) const override;
   std::span<const std::byte> shared_memory() const override { return memory_.lds; }
 
  private:
-  bool start();
+  void start();
   void set_user_registers(Wave& wave);
   void set_system_registers(Wave& wave) const;
   void set_work_items(Wave& wave) const;
@@ -35,13 +37,14 @@ class WorkGroup final : public Team {
   LaunchFault describe_stall();
 
   const Launch& launch_;
-  const BlockQueue& queue_;
+  BlockQueue& queue_;
   const std::unique_ptr<TeamObserver> observer_;
   MemoryView global_;
   GroupMemory memory_;
   Dim3 id_;
   Dim3 extent_;  ///< The last group of a dimension may be partial.
   std::vector<Wave> waves_;
+  uint64_t instructions_ = 0;
 };
 
 }  // namespace tenure::sim::gfx9

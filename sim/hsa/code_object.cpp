@@ -52,15 +52,14 @@ Loaded<gfx9::Processor> check_header(const Elf64_Ehdr& header, const TargetId& t
   return known->processor;
 }
 
-bool is_loaded(const ElfImage::Segment& segment) { return segment.header.p_type == PT_LOAD; }
+bool is_loaded(const Elf64_Phdr& segment) { return segment.p_type == PT_LOAD; }
 
 /// Every loaded segment lies within the result.
-Loaded<uint64_t> image_size(const ElfImage& elf) {
+Loaded<uint64_t> image_size(const ElfFile& elf) {
   constexpr uint64_t kMostBytes = uint64_t{1} << 40;
   uint64_t size = 0;
-  for (const ElfImage::Segment& segment : elf.segments()) {
-    const Elf64_Phdr& header = segment.header;
-    if (!is_loaded(segment))
+  for (const Elf64_Phdr& header : elf.segments()) {
+    if (!is_loaded(header))
       continue;
     if (header.p_vaddr > kMostBytes || header.p_memsz > kMostBytes ||
         header.p_filesz > header.p_memsz)
@@ -72,39 +71,42 @@ Loaded<uint64_t> image_size(const ElfImage& elf) {
   return size;
 }
 
-Loaded<void> relocate(const ElfImage& elf, const Allocation& image) {
+Loaded<void> apply(const ElfFile::Relocation& relocation, const Allocation& image) {
   enum Type { kAbs32Low = 1, kAbs32High = 2, kAbs64 = 3, kAbs32 = 6, kRelative64 = 13 };
-  const auto relocations = elf.relocations();
-  if (!relocations)
-    return malformed(relocations.error().message);
-  for (const ElfImage::Relocation& relocation : *relocations) {
-    const Elf64_Sym& symbol = relocation.symbol.entry;
-    if (relocation.section != 0)
-      continue;
-    if (relocation.type != kRelative64 && symbol.st_shndx == SHN_UNDEF)
-      return refuse(HSA_STATUS_ERROR_VARIABLE_UNDEFINED, "it needs the undefined symbol {}",
-                    relocation.symbol.name);
-    uint64_t value =
-        (symbol.st_shndx == SHN_ABS ? 0 : image.base) + symbol.st_value + relocation.addend;
-    size_t bytes = 4;
-    switch (relocation.type) {
-      case kAbs32:
-      case kAbs32Low: break;
-      case kAbs32High: value >>= 32; break;
-      case kAbs64:
-      case kRelative64: bytes = 8; break;
-      default: return malformed(fmt::format("it has a relocation of type {}", relocation.type));
-    }
-    if (!image.holds(image.base + relocation.offset, bytes))
-      return malformed("a relocation lies outside its segments");
-    std::memcpy(image.data + relocation.offset, &value, bytes);
+  const auto& [entry, symbol] = relocation;
+  const uint32_t type = ELF64_R_TYPE(entry.r_info);
+  if (type != kRelative64 && !symbol.is_defined())
+    return refuse(HSA_STATUS_ERROR_VARIABLE_UNDEFINED, "it needs the undefined symbol {}",
+                  symbol.name);
+  uint64_t value =
+      (symbol.entry.st_shndx == SHN_ABS ? 0 : image.base) + symbol.entry.st_value + entry.r_addend;
+  size_t bytes = 4;
+  switch (type) {
+    case kAbs32:
+    case kAbs32Low: break;
+    case kAbs32High: value >>= 32; break;
+    case kAbs64:
+    case kRelative64: bytes = 8; break;
+    default: return malformed(fmt::format("it has a relocation of type {}", type));
   }
+  if (!image.holds(image.base + entry.r_offset, bytes))
+    return malformed("a relocation lies outside its segments");
+  std::memcpy(image.data + entry.r_offset, &value, bytes);
   return {};
 }
 
-Loaded<std::vector<Symbol>> read_symbols(const ElfImage& elf, const Allocation& image) {
+Loaded<void> relocate(const ElfFile& elf, const Allocation& image) {
+  for (const ElfFile::Section& section : elf.sections())
+    if (const bool is_dynamic = section.header.sh_info == 0; is_dynamic)
+      for (const ElfFile::Relocation& relocation : elf.relocations(section))
+        if (Loaded<void> applied = apply(relocation, image); !applied)
+          return applied;
+  return {};
+}
+
+Loaded<std::vector<Symbol>> read_symbols(const ElfFile& elf, const Allocation& image) {
   std::vector<Symbol> symbols;
-  for (const auto& [name, entry] : elf.symbols(SHT_DYNSYM)) {
+  for (const auto& [name, entry, file_offset] : elf.dynamic_symbols()) {
     if (ELF64_ST_TYPE(entry.st_info) != STT_OBJECT || entry.st_shndx == SHN_UNDEF ||
         entry.st_shndx == SHN_ABS)
       continue;
@@ -122,18 +124,19 @@ Loaded<std::vector<Symbol>> read_symbols(const ElfImage& elf, const Allocation& 
   return symbols;
 }
 
-gfx9::Code decode_text(const ElfImage& elf, const Allocation& image, gfx9::Processor processor) {
-  for (const ElfImage::Segment& segment : elf.segments())
-    if (is_loaded(segment) && (segment.header.p_flags & PF_X) != 0)
-      return {Bytes(image.data + segment.header.p_vaddr, segment.contents.size()),
-              image.base + segment.header.p_vaddr, processor};
+gfx9::Code decode_text(const ElfFile& elf, const Allocation& image, gfx9::Processor processor) {
+  for (const Elf64_Phdr& segment : elf.segments())
+    if (is_loaded(segment) && (segment.p_flags & PF_X) != 0)
+      return {Bytes(image.data + segment.p_vaddr, segment.p_filesz), image.base + segment.p_vaddr,
+              processor};
   return {{}, image.base, processor};
 }
 
 }  // namespace
 
 Loaded<LoadedCodeObjectPtr> LoadedCodeObject::load(Memory& memory, const Agent& agent, Bytes file) {
-  Result<ElfImage> elf = ElfImage::read(file);
+  std::vector<std::byte> copy(file.begin(), file.end());
+  Result<ElfFile> elf = ElfFile::parse(copy);
   if (!elf)
     return malformed(elf.error().message);
   const Loaded<gfx9::Processor> processor = check_header(elf->header(), agent.target);
@@ -150,9 +153,10 @@ Loaded<LoadedCodeObjectPtr> LoadedCodeObject::load(Memory& memory, const Agent& 
                                          .name = "area"});
   if (!image)
     return refuse(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "the GPU has no room for its {} bytes", *size);
-  for (const ElfImage::Segment& segment : elf->segments())
+  for (const Elf64_Phdr& segment : elf->segments())
     if (is_loaded(segment))
-      std::ranges::copy(segment.contents, image->data + segment.header.p_vaddr);
+      std::ranges::copy(file.subspan(segment.p_offset, segment.p_filesz),
+                        image->data + segment.p_vaddr);
 
   auto symbols = relocate(*elf, *image).and_then([&] { return read_symbols(*elf, *image); });
   if (!symbols) {
@@ -160,8 +164,8 @@ Loaded<LoadedCodeObjectPtr> LoadedCodeObject::load(Memory& memory, const Agent& 
     return tl::unexpected(symbols.error());
   }
   gfx9::Code code = decode_text(*elf, *image, *processor);
-  auto loaded = std::make_shared<LoadedCodeObject>(
-      LoadedCodeObject{std::move(*elf), std::move(image), std::move(code), std::move(*symbols)});
+  auto loaded = std::make_shared<LoadedCodeObject>(LoadedCodeObject{
+      std::move(copy), std::move(*elf), std::move(image), std::move(code), std::move(*symbols)});
   for (const Symbol& symbol : loaded->symbols)
     if (symbol.kernel)
       loaded->kernels[symbol.address] = &symbol;
@@ -170,12 +174,12 @@ Loaded<LoadedCodeObjectPtr> LoadedCodeObject::load(Memory& memory, const Agent& 
 
 std::vector<SourceFrame> LoadedCodeObject::source_frames(Address instruction) const {
   const uint64_t offset = instruction - image->base;
-  std::vector<SourceFrame> frames = find_source_frames(elf.bytes(), offset);
+  std::vector<SourceFrame> frames = find_source_frames(file, offset);
   if (frames.empty())
     frames.emplace_back();
   // The device runtime has symbols, but no debug information.
   if (frames.back().function.empty())
-    for (const auto& [name, entry] : elf.symbols(SHT_SYMTAB))
+    for (const auto& [name, entry, file_offset] : elf.symbols())
       if (ELF64_ST_TYPE(entry.st_info) == STT_FUNC && offset - entry.st_value < entry.st_size)
         frames.back().function = name;
   return frames;
@@ -192,7 +196,7 @@ const Symbol* LoadedCodeObject::symbol_named(std::string_view name) const {
 }
 
 std::string LoadedCodeObject::source_line(Address instruction) const {
-  return find_source_line(read_line_table(elf.bytes()), instruction - image->base);
+  return find_source_line(read_line_table(file), instruction - image->base);
 }
 
 }  // namespace tenure::sim::hsa

@@ -6,8 +6,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "common/image/elf_file.h"
 #include "dynamic_hsa/api/hsa.h"
-#include "sim/core/elf.h"
 #include "sim/core/memory.h"
 #include "sim/gfx9/decoder.h"
 #include "sim/gfx9/launch.h"
@@ -41,10 +41,11 @@ struct LoadedCodeObject {
 
   /// "file.c:12", or empty without line tables. It is slow.
   std::string source_line(Address instruction) const;
-  /// See KernelLaunch::locate. One thread at a time may call it.
+  /// See KernelLaunch::locate.
   std::vector<SourceFrame> source_frames(Address instruction) const;
 
-  ElfImage elf;
+  std::vector<std::byte> file;
+  ElfFile elf;  ///< A view of `file`.
   AllocationPtr image;
   gfx9::Code code;
   std::vector<Symbol> symbols;  ///< By name.

@@ -99,14 +99,13 @@ DispatchOutcome dispatch(Runtime& runtime, const Dispatch& request) {
   if (launch.arguments % 16 != 0)
     runtime.violation("a dispatch packet's arguments are not aligned to 16 bytes");
 
-  runtime.driver.audit().count_kernel();
   const std::optional<gfx9::LaunchFault> fault = gfx9::run(runtime.driver, launch, request.past);
   if (!fault)
     return {};
   runtime.driver.report_mistake(
-      fault->fault.mistake, ThreadPlace{launch.symbol, launch.device, fault->group, fault->thread,
-                                        code_object->source_line(fault->instruction)});
-  return {status_of(fault->fault.kind), fault->fault.address};
+      fault->mistake, ThreadPlace{launch.symbol, launch.device, fault->group, fault->thread,
+                                  code_object->source_line(fault->instruction)});
+  return {status_of(fault->kind), fault->address};
 }
 
 }  // namespace tenure::sim::hsa

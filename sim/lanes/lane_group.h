@@ -31,7 +31,17 @@ std::optional<uint32_t> find_stride(const LaneArray<T, kLanes>& row, uint64_t la
              : std::nullopt;
 }
 
-/// The addresses of one access, and those of its lanes that lie in one window.
+/// Where some lanes of an access go.
+enum class Place : uint8_t {
+  kGlobal,
+  kShared,
+  kReadOnly,  ///< Parameters and constants, where an instruction names them as such.
+  kPrivate,   ///< The window has no data, since each engine keeps its stacks in rows.
+  kNowhere,   ///< The observer has taken note of the mistake, and lets the lanes go on.
+};
+
+/// The addresses of one access, and those of its lanes that lie in one window. Each engine
+/// derives from it, to say which window an address belongs to.
 template <size_t kLanes>
 class LaneGroup {
  public:
@@ -72,9 +82,23 @@ class LaneGroup {
     });
   }
 
-  /// Takes lanes that have no memory.
-  void select_refused(uint64_t lanes) { lanes_ = lanes; }
+  /// Takes those of `candidates` that are wrong as the first is: in its address space, and with
+  /// `is_outside(lane)`.
+  template <class IsOutside>
+  void select_refused(uint64_t candidates, IsOutside is_outside) {
+    const Address first = address(std::countr_zero(candidates));
+    lanes_ = 0;
+    for_each_lane(candidates, [&](unsigned lane) {
+      if (address(lane) >> 32 == first >> 32 && is_outside(lane))
+        lanes_ |= uint64_t{1} << lane;
+    });
+  }
 
+  Place place() const { return place_; }
+  /// Without the hint an unchecked access takes a jump here, which can cost a tenth of its kernel.
+  bool is_observed_by(const TeamObserver* observer) const {
+    return __builtin_expect(observer != nullptr, false) && place_ <= Place::kShared;
+  }
   uint64_t lanes() const { return lanes_; }
   const Window& window() const { return window_; }
   bool is_uniform() const { return is_strided_ && stride_ == 0; }
@@ -117,19 +141,23 @@ class LaneGroup {
       visit<Host>(offset, [&](size_t lane, Address to) { store<T, Host>(to, values[lane]); });
   }
 
-  /// For an observer, whose addresses of the window start at `base`. `scratch` may hold them.
-  WarpAccess describe(WarpStep step, MemorySpace space, Ordering ordering, Address base,
-                      LaneArray<Address, kLanes>& scratch) const {
-    const uint64_t shift = base - window_.base;
-    step.lanes = lanes_;
+ protected:
+  /// For an observer. A shared window starts `shared_offset` bytes into the team's shared memory.
+  WarpAccess describe(WarpStep step, Ordering ordering, uint64_t shared_offset) {
+    const MemorySpace space = place_ == Place::kShared    ? MemorySpace::kShared
+                              : place_ == Place::kPrivate ? MemorySpace::kPrivate
+                                                          : MemorySpace::kGlobal;
+    const uint64_t shift = place_ == Place::kShared ? shared_offset - window_.base : 0;
     WarpAccess access{step, space, ordering, bytes_, nullptr, origin_ + shift, stride_};
     if (!is_strided_) {
       for (size_t lane = 0; lane < kLanes && shift != 0; ++lane)
-        scratch[lane] = addresses_[lane] + shift;
-      access.addresses = shift != 0 ? scratch.data() : addresses_.data();
+        shifted_addresses_[lane] = addresses_[lane] + shift;
+      access.addresses = shift != 0 ? shifted_addresses_.data() : addresses_.data();
     }
     return access;
   }
+
+  Place place_;
 
  private:
   template <class T>
@@ -175,6 +203,7 @@ class LaneGroup {
   }
 
   LaneArray<Address, kLanes> addresses_;
+  LaneArray<Address, kLanes> shifted_addresses_;  ///< What describe() points to.
   bool is_strided_;  ///< Then lane `l` is at `origin_ + l * stride_` instead.
   Address origin_;
   uint64_t stride_;

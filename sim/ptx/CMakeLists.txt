@@ -3,8 +3,8 @@ pkg_check_modules(decompressors REQUIRED IMPORTED_TARGET GLOBAL liblz4 libzstd)
 tenure_engine(tenure_sim_ptx
   SOURCES
     # From an image to a program.
-    fat_binary.cpp image.cpp lexer.cpp parser.cpp types.cpp linker.cpp function_builder.cpp
-    flow_order.cpp register_sharing.cpp decoder.cpp
+    cubin.cpp fat_binary.cpp image.cpp lexer.cpp parser.cpp types.cpp linker.cpp
+    function_builder.cpp flow_order.cpp register_sharing.cpp decoder.cpp
     # The instruction families.
     instructions/bits.cpp instructions/collective.cpp instructions/compare.cpp
     instructions/control.cpp instructions/convert.cpp instructions/floating.cpp
@@ -12,4 +12,4 @@ tenure_engine(tenure_sim_ptx
     # Running it.
     block.cpp launch.cpp rows.cpp system_calls.cpp warp.cpp warp_access.cpp warp_calls.cpp
     warp_waits.cpp
-  USES PkgConfig::decompressors)
+  USES tenure_image PkgConfig::decompressors)

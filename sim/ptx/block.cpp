@@ -34,21 +34,34 @@ Block::Block(Memory& memory, const Launch& launch, const BlockQueue& queue,
     warps_.emplace_back(*this, first);
 }
 
-void Block::run(uint64_t index) {
+std::optional<Fault> Block::run(uint64_t index) {
   for (Barrier& barrier : barriers_)
     barrier.clear();
   live_warps_ = warps_.size();
   const Dim3 place = launch_.grid.at(index);
   for (Warp& warp : warps_)
     warp.start(place);
-  if (!observer_)
-    return give_turns();
+  if (observer_) {
+    fill_as_unset(shared_memory_);
+    observer_->begin_team(index, *this);
+  }
+  std::optional<Fault> outcome;
+  try {
+    give_turns();
+  } catch (Fault& fault) {
+    fault.block = index;
+    outcome = std::move(fault);
+  }
+  if (observer_)
+    observer_->end_team();
+  return outcome;
+}
 
-  fill_as_unset(shared_memory_);
-  observer_->begin_team(index, *this);
-  const std::unique_ptr<TeamObserver, void (*)(TeamObserver*)> ends_team(
-      observer_.get(), [](TeamObserver* observer) { observer->end_team(); });
-  give_turns();
+uint64_t Block::instructions() const {
+  uint64_t total = 0;
+  for (const Warp& warp : warps_)
+    total += warp.instructions();
+  return total;
 }
 
 void Block::give_turns() {

@@ -19,8 +19,10 @@ class Block final : public Team {
   Block(Memory& memory, const Launch& launch, const BlockQueue& queue,
         std::unique_ptr<TeamObserver> observer);
 
-  /// Gives the warps turns until all have exited, or the launch is stopped. Throws a Fault.
-  void run(uint64_t index);
+  /// Gives the warps turns until all have exited, or the launch is stopped.
+  std::optional<Fault> run(uint64_t index);
+  /// That its warps have executed, in all blocks so far.
+  uint64_t instructions() const;
 
   /// The memory around an access in any space but the local one, or an empty window. `address` is
   /// generic.
@@ -66,6 +68,7 @@ class Block final : public Team {
     return is_in_window(address, Space::kShared) || is_in_window(address, Space::kParam);
   }
   Window own_window(Address address, uint64_t bytes, Access access) const;
+  /// Throws a Fault.
   void give_turns();
   void release_if_complete(unsigned barrier);
   [[noreturn]] void report_deadlock();

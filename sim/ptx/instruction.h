@@ -43,9 +43,11 @@ inline constexpr Slot kFrameEndSlot{.index = 2};
 inline constexpr Slot kCarrySlot{.index = 3};
 inline constexpr Slot kScratchSlot{.index = 4};  ///< Between the steps of one PTX instruction.
 inline constexpr Slot kDiscardSlot{.index = 5};
-inline constexpr Slot kCalleeSlot{.index =
-                                      6};  ///< The Function. Unset in a kernel, like the first.
-inline constexpr uint32_t kReservedSlots = 7;
+/// The Function. Unset in a kernel, like the first.
+inline constexpr Slot kCalleeSlot{.index = 6};
+/// The stack that this frame and its callers' would take on hardware.
+inline constexpr Slot kStackUsedSlot{.index = 7};
+inline constexpr uint32_t kReservedSlots = 8;
 
 /// The first two constants, and the only ones that are predicates too.
 inline constexpr Slot kZeroSlot{Slot::kConstants, 0};

@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "common/os/messages.h"
+#include "sim/lanes/grid.h"
 #include "sim/ptx/block.h"
 
 namespace tenure::sim::ptx {
@@ -36,9 +37,9 @@ KernelLaunch describe(const Launch& launch) {
                         CodeAddress code) { return std::vector{find_source(*find_line, code)}; }};
 }
 
-void explain(Driver& driver, const Launch& launch, uint64_t block, const Fault& fault) {
+void explain(Driver& driver, const Launch& launch, const Fault& fault) {
   const SourceFrame source = find_source(*launch.program.find_line, fault.code);
-  const ThreadPlace place{launch.kernel.function->name, launch.device, launch.grid.at(block),
+  const ThreadPlace place{launch.kernel.function->name, launch.device, launch.grid.at(fault.block),
                           launch.block.at(fault.thread),
                           source.line == 0 ? "" : fmt::format("{}:{}", source.file, source.line)};
   if (!fault.mistake.kind)
@@ -50,34 +51,11 @@ void explain(Driver& driver, const Launch& launch, uint64_t block, const Fault& 
 }  // namespace
 
 std::optional<FaultKind> run(Driver& driver, const Launch& launch, Past& past) {
-  driver.audit().count_kernel();
-  std::unique_ptr<KernelObserver> observer;
-  if (Observer* const checks = driver.observer())
-    observer = checks->begin_kernel(describe(launch), past);
-
-  std::optional<FaultKind> outcome;
-  driver.workers().run(launch.grid.volume(), [&](BlockQueue& queue) {
-    std::optional<uint64_t> index = queue.next();
-    if (!index)
-      return;
-    try {
-      Block block(driver.memory(), launch, queue, observer ? observer->observe_teams() : nullptr);
-      for (; index; index = queue.next())
-        block.run(*index);
-    } catch (const Fault& fault) {
-      if (!queue.stop() || (observer && fault.mistake.kind))
-        return;
-      outcome = fault.kind;
-      explain(driver, launch, *index, fault);
-    } catch (const std::bad_alloc&) {
-      if (queue.stop())
-        outcome = FaultKind::kTrap;
-      print_error("software GPU: the host has too little memory for the kernel's threads");
-    }
-  });
-  if (observer)
-    past = observer->finish();
-  return outcome;
+  const auto fault = run_grid<Block, Fault>(driver, launch, launch.grid, describe, past);
+  if (!fault)
+    return std::nullopt;
+  explain(driver, launch, *fault);
+  return fault->kind;
 }
 
 }  // namespace tenure::sim::ptx

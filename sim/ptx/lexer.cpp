@@ -47,6 +47,26 @@ std::optional<Number> parse_number(std::string_view text) {
 
 }  // namespace
 
+std::string unescape(std::string_view text) {
+  constexpr std::string_view kLetters = "bfnrt\"\\";
+  constexpr std::string_view kMeanings = "\b\f\n\r\t\"\\";
+  std::string bytes;
+  for (size_t at = 0; at < text.size(); ++at) {
+    bytes += text[at];
+    if (text[at] != '\\' || at + 1 == text.size())
+      continue;
+    const std::string_view digits = text.substr(at + 1, 3);
+    if (const std::optional<uint8_t> byte = parse_whole<uint8_t>(digits, 8)) {
+      bytes.back() = static_cast<char>(*byte);
+      at += digits.size();
+    } else if (const size_t letter = kLetters.find(digits[0]); letter != std::string_view::npos) {
+      bytes.back() = kMeanings[letter];
+      ++at;
+    }
+  }
+  return bytes;
+}
+
 void Lexer::skip_space() {
   constexpr std::string_view kLineEnds("\n\0", 2);
   while (!rest_.empty()) {

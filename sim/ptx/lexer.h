@@ -1,11 +1,15 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "sim/ptx/types.h"
 
 namespace tenure::sim::ptx {
+
+/// The bytes that the inside of a string stands for. Compilers escape all that is not ASCII.
+std::string unescape(std::string_view text);
 
 /// Splits PTX into tokens, one ahead of the parser. Its errors are Rejections.
 class Lexer {

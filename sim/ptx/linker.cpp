@@ -32,7 +32,7 @@ Result<std::unique_ptr<const Program>> link(const Image& image, Memory& memory, 
 }
 
 Linker::Linker(const Image& image, Program& program, int device)
-    : program_(program), device_(device), internal_(image.modules.size()) {
+    : needs_(image.needs), program_(program), device_(device), internal_(image.modules.size()) {
   program_.find_line = std::make_shared<LineFinder>(image.find_line);
   program_.shared_variables = {{}, {"dynamic shared memory"}};
   constant(0);           // kZeroSlot
@@ -81,7 +81,7 @@ void Linker::link() {
 
   while (!unbuilt_.empty() || !uninitialised_.empty()) {
     for (const Definition* definition : std::exchange(unbuilt_, {}))
-      FunctionBuilder(*this, *definition->source, *definition->function).build();
+      build(*definition);
     for (const auto& [definition, allocation] : std::exchange(uninitialised_, {}))
       initialise(definition, *allocation);
   }
@@ -220,10 +220,24 @@ Slot Linker::constant(uint64_t bits) {
   return entry->second;
 }
 
+void Linker::build(const Definition& definition) {
+  Function& function = *definition.function;
+  FunctionBuilder(*this, *definition.source, function).build();
+  // Even an empty frame takes room, for a return address.
+  function.stack_bytes =
+      needs_of(function).stack_bytes.value_or(function.frame_bytes + function.frame_alignment);
+}
+
+Needs Linker::needs_of(const Function& function) const {
+  const auto found = needs_.find(function.name);
+  return found != needs_.end() ? found->second : Needs{};
+}
+
 Kernel Linker::describe_kernel(const Definition& definition) const {
   Kernel kernel{.function = definition.function,
                 .most_threads = definition.source->most_threads,
-                .most_registers = definition.source->most_registers};
+                .most_registers = definition.source->most_registers,
+                .machine_registers = needs_of(*definition.function).registers};
   if (const std::vector<Field>& parameters = kernel.function->parameters; !parameters.empty())
     kernel.parameter_bytes = parameters.back().offset + parameters.back().bytes;
 
@@ -234,7 +248,8 @@ Kernel Linker::describe_kernel(const Definition& definition) const {
     pending.pop_back();
     if (!reached.insert(function).second)
       continue;
-    kernel.stack_bytes += function->frame_bytes + function->frame_alignment;
+    if (!function->callees.contains(function))
+      kernel.stack_bytes += function->stack_bytes;
     kernel.shared_stretches.insert(function->shared_stretches.begin(),
                                    function->shared_stretches.end());
     pending.insert(pending.end(), function->callees.begin(), function->callees.end());

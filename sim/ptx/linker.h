@@ -53,8 +53,11 @@ class Linker {
   Symbol place(Definition& definition);
   AllocationPtr allocate(AllocationSpec spec);
   void initialise(const Definition& definition, Allocation& allocation);
+  void build(const Definition& definition);
+  Needs needs_of(const Function& function) const;
   Kernel describe_kernel(const Definition& definition) const;
 
+  const NeedsByFunction& needs_;
   Program& program_;
   const int device_;
   Table exported_;

@@ -71,7 +71,7 @@ class Parser {
       std::filesystem::path& path = module_.files[in_.number().bits];
       while (in_.kind() == Token::kString) {  // A folder may come first.
         const std::string_view quoted = in_.next();
-        path /= quoted.substr(1, quoted.size() - 2);
+        path /= unescape(quoted.substr(1, quoted.size() - 2));
       }
       in_.skip_line(line);
     } else if (in_.accept(".section")) {

@@ -3,6 +3,7 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -28,8 +29,11 @@ struct Function {
   size_t module = 0;
   std::vector<Instruction> code;
   uint32_t registers = kReservedSlots;
+  /// The frame as the interpreter lays it out, with parameters and without saved registers.
   uint32_t frame_bytes = 0;
   uint32_t frame_alignment = 8;
+  /// What a call takes of a thread's stack on hardware. Without a cubin it is an estimate.
+  uint32_t stack_bytes = 0;
   std::vector<Field> parameters;
   std::vector<Field> results;
 
@@ -52,12 +56,13 @@ struct Kernel {
   /// An address that no other kernel has while an observer holds it.
   std::shared_ptr<const void> identity = std::make_shared<char>();
   uint32_t parameter_bytes = 0;
-  uint64_t most_threads = 0;    ///< Zero if it sets no limit.
-  uint32_t most_registers = 0;  ///< Likewise.
+  uint64_t most_threads = 0;                  ///< Zero if it sets no limit.
+  uint32_t most_registers = 0;                ///< Likewise.
+  std::optional<uint32_t> machine_registers;  ///< Of each thread, if a cubin tells.
   /// Of all the functions that it may reach.
   std::set<uint32_t> shared_stretches;
   uint64_t shared_bytes = 0;
-  uint64_t stack_bytes = 0;
+  uint64_t stack_bytes = 0;  ///< Without those that call themselves.
 };
 
 struct SharedVariable {

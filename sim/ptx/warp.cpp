@@ -15,9 +15,8 @@ constexpr int kBasicBlocksPerTurn = 4096;
 /// A loop that spins on a plain load shows no polls.
 constexpr uint32_t kTurnsBeforeDeferring = 1024;
 
-size_t local_bytes_for(const Launch& launch) {
-  const uint64_t wanted = launch.kernel.stack_bytes + launch.extra_stack_bytes;
-  return align_up(std::min<uint64_t>(wanted, kMostLocalBytes), 16);
+uint64_t stack_limit_of(const Launch& launch) {
+  return std::min<uint64_t>(launch.kernel.stack_bytes + launch.extra_stack_bytes, kMostLocalBytes);
 }
 
 void fill(Row* rows, Dim3 value) {
@@ -31,15 +30,15 @@ void fill(Row* rows, Dim3 value) {
 Warp::Warp(Block& block, uint32_t first_thread)
     : block_(block),
       first_thread_(first_thread),
-      local_bytes_(local_bytes_for(block.launch())),
-      observer_(block.observer()),
-      local_memory_(std::make_unique_for_overwrite<Row[]>(local_bytes_ / 8)) {
+      stack_limit_(stack_limit_of(block.launch())),
+      observer_(block.observer()) {
   const Launch& launch = block.launch();
   // The decoder lets no instruction write outside the frame.
   banks_[Slot::kConstants] = const_cast<Row*>(launch.program.constants.data());
   banks_[Slot::kSpecials] = specials_.data();
   predicate_banks_[Slot::kConstants] = constant_predicates_.data();
   reserve_registers(launch.kernel.function->registers);
+  reserve_local_memory(launch.kernel.function->frame_bytes);
 
   fill(&specials_[kBlockShape], launch.block);
   fill(&specials_[kGridShape], launch.grid);
@@ -71,6 +70,7 @@ void Warp::start(Dim3 block_index) {
   is_traced_ = false;
   fill_lanes(row(kFrameStartSlot), 0);
   fill_lanes(row(kFrameEndSlot), launch.kernel.function->frame_bytes);
+  fill_lanes(row(kStackUsedSlot), launch.kernel.function->stack_bytes);
   fill(&specials_[kBlockIndex], block_index);
 }
 
@@ -91,7 +91,8 @@ Warp::Turn Warp::take_turn() {
 
     // Only the last instruction of a basic block changes the strand.
     const LaneMask active = running_.lanes;
-    const Instruction* next = running_.next;
+    const Instruction* const first = running_.next;
+    const Instruction* next = first;
     do {
       const Instruction& instruction = *next;
       running_.next = ++next;
@@ -105,6 +106,7 @@ Warp::Turn Warp::take_turn() {
         report_unset_sources(instruction, lanes);
       instruction.run(*this, instruction, lanes);
     } while (!next->starts_block);
+    instructions_ += next - first;
 
     if (polls_ >= kPollsPerTurn) {
       running_.is_deferred = true;

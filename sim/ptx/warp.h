@@ -19,10 +19,11 @@ inline constexpr unsigned kBarrierCount = 16;
 
 /// Thrown to stop a kernel.
 struct Fault {
-  FaultKind kind;
+  FaultKind kind = FaultKind::kTrap;
   Mistake mistake;
   uint32_t thread = 0;  ///< Within its block.
   CodeAddress code = 0;
+  uint64_t block = 0;
 };
 
 /// Up to 32 threads. Those at the same instruction form a strand and run it together; strands
@@ -46,6 +47,7 @@ class Warp {
   void start(Dim3 block_index);
   /// Runs for a bounded time.
   Turn run();
+  uint64_t instructions() const { return instructions_; }
   LaneMask alive() const { return alive_; }
   void leave_barrier(unsigned barrier, BarrierVotes votes);
   void count_waiting(std::map<std::string, int>& threads_by_place) const;
@@ -165,6 +167,9 @@ class Warp {
     predicate_banks_[Slot::kFrame] = &predicates_[first_register];
   }
   void reserve_registers(size_t count);
+  void reserve_local_memory(uint64_t bytes);
+  /// Makes room for a frame that ends at `end`, or fails if hardware would have none for it.
+  void extend_stack(unsigned lane, uint64_t end, uint64_t stack_used, const Function* callee);
   void make_system_call(LaneMask lanes, const CallSite& site, SystemCall function);
   void copy_fields(LaneMask lanes, std::span<const Field> from, uint64_t from_frame,
                    std::span<const Field> to, uint64_t to_frame);
@@ -175,7 +180,8 @@ class Warp {
 
   Block& block_;
   const uint32_t first_thread_;
-  const size_t local_bytes_;  ///< Of each lane.
+  const uint64_t stack_limit_;  ///< For kStackUsedSlot.
+  uint64_t local_bytes_ = 0;    ///< Of each lane, in `local_memory_`.
   TeamObserver* const observer_;
   bool is_traced_ = false;
   std::unique_ptr<Row[]> local_memory_;
@@ -194,6 +200,7 @@ class Warp {
   std::vector<std::function<void()>> unfinished_;
   std::vector<Waiter> waiting_;
   AccessHistory history_;
+  uint64_t instructions_ = 0;  ///< Executed, in all blocks so far.
   int polls_ = 0;
   uint32_t full_turns_ = 0;
 

@@ -6,7 +6,7 @@ void LocatedLanes::refuse(Warp& warp, Space space, LaneMask lanes, unsigned byte
   const unsigned first = std::countr_zero(lanes);
   const Address start = address(first);
   const auto is_outside = [&](unsigned lane) {
-    const Window found = place_ == Place::kLocal
+    const Window found = place_ == Place::kPrivate
                              ? warp.local_window(lane)
                              : warp.block().window(space, address(lane), bytes, access);
     return !found.holds(address(lane), bytes);
@@ -14,30 +14,19 @@ void LocatedLanes::refuse(Warp& warp, Space space, LaneMask lanes, unsigned byte
   if (!is_outside(first))
     warp.fail(first, FaultKind::kMisalignedAddress,
               misaligned_access(start - window_base(space), bytes, access));
-  if (place_ == Place::kLocal)
+  if (place_ == Place::kPrivate)
     warp.fail_on_stack(first, start, bytes, access);
 
-  LaneMask wrong = 0;
-  for_each_lane(lanes, [&](unsigned lane) {
-    if (address(lane) >> 32 == start >> 32 && is_outside(lane))
-      wrong |= only_lane(lane);
-  });
-  warp.refuse_access(wrong, warp.block().explain(space, start, bytes, access),
+  select_refused(lanes, is_outside);
+  warp.refuse_access(this->lanes(), warp.block().explain(space, start, bytes, access),
                      place_ == Place::kGlobal ? start : 0);
-  select_refused(wrong);
   place_ = Place::kNowhere;
 }
 
 WarpAccess LocatedLanes::describe(Warp& warp, const Instruction& instruction) {
-  const bool is_shared = place_ == Place::kShared;
   return LaneGroup::describe(
-      warp.step(instruction, lanes()),
-      is_shared                 ? MemorySpace::kShared
-      : place_ == Place::kLocal ? MemorySpace::kPrivate
-                                : MemorySpace::kGlobal,
-      instruction.modes.ordering,
-      is_shared ? window().data - warp.block().shared_memory().data() : window().base,
-      observed_addresses_);
+      warp.step(instruction, lanes()), instruction.modes.ordering,
+      place_ == Place::kShared ? window().data - warp.block().shared_memory().data() : 0);
 }
 
 }  // namespace tenure::sim::ptx

@@ -9,14 +9,6 @@ namespace tenure::sim::ptx {
 /// A load, store or atomic, whose first operand is the address. It is checked a place at a time.
 class LocatedLanes : public LaneGroup<kWarpSize> {
  public:
-  enum class Place : uint8_t {
-    kGlobal,
-    kShared,
-    kReadOnly,  ///< Parameters and constants.
-    kLocal,     ///< The window has no data: see Warp::local_row().
-    kNowhere,   ///< The observer has taken note of the mistake, and lets the lanes go on.
-  };
-
   /// Calls `visit(located)` for each group of `lanes` that go to the same place.
   template <class Host, class Visit>
   static void for_each_place(Warp& warp, const Instruction& instruction, LaneMask lanes,
@@ -39,11 +31,6 @@ class LocatedLanes : public LaneGroup<kWarpSize> {
     } while (lanes != 0);
   }
 
-  Place place() const { return place_; }
-  /// Without the hint an unchecked access takes a jump here, which can cost a tenth of its kernel.
-  bool is_observed(const Warp& warp) const {
-    return __builtin_expect(warp.observer() != nullptr, false) && place_ <= Place::kShared;
-  }
   WarpAccess describe(Warp& warp, const Instruction& instruction);
 
  private:
@@ -53,7 +40,7 @@ class LocatedLanes : public LaneGroup<kWarpSize> {
     const Address start = address(first);
     Window found;
     if (space != Space::kGlobal && is_in_window(start, Space::kLocal)) {
-      place_ = Place::kLocal;
+      place_ = Place::kPrivate;
       found = warp.local_window(first);
       if (const Row& ends = warp.row(kFrameEndSlot);
           !Host::is_progression(ends, lanes, found.size, uint64_t{0}))
@@ -73,9 +60,6 @@ class LocatedLanes : public LaneGroup<kWarpSize> {
 
   /// For an access whose first lane is wrong. It returns only if an observer lets the lanes go on.
   [[gnu::cold]] void refuse(Warp& warp, Space space, LaneMask lanes, unsigned bytes, Access access);
-
-  Place place_;
-  Row observed_addresses_;
 };
 
 }  // namespace tenure::sim::ptx

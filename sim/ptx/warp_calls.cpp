@@ -18,6 +18,27 @@ void Warp::reserve_registers(size_t count) {
   select_frame(running_.first_register);
 }
 
+void Warp::reserve_local_memory(uint64_t bytes) {
+  if (bytes <= local_bytes_)
+    return;
+  const uint64_t rows = std::max(bytes + 7, 2 * local_bytes_) / 8;
+  auto larger = std::make_unique_for_overwrite<Row[]>(rows);
+  std::copy_n(local_memory_.get(), local_bytes_ / 8, larger.get());
+  local_memory_ = std::move(larger);
+  local_bytes_ = rows * 8;
+}
+
+void Warp::extend_stack(unsigned lane, uint64_t end, uint64_t stack_used, const Function* callee) {
+  // The second limit ends a recursion that ptxas has turned into a loop.
+  if (stack_used <= stack_limit_ && end <= 2 * kMostLocalBytes)
+    return reserve_local_memory(end);
+  Mistake mistake = stack_overrun(stack_used, 1, Access::kWrite, stack_limit_);
+  mistake.kind = FindingKind::kStackOverflow;
+  mistake.what = "no room is left for " +
+                 (callee != nullptr ? "a call of " + callee->name : "an array of variable length");
+  fail(lane, FaultKind::kIllegalAddress, std::move(mistake));
+}
+
 void Warp::call(LaneMask lanes, const CallSite& site, const Function& callee) {
   if (callee.system_call != nullptr)
     return make_system_call(lanes, site, callee.system_call);
@@ -27,20 +48,18 @@ void Warp::call(LaneMask lanes, const CallSite& site, const Function& callee) {
   Row* const frame = &registers_[first_register];
   const Row& starts = row(kFrameStartSlot);
   const Row& ends = row(kFrameEndSlot);
+  const Row& used = row(kStackUsedSlot);
   const auto enter = [&](LaneMask group, unsigned first) {
-    // Even an empty frame takes room, as a return address does, so that recursion is bounded.
+    // Even an empty frame takes room, so that recursion is bounded.
     const uint64_t start = align_up(ends[first] + 1, callee.frame_alignment);
-    if (start + callee.frame_bytes > local_bytes_) {
-      Mistake mistake = stack_overrun(start, callee.frame_bytes, Access::kWrite, local_bytes_);
-      mistake.kind = FindingKind::kStackOverflow;
-      mistake.what = "no room is left for a call of " + callee.name;
-      fail(first, FaultKind::kIllegalAddress, std::move(mistake));
-    }
+    const uint64_t stack_used = used[first] + callee.stack_bytes;
+    extend_stack(first, start + callee.frame_bytes, stack_used, &callee);
+    fill_lanes(frame[kStackUsedSlot.index], stack_used, group);
     fill_lanes(frame[kFrameStartSlot.index], start, group);
     fill_lanes(frame[kFrameEndSlot.index], start + callee.frame_bytes, group);
     copy_fields(group, site.arguments, starts[first], callee.parameters, start);
   };
-  for_each_group(lanes, enter, starts, ends);
+  for_each_group(lanes, enter, starts, ends, used);
   fill_lanes(frame[kCallSiteSlot.index], reinterpret_cast<uintptr_t>(&site), lanes);
   fill_lanes(frame[kCalleeSlot.index], reinterpret_cast<uintptr_t>(&callee), lanes);
   continue_at(lanes, first_register, callee.code.data());
@@ -110,8 +129,9 @@ std::vector<Team::Call> Warp::call_stack(const WarpStep& step) const {
 }
 
 void Warp::set_frame_end(unsigned lane, uint64_t end) {
-  if (end > local_bytes_)
-    fail(lane, FaultKind::kIllegalAddress, stack_overrun(end, 1, Access::kWrite, local_bytes_));
+  uint64_t& used = row(kStackUsedSlot)[lane];
+  used += end - row(kFrameEndSlot)[lane];
+  extend_stack(lane, end, used, nullptr);
   row(kFrameEndSlot)[lane] = end;
 }
 

@@ -18,6 +18,6 @@ endfunction()
 
 tenure_fuzzer(amdgpu_metadata tenure_image)
 tenure_fuzzer(gfx9 tenure_sim_gfx9)
-tenure_fuzzer(image tenure_image tenure_sim_core)
+tenure_fuzzer(image tenure_image)
 tenure_fuzzer(offload_binary tenure_image)
 tenure_fuzzer(ptx tenure_ownership tenure_sim_ptx)

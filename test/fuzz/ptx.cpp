@@ -1,5 +1,6 @@
 // The reader of fat binaries, the PTX parser, and the linker, which decodes each instruction.
 
+#include "common/image/fat_binary.h"
 #include "common/ownership/system.h"
 #include "fuzz.h"
 #include "sim/core/memory.h"
@@ -9,7 +10,7 @@
 using namespace tenure;
 
 void fuzz(Bytes input) {
-  const Result<sim::ptx::Image> image = input.size() >= 4 && sim::ptx::is_fat_binary(input.data())
+  const Result<sim::ptx::Image> image = FatBinary::has_magic(input)
                                             ? sim::ptx::read_fat_binary(input, 80)
                                             : sim::ptx::read_text(as_text(input));
   if (!is_accepted(image))

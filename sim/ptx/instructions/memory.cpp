@@ -3,17 +3,15 @@
 
 #include <algorithm>
 
-#include "sim/core/atomics.h"
+#include "sim/lanes/atomic_access.h"
 #include "sim/ptx/function_builder.h"
-#include "sim/ptx/instructions/halves.h"
+#include "sim/ptx/instructions/lanewise.h"
 #include "sim/ptx/warp_access.h"
 
 namespace tenure::sim::ptx {
 namespace {
 
 using Kind = syntax::Operand::Kind;
-
-using Place = LocatedLanes::Place;
 
 template <class T>
 struct Load {
@@ -24,7 +22,8 @@ struct Load {
         warp, instruction, lanes, sizeof(T) * elements, Access::kRead, [&](LocatedLanes& from) {
           for (unsigned i = 0; i < elements; ++i)
             load<Host>(warp, from, i * sizeof(T), warp.row(instruction.operands[i + 1]));
-          if (from.is_observed(warp) && warp.observer()->load(from.describe(warp, instruction)))
+          if (from.is_observed_by(warp.observer()) &&
+              warp.observer()->load(from.describe(warp, instruction)))
             warp.start_tracing();
         });
     if (instruction.modes.polls)
@@ -33,7 +32,7 @@ struct Load {
 
   template <class Host>
   static void load(Warp& warp, const LocatedLanes& from, unsigned offset, Row& to) {
-    if (from.place() < Place::kLocal) [[likely]] {
+    if (from.place() < Place::kPrivate) [[likely]] {
       from.read<Host, T>(offset, [&](auto value_of) {
         Host::assign(to, from.lanes(), [&](size_t lane) { return to_bits(value_of(lane)); });
       });
@@ -59,7 +58,8 @@ struct Store {
     const unsigned elements = instruction.modes.elements;
     LocatedLanes::for_each_place<Host>(
         warp, instruction, lanes, sizeof(T) * elements, Access::kWrite, [&](LocatedLanes& to) {
-          if (to.is_observed(warp) || (to.place() == Place::kLocal && warp.is_traced()))
+          if (to.is_observed_by(warp.observer()) ||
+              (to.place() == Place::kPrivate && warp.is_traced()))
             report<Host>(warp, instruction, to);
           for (unsigned i = 0; i < elements && to.place() != Place::kNowhere; ++i)
             store<Host>(warp, warp.row(instruction.operands[i + 1]), to, i * sizeof(T));
@@ -68,7 +68,7 @@ struct Store {
 
   template <class Host>
   static void store(Warp& warp, const Row& from, const LocatedLanes& to, unsigned offset) {
-    if (to.place() != Place::kLocal) [[likely]] {
+    if (to.place() != Place::kPrivate) [[likely]] {
       LaneArray<T, kWarpSize> values;
       Host::overwrite(values, to.lanes(), [&](size_t lane) { return static_cast<T>(from[lane]); });
       to.write<Host>(offset, values);
@@ -166,110 +166,72 @@ void decode_transfer(Decoder& d) {
   std::ranges::copy(values, instruction.operands.begin() + 1);
 }
 
-// In the order of decode_atomic's list.
-enum AtomicOperation : uint8_t {
-  kAtomicAdd,
-  kAtomicAnd,
-  kAtomicOr,
-  kAtomicXor,
-  kAtomicMin,
-  kAtomicMax,
-  kIncrement,
-  kDecrement,
-  kExchange,
-  kCompareAndSwap,
-};
-
-uint64_t add_floats(Modes modes, uint64_t a, uint64_t b) {
-  if (modes.type == Type::kF64)
-    return to_bits(from_bits<double>(a) + from_bits<double>(b));
-  if (is_half(modes.type))
-    return on_halves(modes, std::plus(), a, b);
-  // In single precision, an atomic on global memory flushes subnormals.
-  const auto flush = [&](float value) {
-    return modes.space == Space::kShared ? value : flush_subnormal(value);
-  };
-  return to_bits(flush(flush(from_bits<float>(a)) + flush(from_bits<float>(b))));
-}
-
-template <class T>
-T combine(Modes modes, T old, T b, T c) {
-  using Signed = std::make_signed_t<T>;
-  const bool is_less =
-      is_signed(modes.type) ? static_cast<Signed>(old) < static_cast<Signed>(b) : old < b;
-  switch (modes.variant) {
-    case kAtomicAdd: return is_float(modes.type) ? add_floats(modes, old, b) : old + b;
-    case kAtomicAnd: return old & b;
-    case kAtomicOr: return old | b;
-    case kAtomicXor: return old ^ b;
-    case kAtomicMin: return is_less ? old : b;
-    case kAtomicMax: return is_less ? b : old;
-    case kIncrement: return old >= b ? 0 : old + 1;
-    case kDecrement: return old == 0 || old > b ? b : old - 1;
-    case kExchange: return b;
-    default: return old == b ? c : old;
-  }
-}
-
-AtomicKind kind_of(uint8_t operation) {
-  return operation == kExchange         ? AtomicKind::kExchange
-         : operation == kCompareAndSwap ? AtomicKind::kCompareAndSwap
-                                        : AtomicKind::kArithmetic;
-}
-
-/// Operands: address, result, b, c.
+/// Operands: address, result, and the two of combine().
 template <class T>
 void atomic(Warp& warp, const Instruction& instruction, LaneMask lanes) {
   Row& results = warp.row(instruction.operands[1]);
-  const Row& b = warp.row(instruction.operands[2]);
-  const Row& c = warp.row(instruction.operands[3]);
+  const Row& data = warp.row(instruction.operands[2]);
+  const Row& second = warp.row(instruction.operands[3]);
   bool changed_any = false;
   LocatedLanes::for_each_place<Portable>(
       warp, instruction, lanes, sizeof(T), Access::kUpdate, [&](LocatedLanes& at) {
-        if (at.place() == Place::kNowhere)
-          return fill_lanes(results, 0, at.lanes());
-        if (at.is_observed(warp))
-          warp.observer()->begin_atomic(at.describe(warp, instruction));
-        AtomicOutcome outcome{kind_of(instruction.modes.variant),
-                              instruction.operands[1] != kDiscardSlot};
-        for_each_lane(at.lanes(), [&](unsigned lane) {
-          T value = 0;
-          const T old = atomic_update<T>(
-              at.place() == Place::kLocal ? warp.local_byte(lane, at.offset(lane)) : at.at(lane),
-              [&](T found) {
-                return value = combine<T>(instruction.modes, found, b[lane], c[lane]);
-              });
-          results[lane] = old;
-          changed_any |= value != old;
-          outcome.turned_zero_to_one |= uint64_t{old == 0 && value == 1} << lane;
-        });
-        if (at.is_observed(warp))
-          if (auto endless = warp.observer()->end_atomic(at.describe(warp, instruction), outcome))
-            warp.fail(std::countr_zero(at.lanes()), FaultKind::kStuck, std::move(*endless));
+        auto result = update_atomically<T>(
+            at, Atomic{instruction.modes.variant}, instruction.operands[1] != kDiscardSlot,
+            warp.observer(), [&] { return at.describe(warp, instruction); },
+            [&](unsigned lane) {
+              return AtomicOperands<T>{at.place() == Place::kPrivate
+                                           ? warp.local_byte(lane, at.offset(lane))
+                                           : at.at(lane),
+                                       static_cast<T>(data[lane]), static_cast<T>(second[lane])};
+            });
+        for_each_lane(at.lanes(), [&](unsigned lane) { results[lane] = result.old_values[lane]; });
+        changed_any |= result.changed_any;
+        if (result.endless_wait)
+          warp.fail(std::countr_zero(at.lanes()), FaultKind::kStuck,
+                    std::move(*result.endless_wait));
       });
   if (!changed_any)
     warp.note_poll();
 }
 
+/// What an operation on unsigned integers becomes for the instruction's type.
+Atomic for_type(Atomic operation, const Modes& modes) {
+  if (is_half(modes.type))
+    return is_bfloat(modes.type) ? Atomic::kBfloatsAdd : Atomic::kHalvesAdd;
+  // In single precision, an atomic on global memory flushes subnormals.
+  if (is_float(modes.type))
+    return modes.type == Type::kF32 && modes.space != Space::kShared ? Atomic::kFlushingFloatAdd
+                                                                     : Atomic::kFloatAdd;
+  if (is_signed(modes.type) && operation == Atomic::kUnsignedMin)
+    return Atomic::kSignedMin;
+  return is_signed(modes.type) && operation == Atomic::kUnsignedMax ? Atomic::kSignedMax
+                                                                    : operation;
+}
+
 template <bool kHasResult>
 void decode_atomic(Decoder& d) {
   static constexpr Handler kHandlers[] = {atomic<uint16_t>, atomic<uint32_t>, atomic<uint64_t>};
+  static constexpr Atomic kOperations[] = {
+      Atomic::kAdd,         Atomic::kAnd,         Atomic::kOr,        Atomic::kXor,
+      Atomic::kUnsignedMin, Atomic::kUnsignedMax, Atomic::kIncrement, Atomic::kDecrement,
+      Atomic::kSwap,        Atomic::kCompareSwap};
   d.modes.ordering = Ordering::kRelaxed;
   take_ordering(d);
   d.take("noftz");
-  const uint8_t operation = d.modes.variant =
-      d.take_required({"add", "and", "or", "xor", "min", "max", "inc", "dec", "exch", "cas"});
+  const Atomic operation = kOperations[d.take_required(
+      {"add", "and", "or", "xor", "min", "max", "inc", "dec", "exch", "cas"})];
   const Type type = d.take_type();
-  d.require(size_of(type) > 1 && (is_integer(type) || operation == kAtomicAdd));
+  d.require(size_of(type) > 1 && (is_integer(type) || operation == Atomic::kAdd));
   const size_t address = kHasResult ? 1 : 0;
-  const size_t last = address + (operation == kCompareAndSwap ? 2 : 1);
+  const size_t last = address + (operation == Atomic::kCompareSwap ? 2 : 1);
   d.expect_operands(last + 1);
 
   Instruction& instruction =
       emit_access(d, kHandlers[std::countr_zero(size_of(type)) - 1], address);
   instruction.operands[1] = kHasResult ? d.destination(0, type) : kDiscardSlot;
-  instruction.operands[2] = d.source(address + 1, type);
-  instruction.operands[3] = d.source(last, type);
+  instruction.operands[2] = d.source(last, type);
+  instruction.operands[3] = d.source(address + 1, type);
+  instruction.modes.variant = static_cast<uint8_t>(for_type(operation, d.modes));
 }
 
 void fence(Warp& warp, const Instruction&, LaneMask) {

@@ -5,7 +5,6 @@
 
 #include "sim/core/atomics.h"
 #include "sim/core/driver.h"
-#include "sim/core/elf.h"
 #include "sim/core/floats.h"
 #include "sim/core/handles.h"
 #include "sim/core/memory_view.h"
@@ -187,14 +186,6 @@ TEST(Floats, RoundsInEachMode) {
   EXPECT_EQ(third(Rounding::kDown), 0xBEAAAAAB);
   EXPECT_EQ(third(Rounding::kTowardZero), 0xBEAAAAAA);
   EXPECT_EQ(third(Rounding::kNearestEven), 0xBEAAAAAB);
-}
-
-TEST(Elf, RefusesWhatIsNoneOrTooLarge) {
-  EXPECT_FALSE(ElfImage::read(std::as_bytes(std::span("text"))));
-  const Elf64_Ehdr header{.e_ident = {ELFMAG0, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB},
-                          .e_shoff = UINT64_MAX,
-                          .e_shnum = 1};
-  EXPECT_THAT(ElfImage::measure(&header).error().message, HasSubstr("limit"));
 }
 
 }  // namespace

@@ -174,7 +174,7 @@ TEST_F(WaveTest, AScalarLoadMayBeWidenedButNotOverrun) {
 TEST_F(WaveTest, WhatIsNotImplementedIsNamed) {
   EXPECT_THAT(fault_of("v_mfma_f32_4x4x1f32 a[0:3], v0, v1, a[0:3]"), HasSubstr("VOP3P opcode 66"));
   EXPECT_THAT(fault_of("s_setreg_imm32_b32 hwreg(HW_REG_MODE, 0, 2), 1"), HasSubstr("rounding"));
-  EXPECT_THAT(fault_of("s_setpc_b64 s[0:1]"), HasSubstr("not an instruction"));
+  EXPECT_THAT(fault_of("s_setpc_b64 s[0:1]"), HasSubstr("no function of this image"));
 }
 
 TEST_F(WaveTest, AnInstructionThatIsCutShortIsUnknown) {

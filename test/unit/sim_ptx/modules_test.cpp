@@ -76,6 +76,11 @@ TEST(Modules, TextKeepsItsSourceLines) {
   EXPECT_EQ(std::tuple(source.file, source.line, source.column), std::tuple("/src/a.c", 12, 5));
 }
 
+TEST(Modules, PathsLoseTheirEscapes) {
+  const std::string text = kernel("\n.loc 1 12 5\ntrap;\n") + R"( .file 1 "/\303\251" "a\\\"\t.c")";
+  EXPECT_EQ(read_text(text).value().find_line(0, 6).file, "/é/a\\\"\t.c");
+}
+
 TEST(Modules, EachOfOneTextHasItsOwnFiles) {
   const std::string text =
       module(".file 1 \"a.c\"\n") +

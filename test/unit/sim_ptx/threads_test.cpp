@@ -213,7 +213,7 @@ TEST(Faults, EachIsNamed) {
        "1 at a warp operation"},
       {"bar.sync 16;", FaultKind::kIllegalInstruction, "there are 16 barriers"},
       {"bar.warp.sync 1;", FaultKind::kIllegalInstruction, "lacks its own thread"},
-      {"alloca.u64 %q1, 2000;", FaultKind::kIllegalAddress, "on the stack"},
+      {"alloca.u64 %q1, 2000;", FaultKind::kIllegalAddress, "stack overflow"},
       {"trap;", FaultKind::kTrap, "executed a trap"},
   };
   for (const auto& [body, kind, words] : cases) {
