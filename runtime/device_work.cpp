@@ -21,16 +21,9 @@ DeviceWork::Announcement::~Announcement() {
   events::emit(&Listener::operation_ended, operation);
 }
 
-Result<DeviceAddress> DeviceWork::allocate_for_program(size_t bytes, MemoryKind kind) {
-  if (construct_ != nullptr)
-    return allocate_aloud({0, bytes}, kind, Requester::kProgram, {}, {});
-  return device_.allocate(bytes, kind, Requester::kProgram);
-}
-
 Result<DeviceAddress> DeviceWork::allocate_aloud(Range host, MemoryKind kind, Requester requester,
                                                  Placement placement, Subject subject) {
-  Announcement announcement(*construct_, {Work::kAllocation, host.size(), on_host(host), here({}),
-                                          subject.name, subject.is_mapped});
+  Announcement announcement(*construct_, describe(Work::kAllocation, host, {}, subject));
   const Result<DeviceAddress> address = device_.allocate(host.size(), kind, requester, placement);
   announcement.operation.to = here(address.value_or(DeviceAddress()));
   return address;
@@ -59,13 +52,17 @@ Status DeviceWork::fill(DeviceRange range, std::byte value) {
                [&] { return Operation{Work::kFill, range.size, {}, here(range.start)}; });
 }
 
-Operation DeviceWork::describe_launch(const openmp::LaunchRequest& request) const {
-  return {.work = Work::kKernel, .to = here({}), .requested_teams = request.teams};
+Operation DeviceWork::describe(Work work, Range host, DeviceAddress device, Subject subject) const {
+  Operation operation{work,         host.size(),  {events::kHost, host.begin},
+                      here(device), subject.name, subject.is_mapped};
+  if (work == Work::kFromDevice)
+    std::swap(operation.from, operation.to);
+  return operation;
 }
 
 void DeviceWork::announce(Work work, Range host, DeviceAddress device) const {
   if (construct_ != nullptr)
-    const Announcement announcement(*construct_, {work, host.size(), on_host(host), here(device)});
+    const Announcement announcement(*construct_, describe(work, host, device, {}));
 }
 
 Result<Event*> DeviceWork::record() {

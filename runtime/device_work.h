@@ -38,35 +38,28 @@ class DeviceWork {
       return allocate_aloud(host, MemoryKind::kDevice, Requester::kRuntime, placement, subject);
     return device_.allocate(host.size(), MemoryKind::kDevice, Requester::kRuntime, placement);
   }
-  Result<DeviceAddress> allocate_for_program(size_t bytes, MemoryKind kind);
+  Result<DeviceAddress> allocate_for_program(size_t bytes, MemoryKind kind) {
+    if (construct_ != nullptr) [[unlikely]]
+      return allocate_aloud({0, bytes}, kind, Requester::kProgram, {}, {});
+    return device_.allocate(bytes, kind, Requester::kProgram);
+  }
   Status free(DeviceAddress address, Subject subject = {}) {
     return construct_ == nullptr ? device_.free(address) : free_aloud(address, subject);
   }
 
   Status upload(DeviceAddress to, Range from, Subject subject = {}) {
-    return upload(to, from, subject,
-                  [&](Stream& stream) { return device_.send(stream, to, from); });
+    return transfer(events::Work::kToDevice, from, to, subject,
+                    [&](Stream& stream) { return device_.send(stream, to, from); });
   }
   Status download(Range to, DeviceAddress from, Subject subject = {}) {
-    return download(to, from, subject,
+    return transfer(events::Work::kFromDevice, to, from, subject,
                     [&](Stream& stream) { return device_.fetch(stream, to, from); });
   }
-  /// One copy to listeners, which `copy(stream)` makes in its own way.
+  /// One upload or download to listeners, which `copy(stream)` makes in its own way.
   template <class Copy>
-  Status upload(DeviceAddress to, Range from, Subject subject, Copy copy) {
-    return queue(copy, [&] {
-      return events::Operation{
-          events::Work::kToDevice, from.size(), on_host(from), here(to), subject.name,
-          subject.is_mapped};
-    });
-  }
-  template <class Copy>
-  Status download(Range to, DeviceAddress from, Subject subject, Copy copy) {
-    return queue(copy, [&] {
-      return events::Operation{
-          events::Work::kFromDevice, to.size(), here(from), on_host(to), subject.name,
-          subject.is_mapped};
-    });
+  Status transfer(events::Work direction, Range host, DeviceAddress device, Subject subject,
+                  Copy copy) {
+    return queue(copy, [&] { return describe(direction, host, device, subject); });
   }
   /// The driver must allow it.
   Status copy_to(DeviceWork& destination, DeviceAddress to, DeviceAddress from, size_t bytes);
@@ -74,7 +67,11 @@ class DeviceWork {
   Status launch(const openmp::Region& region, const openmp::LaunchRequest& request,
                 openmp::Region::Arguments arguments) {
     return queue([&](Stream& stream) { return region.launch(stream, request, arguments); },
-                 [&] { return describe_launch(request); });
+                 [&] {
+                   return events::Operation{.work = events::Work::kKernel,
+                                            .to = here({}),
+                                            .requested_teams = request.teams};
+                 });
   }
   /// For what the runtime does by itself, such as an association.
   void announce(events::Work work, Range host, DeviceAddress device) const;
@@ -96,9 +93,9 @@ class DeviceWork {
   /// Tells of an operation's beginning and end, and makes it the cause of what the device does.
   class Announcement {
    public:
-    [[gnu::cold]] Announcement(events::Construct& construct, const events::Operation& operation);
+    Announcement(events::Construct& construct, const events::Operation& operation);
     Announcement(const Announcement&) = delete;
-    [[gnu::cold]] ~Announcement();
+    ~Announcement();
 
     events::Operation operation;
 
@@ -106,9 +103,10 @@ class DeviceWork {
     const events::Operation* outer_;
   };
 
-  static events::Operation::Place on_host(Range range) { return {events::kHost, range.begin}; }
   events::Operation::Place here(DeviceAddress address) const { return {number_, address.value()}; }
-  [[gnu::cold]] events::Operation describe_launch(const openmp::LaunchRequest& request) const;
+  /// Something between the host and the device.
+  events::Operation describe(events::Work work, Range host, DeviceAddress device,
+                             Subject subject) const;
 
   Result<Stream*> stream() {
     if (stream_ == nullptr) [[unlikely]] {
@@ -123,18 +121,13 @@ class DeviceWork {
     Stream& borrowed = *TENURE_TRY(stream());
     if (construct_ == nullptr) [[likely]]
       return work(borrowed);
-    return queue_aloud(describe(), [&] { return work(borrowed); });
+    const Announcement announcement(*construct_, describe());
+    return work(borrowed);
   }
 
-  template <class Work>
-  [[gnu::cold, gnu::noinline]] Status queue_aloud(const events::Operation& operation, Work work) {
-    const Announcement announcement(*construct_, operation);
-    return work();
-  }
-  [[gnu::cold]] Result<DeviceAddress> allocate_aloud(Range host, MemoryKind kind,
-                                                     Requester requester, Placement placement,
-                                                     Subject subject);
-  [[gnu::cold]] Status free_aloud(DeviceAddress address, Subject subject);
+  Result<DeviceAddress> allocate_aloud(Range host, MemoryKind kind, Requester requester,
+                                       Placement placement, Subject subject);
+  Status free_aloud(DeviceAddress address, Subject subject);
   Status wait_and_return_stream();
 
   Device& device_;

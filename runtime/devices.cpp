@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "common/base/immortal.h"
 #include "common/base/source_text.h"
 #include "common/ownership/dynamic_library.h"
 
@@ -15,48 +14,23 @@ Target target_of(const DataEnvironment* environment) {
 }
 
 /// Names what the program left mapped, for --leaks. A plugin asks while it closes.
-template <Target kTarget>
-tenure_origin describe_allocation(int32_t ordinal, const void* address) {
-  using Key = std::pair<int, DeviceAddress>;
-  static const Immortal<std::map<Key, Origin>> origins([] {
-    std::map<Key, Origin> found;
-    for (DataEnvironment* environment : devices.all())
-      if (target_of(environment) == kTarget)
-        environment->table().for_each_unlocked([&](const Mapping& mapping) {
-          if (mapping.kind == Mapping::Kind::kCounted)
-            found[{environment->ordinal(), mapping.device}] = mapping.guarded.origin;
-        });
-    return found;
-  }());
-  static Immortal<std::string> variable;
-  static Immortal<std::string> location;
-
-  const auto found = origins->find({ordinal, DeviceAddress(address)});
-  if (found == origins->end())
-    return {};
-  *variable = expression_of(found->second.name);
-  *location = location_of(found->second.construct);
-  return {variable->empty() ? nullptr : variable->c_str(),
-          location->empty() ? nullptr : location->c_str()};
-}
-
-struct KnownPlugin {
-  std::string_view name;
-  std::string_view file;
-  tenure_describe_allocation describe;
-};
-
-const KnownPlugin& known(Target target) {
-  static constexpr KnownPlugin kPlugins[] = {
-      {"host", "x86_64", describe_allocation<Target::kHost>},
-      {"cuda", "cuda", describe_allocation<Target::kNvidia>},
-      {"amdgpu", "amdgpu", describe_allocation<Target::kAmd>}};
-  return kPlugins[static_cast<int>(target)];
+void name_leftovers(const Device& device, std::map<DeviceAddress, Leftover>& allocations) {
+  for (DataEnvironment* environment : devices.all())
+    if (environment->is_on(device))
+      environment->table().for_each_unlocked([&](const Mapping& mapping) {
+        const auto left = allocations.find(mapping.device());
+        if (left == allocations.end() || mapping.kind() != Mapping::Kind::kCopy)
+          return;
+        left->second.variable = expression_of(mapping.origin().name);
+        left->second.location = location_of(mapping.origin().construct);
+      });
 }
 
 }  // namespace
 
-std::string_view plugin_name(Target target) { return known(target).name; }
+std::string_view plugin_name(Target target) {
+  return std::array{"host", "cuda", "amdgpu"}[static_cast<int>(target)];
+}
 
 Devices::List Devices::of(Target target) const {
   const List list = all();
@@ -70,7 +44,8 @@ Result<OpenPlugin> Devices::open(Target target) const {
   if (const List adopted = of(target); !adopted.empty())
     return OpenPlugin{adopted[0]->interface(), adopted[0]->plugin()};
   openmp::PluginInterface& interface = *TENURE_TRY(openmp::PluginInterface::open(
-      fmt::format("{}../libomptarget.rtl.{}.so", own_folder(), known(target).file)));
+      fmt::format("{}../libomptarget.rtl.{}.so", own_folder(),
+                  target == Target::kHost ? "x86_64" : plugin_name(target))));
   return OpenPlugin{interface, interface.start()};
 }
 
@@ -84,7 +59,7 @@ Result<Devices::List> Devices::adopt(OpenPlugin plugin, const DeviceInfo& info) 
   if (static_cast<size_t>(first) + info.device_count() > kMostDevices)
     return fail("there are more than {} devices", kMostDevices);
   plugin.interface.number_devices_from(first);
-  plugin.plugin.set_allocation_describer(known(target).describe);
+  plugin.plugin.name_leftovers_with(name_leftovers);
   for (int ordinal = 0; ordinal < info.device_count(); ++ordinal)
     devices_[first + ordinal] =
         new DataEnvironment(plugin, info.driver().devices()[ordinal], ordinal, first + ordinal);

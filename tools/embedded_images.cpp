@@ -67,7 +67,8 @@ std::vector<Result<Image>> find_embedded_images(Bytes file) {
     // Either magic number may also occur by chance, with nothing sensible behind it.
     if (rest.front() == std::byte{0x10} && is_offload_binary(rest)) {
       if (const Result<OffloadBinary> binary = read_offload_binary(rest)) {
-        images.push_back(Image::parse(binary->image));
+        for (const OffloadBinary::Member& member : binary->members)
+          images.push_back(Image::parse(member.image));
         length = std::max(binary->size, length);
       }
     } else if (rest.front() == std::byte{ELFMAG0} && ElfFile::has_magic(rest)) {

@@ -223,19 +223,19 @@ std::vector<std::string> Device::running_kernels() const {
   return kernels;
 }
 
-void Device::add_to(Report& report, tenure_describe_allocation describe) {
+void Device::add_to(Report& report, NameLeftovers* name) {
   std::vector<Leftover>& left = report.left_by_program;
   {
     const std::lock_guard guard(callers_mutex_);
     left.insert(left.end(), reclaimed_.begin(), reclaimed_.end());
   }
-  for (const auto& [range, kind] : memory_.live_allocations()) {
-    const tenure_origin origin =
-        describe ? describe(ordinal_, range.start.pointer()) : tenure_origin{};
-    left.push_back({name_of(Resource::kAllocation), ordinal_, range.size,
-                    origin.variable ? origin.variable : "",
-                    origin.location ? origin.location : ""});
-  }
+  std::map<DeviceAddress, Leftover> allocations;
+  for (const auto& [range, kind] : memory_.live_allocations())
+    allocations[range.start] = {name_of(Resource::kAllocation), ordinal_, range.size};
+  if (name != nullptr)
+    name(*this, allocations);
+  for (const auto& [address, allocation] : allocations)
+    left.push_back(allocation);
   for (const size_t bytes : pins_.sizes())
     left.push_back({name_of(Resource::kPin), ordinal_, bytes});
   left.insert(left.end(), events_.count_held_by_program(), {name_of(Resource::kEvent), ordinal_});

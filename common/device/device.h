@@ -1,8 +1,7 @@
 #pragma once
 
-#include <tenure/extension.h>
-
 #include <atomic>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -139,8 +138,10 @@ class Device {
 
   /// Runs the modules' destructors and destroys what is attached, at teardown.
   void finish_modules();
-  /// Adds what is still lent out. `describe` may be null.
-  void add_to(Report& report, tenure_describe_allocation describe);
+  /// Fills in what the program calls the allocations that it has left.
+  using NameLeftovers = void(const Device& device, std::map<DeviceAddress, Leftover>& allocations);
+  /// Adds what is still lent out. `name` may be null.
+  void add_to(Report& report, NameLeftovers* name);
 
   /// Holds what a forked child of a synchronous device needs to find consistent.
   void lock();
@@ -153,7 +154,7 @@ class Device {
   Status prepare_pools();
   Result<DeviceAddress> allocate_and_record(const MemoryPool::Request& request);
   /// `bytes` is 0 if the pool refused.
-  [[gnu::cold]] Status record_free(DeviceAddress address, size_t bytes);
+  Status record_free(DeviceAddress address, size_t bytes);
   void record_memory_use(int64_t change);
 
   const backend::Driver& driver_;

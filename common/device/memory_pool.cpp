@@ -203,11 +203,11 @@ size_t MemoryPool::free(DeviceAddress address) {
   return bytes;
 }
 
-[[gnu::noinline]] void MemoryPool::retire_after_users(Block& block) {
+void MemoryPool::retire_after_users(Block& block) {
   pending_.release_after_users(block.allocated, std::make_unique<DeferredFree>(*this, block));
 }
 
-[[gnu::noinline]] void MemoryPool::retire(Block& block) {
+void MemoryPool::retire(Block& block) {
   if (mark_usable_ == nullptr) {
     recycle(block);
     return;
@@ -237,7 +237,7 @@ void MemoryPool::shrink_quarantine(uint64_t most_bytes) {
   }
 }
 
-[[gnu::noinline]] void MemoryPool::recycle(Block& block) {
+void MemoryPool::recycle(Block& block) {
   if (!block.is_cacheable || starving_ != 0) {
     destroy_block(block);
     return;
@@ -341,7 +341,7 @@ void MemoryPool::destroy_block(Block& block) {
   --dying_;
 }
 
-[[gnu::noinline]] MemoryPool::Block* MemoryPool::block_at(DeviceAddress address) const {
+MemoryPool::Block* MemoryPool::block_at(DeviceAddress address) const {
   const auto above = blocks_.upper_bound(address);
   if (above == blocks_.begin())
     return nullptr;

@@ -105,7 +105,7 @@ bool Plugin::wait_for_visitors(Clock::time_point deadline) {
 void Plugin::take_last_look(Device& device) {
   report_->launches += device.count_launches();
   if ((settings().print_leaks || settings().report) && not_released_ != kInterrupted)
-    device.add_to(*report_, describe_);
+    device.add_to(*report_, name_leftovers_);
 }
 
 void Plugin::give_up(std::string_view reason) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <tenure/extension.h>
-
 #include <atomic>
 #include <chrono>
 #include <memory>
@@ -88,7 +86,7 @@ class Plugin {
   /// It was open, and what it held is gone or not this process's to release.
   bool is_closed() const { return state_ == State::kClosed || state_ == State::kInherited; }
 
-  void set_allocation_describer(tenure_describe_allocation describe) { describe_ = describe; }
+  void name_leftovers_with(Device::NameLeftovers* name) { name_leftovers_ = name; }
 
   void before_fork();
   void after_fork_in_parent();
@@ -131,7 +129,7 @@ class Plugin {
   std::string_view not_released_;
   DeviceInfo* info_ = nullptr;
   const Error* why_absent_ = nullptr;
-  std::atomic<tenure_describe_allocation> describe_ = nullptr;
+  std::atomic<Device::NameLeftovers*> name_leftovers_ = nullptr;
   /// Set during close().
   Report* report_ = nullptr;
   bool is_locked_for_fork_ = false;

@@ -32,11 +32,6 @@ struct PluginExport {
   PluginInterface* interface;
 };
 
-/// The end of the message for parts that do not belong together.
-inline constexpr std::string_view kReinstallAdvice =
-    "parts of two installations are mixed: reinstall Tenure, and check LD_PRELOAD and "
-    "LD_LIBRARY_PATH";
-
 /// PluginInterface::open, and then PluginInterface::start.
 Result<Plugin*> open_plugin_file(const std::string& path);
 

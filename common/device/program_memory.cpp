@@ -25,14 +25,14 @@ Range find_own_stack() {
 [[gnu::tls_model("initial-exec")]] constinit thread_local Range executable_and_heap;
 [[gnu::tls_model("initial-exec")]] constinit thread_local Range stack;
 
-[[gnu::always_inline]] inline bool is_known(HostAddress address) {
+inline bool is_known(HostAddress address) {
   // Below this frame is room that the stack may never take.
   const HostAddress frame = host_address(__builtin_frame_address(0));
   return (frame <= address && address < stack.end && stack.begin <= frame) ||
          executable_and_heap.contains(address);
 }
 
-[[gnu::noinline]] bool is_known_afresh(HostAddress address) {
+bool is_known_afresh(HostAddress address) {
   executable_and_heap = {getauxval(AT_PHDR), host_address(sbrk(0))};
   if (stack.end == 0)
     stack = find_own_stack();

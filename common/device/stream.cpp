@@ -21,8 +21,7 @@ Status check_shape(const LaunchShape& shape, const backend::KernelProperties& ke
   return {};
 }
 
-[[gnu::noinline]] Status check_arguments(std::span<const Argument> arguments,
-                                         std::span<const uint32_t> declared) {
+Status check_arguments(std::span<const Argument> arguments, std::span<const uint32_t> declared) {
   if (arguments.size() != declared.size())
     return fail("it takes {} arguments, and was given {}", declared.size(), arguments.size());
   for (size_t i = 0; i < arguments.size(); ++i)
@@ -44,18 +43,15 @@ Stream::Stream(Device& device, std::unique_ptr<backend::Stream> native)
       is_synchronous_(device.properties().is_synchronous),
       lane_(*native_, device.label()) {}
 
-[[gnu::noinline]] void Stream::trace_transfer(const char* direction, DeviceAddress address,
-                                              size_t bytes) const {
+void Stream::trace_transfer(const char* direction, DeviceAddress address, size_t bytes) const {
   print_trace(Topic::kCopy, "{} bytes {} {} on {}", bytes, direction, address, device_.label());
 }
 
-[[gnu::noinline]] void Stream::explain_transfer(Status& failed, const char* direction,
-                                                size_t bytes) const {
+void Stream::explain_transfer(Status& failed, const char* direction, size_t bytes) const {
   failed = fail(failed.error(), "copying {} bytes {} {}", bytes, direction, device_.label());
 }
 
-[[gnu::noinline]] Status Stream::copy(Device& destination, DeviceAddress to, DeviceAddress from,
-                                      size_t bytes) {
+Status Stream::copy(Device& destination, DeviceAddress to, DeviceAddress from, size_t bytes) {
   TENURE_TRACE(kCopy, "{} bytes from {} on {} to {} on {}", bytes, from, device_.label(), to,
                destination.label());
   if (bytes == 0)
@@ -121,7 +117,7 @@ Status Stream::reach(Event& event) {
   return stream->synchronize();
 }
 
-[[gnu::noinline]] Status Stream::wait_for_other(Event& event) {
+Status Stream::wait_for_other(Event& event) {
   if (event.marked_on_ != nullptr)
     return reach(event);
   const Status status = native_->wait(*event.native_);
@@ -131,7 +127,7 @@ Status Stream::reach(Event& event) {
   return {};
 }
 
-[[gnu::noinline]] Status Stream::synchronize() {
+Status Stream::synchronize() {
   if (is_synchronous_)
     return {};
   TENURE_TRACE(kStream, "waiting for stream {} on {}", DeviceAddress(native_handle_),

@@ -64,9 +64,8 @@ class Stream {
       explain_transfer(status, direction, bytes);
     return status;
   }
-  [[gnu::cold]] void trace_transfer(const char* direction, DeviceAddress address,
-                                    size_t bytes) const;
-  [[gnu::cold]] void explain_transfer(Status& failed, const char* direction, size_t bytes) const;
+  void trace_transfer(const char* direction, DeviceAddress address, size_t bytes) const;
+  void explain_transfer(Status& failed, const char* direction, size_t bytes) const;
   Status wait_for_other(Event& event);
 
   Device& device_;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "common/base/text.h"
+#include "common/image/target.h"
 
 namespace tenure {
 namespace {
@@ -254,6 +255,8 @@ Result<BitcodeHeader> BitcodeHeader::read(Bytes bytes) {
     return fail("the LLVM bitcode ({}) is truncated or damaged", format_size(bytes.size()));
   if (header.triple.empty())
     return fail("the LLVM bitcode names no target triple");
+  if (header.processor.empty())
+    header.processor = processor_in_triple(header.triple);
   return header;
 }
 

@@ -69,26 +69,13 @@ std::string cubin_architecture(const ElfFile& cubin) {
 }
 
 Result<Target> target_of(const BitcodeHeader& bitcode) {
-  if (bitcode.triple.starts_with("x86_64-"))
-    return Target::kHost;
-  if (bitcode.triple.starts_with("nvptx64-"))
-    return Target::kNvidia;
-  if (bitcode.triple.starts_with("amdgcn-"))
-    return Target::kAmd;
+  if (const std::optional<Target> target = target_of_triple(bitcode.triple))
+    return *target;
   return fail("the image is for the wrong machine: {} is not x86-64, NVIDIA or AMD",
               bitcode.triple);
 }
 
 }  // namespace
-
-std::string_view name_of(Target target) {
-  switch (target) {
-    case Target::kHost: return "x86-64";
-    case Target::kNvidia: return "NVIDIA";
-    case Target::kAmd: return "AMD";
-  }
-  __builtin_unreachable();
-}
 
 Result<Target> Image::identify(Bytes bytes) {
   if (BitcodeHeader::has_magic(bytes))
@@ -100,18 +87,7 @@ Result<Target> Image::identify(Bytes bytes) {
                 format_size(bytes.size()));
   }
 
-  uint16_t machine = 0;
-  if (bytes.size() < offsetof(Elf64_Ehdr, e_machine) + sizeof machine)
-    return fail("the image is truncated: {} hold no ELF header", format_size(bytes.size()));
-  std::memcpy(&machine, &bytes[offsetof(Elf64_Ehdr, e_machine)], sizeof machine);
-  switch (machine) {
-    case EM_X86_64: return Target::kHost;
-    case EM_CUDA: return Target::kNvidia;
-    case EM_AMDGPU: return Target::kAmd;
-    default:
-      return fail("the image is for the wrong machine: ELF machine {} is not x86-64, NVIDIA or AMD",
-                  machine);
-  }
+  return target_of_elf(bytes);
 }
 
 Result<Image> Image::parse(Bytes bytes, ElfFile::Symbols symbols) {

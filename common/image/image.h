@@ -9,15 +9,10 @@
 #include "common/base/error.h"
 #include "common/image/bitcode.h"
 #include "common/image/elf_file.h"
+#include "common/image/target.h"
 #include "common/ownership/system.h"
 
 namespace tenure {
-
-/// The family of devices that an image is for.
-enum class Target { kHost, kNvidia, kAmd };
-
-/// "x86-64", "NVIDIA" or "AMD".
-std::string_view name_of(Target target);
 
 /// Device code, recognised and checked. It views the caller's bytes, which must outlive it.
 class Image {

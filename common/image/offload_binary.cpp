@@ -54,40 +54,48 @@ Result<std::string_view> read_string(Bytes bytes, uint64_t offset) {
   return as_text(bytes).substr(offset, end - offset);
 }
 
+Result<OffloadBinary::Member> read_member(Bytes bytes, const Entry& entry, size_t pair_size) {
+  constexpr uint64_t kMostStrings = 256;
+  if (entry.string_count > kMostStrings)
+    return fail("the offload binary has {} strings, and the limit is {}", entry.string_count,
+                kMostStrings);
+  const Bytes pairs = TENURE_TRY(
+      slice(bytes, entry.strings_offset, entry.string_count * pair_size, "string table"));
+  OffloadBinary::Member member{
+      TENURE_TRY(slice(bytes, entry.image_offset, entry.image_size, "image"))};
+  for (size_t offset = 0; offset < pairs.size(); offset += pair_size) {
+    const StringPair pair = TENURE_TRY(read<StringPair>(pairs, offset, "string table"));
+    const std::string_view value = TENURE_TRY(read_string(bytes, pair.value_offset));
+    if (TENURE_TRY(read_string(bytes, pair.key_offset)) == "triple")
+      member.triple = value;
+  }
+  return member;
+}
+
 }  // namespace
 
 bool is_offload_binary(Bytes bytes) { return as_text(bytes).starts_with(kOffloadMagic); }
 
 Result<OffloadBinary> read_offload_binary(Bytes bytes) {
-  constexpr uint64_t kMostStrings = 256;
-
   if (!is_offload_binary(bytes))
     return fail("not an offload binary");
   const Header header = TENURE_TRY(read<Header>(bytes, 0, "header"));
   if (header.version != 1 && header.version != 2)
     return fail("the offload binary has version {}, and only 1 and 2 are known", header.version);
-  if (header.version == 2 && header.entry_size_or_count != 1)
-    return fail("the offload binary holds {} images, not one", header.entry_size_or_count);
   bytes = TENURE_TRY(slice(bytes, 0, header.size, "end"));
 
-  const Entry entry = TENURE_TRY(read<Entry>(bytes, header.entry_offset, "entry"));
-  if (entry.string_count > kMostStrings)
-    return fail("the offload binary has {} strings, and the limit is {}", entry.string_count,
-                kMostStrings);
+  const uint64_t count = header.version == 2 ? header.entry_size_or_count : 1;
   const size_t pair_size = sizeof(StringPair) + (header.version == 2 ? sizeof(uint64_t) : 0);
-  const Bytes pairs = TENURE_TRY(
-      slice(bytes, entry.strings_offset, entry.string_count * pair_size, "string table"));
-
   OffloadBinary binary{.size = bytes.size()};
-  binary.image = TENURE_TRY(slice(bytes, entry.image_offset, entry.image_size, "image"));
-  for (size_t offset = 0; offset < pairs.size(); offset += pair_size) {
-    const StringPair pair = TENURE_TRY(read<StringPair>(pairs, offset, "string table"));
-    const std::string_view key = TENURE_TRY(read_string(bytes, pair.key_offset));
-    if (key == "triple")
-      binary.triple = TENURE_TRY(read_string(bytes, pair.value_offset));
-    else if (key == "arch")
-      binary.architecture = TENURE_TRY(read_string(bytes, pair.value_offset));
+  for (uint64_t index = 0; index < count; ++index) {
+    const Entry entry =
+        TENURE_TRY(read<Entry>(bytes, header.entry_offset + index * sizeof(Entry), "entry"));
+    // One without an image only describes the others.
+    if (entry.image_size != 0)
+      binary.members.push_back(TENURE_TRY(read_member(bytes, entry, pair_size)));
   }
+  if (binary.members.empty())
+    return fail("the offload binary holds no image");
   return binary;
 }
 

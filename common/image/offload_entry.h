@@ -22,9 +22,8 @@ static_assert(sizeof(WideEntry) == 56);
 
 /// Flags of an offload entry, beside TGT_ENTRY_*.
 enum : uint32_t {
-  kEntryIndirect = 0x8,   ///< A function. The device's symbol holds its address there.
-  kEntryRequires = 0x10,  ///< No symbol: the data are the flags of a `requires` directive.
-  kEntryVirtualTable = 0x20,
+  kEntryRequires = 0x10,      ///< No symbol: the data are the flags of a `requires` directive.
+  kEntryVirtualTable = 0x20,  ///< From clang 23. The device's symbol holds the address of its own.
 };
 
 }  // namespace tenure

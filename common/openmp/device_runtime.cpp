@@ -6,6 +6,7 @@
 
 #include "common/image/amdgpu_references.h"
 #include "common/openmp/device_numbering.h"
+#include "common/openmp/indirect_calls.h"
 #include "common/settings/settings.h"
 
 namespace tenure::openmp {
@@ -44,11 +45,6 @@ constexpr std::string_view kModeSuffix = "_exec_mode";
 /// AMD's compiler alone: the threads of a team, and whether the loop's bounds are arguments.
 constexpr std::string_view kTeamSizeSuffix = "_wg_size";
 constexpr std::string_view kMultiDeviceSuffix = "_multi_device";
-
-struct IndirectCall {
-  DeviceAddress on_host;
-  DeviceAddress on_device;
-};
 
 struct HeapTracker {
   uint64_t allocations = 0;
@@ -144,18 +140,10 @@ std::optional<T> DeviceRuntime::constant_in_image(const std::string& name) const
 }
 
 Result<uint64_t> DeviceRuntime::build_indirect_calls(std::span<const tgt_entry> entries) {
-  std::vector<IndirectCall> calls;
-  for (const tgt_entry& entry : entries) {
-    if (entry.size == 0 || (entry.flags & TGT_ENTRY_INDIRECT) == 0)
-      continue;
-    // The entry names a device variable that holds the function's address.
-    IndirectCall& call = calls.emplace_back(IndirectCall{DeviceAddress(entry.address)});
-    const DeviceRange variable = TENURE_TRY(module_->global(entry.name));
-    TENURE_TRY(device_->download_and_wait(writable_bytes_of(call.on_device), variable.start));
-  }
+  const std::vector<IndirectCall> calls =
+      TENURE_TRY(read_indirect_calls(*device_, *module_, entries));
   if (calls.empty())
     return 0;
-  std::ranges::sort(calls, {}, &IndirectCall::on_host);
   const Bytes table = std::as_bytes(std::span(calls));
   indirect_calls_ = TENURE_TRY(device_->allocate_buffer(table.size()));
   TENURE_TRY(device_->upload_and_wait(indirect_calls_.address(), table));

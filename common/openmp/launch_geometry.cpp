@@ -10,6 +10,8 @@ uint64_t divide_up(uint64_t count, uint64_t divisor) { return (count - 1) / divi
 
 uint32_t choose_threads(const LaunchRequest& request, const KernelLimits& kernel,
                         const DeviceProperties& device, const Settings& settings) {
+  if (request.has_strict_threads && request.thread_limit != 0)
+    return request.thread_limit;
   const uint64_t main_warp = kernel.mode == ExecutionMode::kGeneric ? device.warp_size : 0;
   uint64_t threads = request.thread_limit != 0
                          ? request.thread_limit + main_warp
@@ -56,6 +58,8 @@ LaunchShape choose_shape(const LaunchRequest& request, const KernelLimits& kerne
     return {extents(request.teams, request.more_teams),
             extents(request.thread_limit, request.more_threads), shared_bytes};
   uint32_t threads = choose_threads(request, kernel, device, settings);
+  if (request.has_strict_teams && request.teams != 0)
+    return {{request.teams}, {threads}, shared_bytes};
   if (kernel.mode == ExecutionMode::kNoLoop) {
     const uint64_t teams = divide_up(std::max<uint64_t>(request.trip_count, 1), threads);
     return {

@@ -31,6 +31,9 @@ struct LaunchRequest {
   static uint32_t count_or_zero(uint32_t count) { return count <= INT32_MAX ? count : 0; }
   /// clang 23's. Version 4 was never released, and changed its launch environment midway.
   static constexpr uint32_t kVersionWithEnvironmentLast = 5;
+  /// Clang 23 has only the first, and sets it for bare kernels, whose mode says as much.
+  static constexpr uint64_t kStrictTeams = 1 << 6;
+  static constexpr uint64_t kStrictThreads = 1 << 7;
 
   static LaunchRequest of(const tgt_kernel_args& given) {
     return {count_or_zero(given.teams[0]),
@@ -39,7 +42,9 @@ struct LaunchRequest {
             given.dynamic_shared_bytes,
             {given.teams[1], given.teams[2]},
             {given.thread_limit[1], given.thread_limit[2]},
-            given.version == kVersionWithEnvironmentLast};
+            given.version == kVersionWithEnvironmentLast,
+            (given.flags & kStrictTeams) != 0,
+            (given.flags & kStrictThreads) != 0};
   }
   /// Before clang 16 the counts are arguments of the call.
   static LaunchRequest of(int32_t teams, int32_t thread_limit, uint64_t trip_count) {
@@ -55,6 +60,9 @@ struct LaunchRequest {
   std::array<uint32_t, 2> more_threads{};
   /// The last argument only keeps a place for the launch environment.
   bool has_environment_last = false;
+  /// A strict count is never adjusted. If the device cannot give it, the launch is refused.
+  bool has_strict_teams = false;
+  bool has_strict_threads = false;
   /// For a launch in CUDA syntax, in place of a region's arguments.
   const LanguageArguments* language_arguments = nullptr;
 };

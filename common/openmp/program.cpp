@@ -29,6 +29,14 @@ Status check_unified_shared_memory(const Device& device) {
   return {};
 }
 
+/// A module's errors do not say which device it is on.
+template <class T>
+Result<T> found_on(const Device& device, Result<T> found) {
+  if (!found)
+    return fail(found.error(), "searching an image on {}", device.label());
+  return found;
+}
+
 }  // namespace
 
 Status Program::check_image(const backend::Driver& driver, int ordinal, Bytes image) {
@@ -63,6 +71,9 @@ Status Program::start(int device_count, const Image& image, std::span<const tgt_
     runtime_ = TENURE_TRY(DeviceRuntime::prepare(device_, device_count, module_, image, entries));
     rpc_server_ = TENURE_TRY(
         rpc::Server::start_if_needed(device_, module_, image, rpc::Server::OnEnding::kEndProcess));
+  } else if (auto calls = TENURE_TRY(read_indirect_calls(device_, module_, entries));
+             !calls.empty()) {
+    host_calls_.emplace(std::move(calls));
   }
   if (compiler_ < LlvmVersion::k18)
     return run_entry_constructors(entries);
@@ -115,9 +126,9 @@ Status Program::finish() {
 }
 
 Result<const Region*> Program::region(const std::string& name) {
-  const backend::Kernel& kernel = *TENURE_TRY(module_.kernel(name));
+  const backend::Kernel& kernel = *TENURE_TRY(found_on(device_, module_.kernel(name)));
   const Region::Convention convention =
-      runtime_ ? TENURE_TRY(runtime_->convention_of(kernel, compiler_))
+      runtime_ ? TENURE_TRY(found_on(device_, runtime_->convention_of(kernel, compiler_)))
                : Region::Convention{.takes_launch_environment = compiler_ >= LlvmVersion::k18};
   const std::lock_guard guard(mutex_);
   return &regions_.try_emplace(&kernel, kernel, convention, device_number_of(device_.ordinal()))
@@ -125,7 +136,7 @@ Result<const Region*> Program::region(const std::string& name) {
 }
 
 Result<DeviceAddress> Program::variable(const std::string& name, uint64_t size) {
-  const DeviceRange found = TENURE_TRY(module_.global(name));
+  const DeviceRange found = TENURE_TRY(found_on(device_, module_.global(name)));
   if (found.size < size)
     return fail("the variable {} has {} bytes on {}, but {} on the host", name, found.size,
                 device_.label(), size);

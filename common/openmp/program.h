@@ -11,6 +11,7 @@
 
 #include "common/device/device_info.h"
 #include "common/openmp/device_runtime.h"
+#include "common/openmp/indirect_calls.h"
 #include "common/openmp/llvm_version.h"
 #include "common/openmp/region.h"
 #include "common/rpc/server.h"
@@ -27,7 +28,7 @@ class Program : public backend::Object {
   struct Source {
     /// Bare: no offload binary wraps it.
     Bytes image;
-    /// They matter where they name indirect functions, or up to 17 constructors and destructors.
+    /// The host's. They name kernels, indirect functions, vtables, and up to 17 constructors.
     std::span<const tgt_entry> entries;
     LlvmVersion compiler;
     bool requires_unified_shared_memory;
@@ -63,6 +64,7 @@ class Program : public backend::Object {
   const LlvmVersion compiler_;
   /// Host images have none: they use libomp.
   std::optional<DeviceRuntime> runtime_;
+  std::optional<HostIndirectCalls> host_calls_;
   Buffer destructor_array_;
   /// Null unless the image calls the host.
   std::unique_ptr<rpc::Server> rpc_server_;

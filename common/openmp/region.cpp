@@ -120,9 +120,8 @@ Status Region::launch_with(Stream& stream, const LaunchShape& shape, DeviceAddre
   return stream.launch({kernel_, shape, {&only, 1}});
 }
 
-[[gnu::noinline]] Status Region::launch_with_scratch(Stream& stream, const LaunchShape& shape,
-                                                     bool is_environment_last,
-                                                     Arguments arguments) const {
+Status Region::launch_with_scratch(Stream& stream, const LaunchShape& shape,
+                                   bool is_environment_last, Arguments arguments) const {
   Device& device = stream.device();
   const PendingWork::Time made = device.pending_work().now();
   const uint64_t item_count =
@@ -142,7 +141,7 @@ Status Region::launch_with(Stream& stream, const LaunchShape& shape, DeviceAddre
   return status;
 }
 
-[[gnu::noinline]] void Region::print_launch(const LaunchShape& shape) const {
+void Region::print_launch(const LaunchShape& shape) const {
   print_verbatim(fmt::format(
       "Tenure device {} info: Launching kernel {} with {} blocks and {} threads in {} mode\n",
       device_number_, kernel_.properties().name, shape.blocks.volume(), shape.threads.volume(),

@@ -3,7 +3,7 @@ tenure_layer(tenure_rtl
   USES tenure_openmp)
 
 # Nothing refers to what is exported, so a static library would drop it.
-add_library(tenure_entry_points OBJECT entry_points.cpp extension.cpp ../openmp/this_interface.cpp)
+add_library(tenure_entry_points OBJECT entry_points.cpp ../openmp/this_interface.cpp)
 target_precompile_headers(tenure_entry_points REUSE_FROM tenure_standard_headers)
 target_link_libraries(tenure_entry_points PUBLIC tenure_rtl)
 

@@ -15,8 +15,7 @@ namespace {
 
 using MappingRoutine = int(const void* host_address, int device_number);
 
-constinit std::atomic<std::optional<LlvmVersion>> version{std::nullopt};
-constinit std::atomic<bool> has_extension_caller = false;
+constinit std::atomic<LlvmVersion> version{};
 constinit std::atomic<int64_t> requirements = 0;
 // Written before `version`.
 constinit MappingRoutine* is_present = nullptr;
@@ -29,8 +28,7 @@ Failure refuse(std::string_view caller) {
       caller);
 }
 
-}  // namespace
-
+/// The version of a libomptarget that loads plugins.
 std::optional<LlvmVersion> version_of_soname(std::string_view soname) {
   constexpr std::pair<std::string_view, LlvmVersion> kKnown[] = {
       {"libomptarget.so", LlvmVersion::k14},
@@ -44,21 +42,22 @@ std::optional<LlvmVersion> version_of_soname(std::string_view soname) {
   return std::nullopt;
 }
 
+}  // namespace
+
 Status identify_caller(const void* return_address) {
   const std::optional<LoadedObject> object = LoadedObject::containing(return_address);
   if (!object)
-    return has_extension_caller ? Status() : refuse("the caller");
+    return refuse("the caller");
   const std::optional<LlvmVersion> found = version_of_soname(object->soname);
   if (!found)
-    return has_extension_caller ? Status()
-                                : refuse(object->soname.empty() ? object->name() : object->soname);
-  if (const std::optional<LlvmVersion> known = version) {
+    return refuse(object->soname.empty() ? object->name() : object->soname);
+  if (const LlvmVersion known = version; known != LlvmVersion{}) {
     if (known == found)
       return {};
     return fail(
         "libomptarget {} and {} are both in this process, and a plugin can serve only one: "
         "use tenure run --runtime tenure",
-        static_cast<int>(*known), static_cast<int>(*found));
+        static_cast<int>(known), static_cast<int>(*found));
   }
 
   // Some builds of libomptarget can be unmapped with the last image, and then crash at exit.
@@ -73,13 +72,11 @@ Status identify_caller(const void* return_address) {
   if (found == LlvmVersion::k14 && disassociate != nullptr &&
       library.find<void>("__tgt_interop_init") == nullptr)
     return refuse("libomptarget 13 or older");
-  version = found;
+  version = *found;
   return {};
 }
 
-void note_extension_caller() { has_extension_caller = true; }
-
-std::optional<LlvmVersion> stock_version() { return version; }
+LlvmVersion stock_version() { return version; }
 
 void set_requirements(int64_t flags) { requirements = flags; }
 

@@ -1,10 +1,6 @@
 #pragma once
 
-// Who is calling the entry points: a stock libomptarget, which decides their shapes, or a program
-// that came through the extension entry. Thread-safe.
-
-#include <optional>
-#include <string_view>
+// The libomptarget that calls the entry points, and decides their shapes. Thread-safe.
 
 #include "common/base/error.h"
 #include "common/openmp/llvm_version.h"
@@ -13,16 +9,12 @@ namespace tenure::rtl {
 
 using openmp::LlvmVersion;
 
-/// The version of a libomptarget that loads plugins, from its soname.
-std::optional<LlvmVersion> version_of_soname(std::string_view soname);
-
 /// Learns the caller from a return address in its first call, and refuses one that it does not
 /// know.
 Status identify_caller(const void* return_address);
-void note_extension_caller();
 
-/// Unset unless a stock libomptarget is calling.
-std::optional<LlvmVersion> stock_version();
+/// It is 0 until the caller is known.
+LlvmVersion stock_version();
 
 /// The flags of the program's `requires` directives.
 void set_requirements(int64_t flags);

@@ -41,13 +41,10 @@ struct InteropRecord {
 
 int32_t start_for(const void* return_address) {
   return guarded([&]() -> Status {
-    const Status known = identify_caller(return_address);
-    report_failure(known);
-    if (known) {
-      start_this_plugin();
-      warn_of_failed_start();
-    }
-    return known;
+    TENURE_TRY(identify_caller(return_address));
+    start_this_plugin();
+    warn_of_failed_start();
+    return {};
   });
 }
 
@@ -66,8 +63,6 @@ int32_t answer(Body&& body) {
   guarded([&]() -> Status {
     if (const Plugin::Visit visit(this_plugin); visit)
       result = body(*visit);
-    else
-      remember_error(this_plugin.why_unavailable());
     return {};
   });
   return result;
@@ -83,17 +78,7 @@ Result<MemoryKind> memory_kind(int32_t kind) {
   }
 }
 
-std::span<std::byte> host_range(const void* start, int64_t size) {
-  return {static_cast<std::byte*>(const_cast<void*>(start)), static_cast<size_t>(size)};
-}
-
-/// A module's errors do not say which device it is on.
-template <class T>
-Result<T> found_in(const Program& program, Result<T> found) {
-  if (!found)
-    return fail(found.error(), "searching an image on {}", program.device().label());
-  return found;
-}
+Program& program_of(tgt_binary binary) { return *reinterpret_cast<Program*>(binary.handle); }
 
 /// Argument i is values[i] + offsets[i].
 int32_t launch(int32_t ordinal, KernelHandle kernel, std::span<void* const> values,
@@ -206,12 +191,6 @@ int32_t __tgt_rtl_supports_empty_images() { return 0; }
 
 int32_t __tgt_rtl_is_valid_binary(const tgt_image* image) {
   return answer([&](DeviceInfo& info) {
-    if (!stock_version()) {
-      for (int ordinal = 0; ordinal < info.device_count(); ++ordinal)
-        if (Program::check_image(info.driver(), ordinal, bytes_in(*image)))
-          return true;
-      return false;
-    }
     const bool is_ours = offers().accepts(info.driver(), *image);
     if (is_ours) {
       claim_device_numbers_once(info.device_count());
@@ -243,7 +222,7 @@ int32_t __tgt_rtl_unregister_lib(const tgt_descriptor* descriptor) {
 }
 
 intptr_t __tgt_rtl_load_binary(int32_t device, const tgt_image* image, tgt_binary* binary) {
-  const LlvmVersion version = stock_version().value_or(LlvmVersion::k18);
+  const LlvmVersion version = stock_version();
   const tgt_table* table = nullptr;
   const int32_t status = with_devices([&](DeviceInfo& info) -> Status {
     TENURE_TRY(info.check_ordinal(device));
@@ -251,7 +230,8 @@ intptr_t __tgt_rtl_load_binary(int32_t device, const tgt_image* image, tgt_binar
     if (version < LlvmVersion::k18)
       table = TENURE_TRY(libraries().load(info, device, *image, chosen, version));
     else
-      *binary = handle_of(TENURE_TRY(Program::load(info, device, source_of(chosen, version))));
+      binary->handle =
+          host_address(TENURE_TRY(Program::load(info, device, source_of(chosen, version))));
     return {};
   });
   return version < LlvmVersion::k18 ? reinterpret_cast<intptr_t>(table) : status;
@@ -259,16 +239,14 @@ intptr_t __tgt_rtl_load_binary(int32_t device, const tgt_image* image, tgt_binar
 
 int32_t __tgt_rtl_get_function(tgt_binary binary, const char* name, void** kernel) {
   return with_devices([&](DeviceInfo&) -> Status {
-    Program& program = program_of(binary);
-    *kernel = KernelHandle::of(*TENURE_TRY(found_in(program, program.region(name)))).value();
+    *kernel = KernelHandle::of(*TENURE_TRY(program_of(binary).region(name))).value();
     return {};
   });
 }
 
 int32_t __tgt_rtl_get_global(tgt_binary binary, uint64_t size, const char* name, void** address) {
   return with_devices([&](DeviceInfo&) -> Status {
-    Program& program = program_of(binary);
-    *address = TENURE_TRY(found_in(program, program.variable(name, size))).pointer();
+    *address = TENURE_TRY(program_of(binary).variable(name, size)).pointer();
     return {};
   });
 }
@@ -285,9 +263,7 @@ void* __tgt_rtl_data_alloc(int32_t ordinal, int64_t size, void* host_address, in
             : device.allocate(
                   size, TENURE_TRY(memory_kind(kind)), Requester::kRuntime,
                   device.placement_like(HostAddress(host_address), HostAddress(host_address)));
-    if (!address && address.error().kind == Error::Kind::kOutOfMemory && host_address == nullptr)
-      remember_error(address.error());
-    else
+    if (address || address.error().kind != Error::Kind::kOutOfMemory || host_address != nullptr)
       result = TENURE_TRY(std::move(address)).pointer();
     return {};
   });
@@ -312,7 +288,7 @@ int32_t __tgt_rtl_data_delete(int32_t ordinal, void* pointer) {
 
 int32_t __tgt_rtl_data_lock(int32_t ordinal, void* host_address, int64_t size, void** locked) {
   return with_device(ordinal, [&](Device& device) -> Status {
-    *locked = TENURE_TRY(device.pin(host_range(host_address, size))).pointer();
+    *locked = TENURE_TRY(device.pin(Range::of(host_address, size).bytes())).pointer();
     return {};
   });
 }
@@ -325,8 +301,9 @@ int32_t __tgt_rtl_data_unlock(int32_t ordinal, void* host_address) {
 int32_t __tgt_rtl_data_notify_mapped(int32_t ordinal, void* host_address, int64_t size) {
   if (settings().pin_mapped_buffers == Settings::Pinning::kOff)
     return TGT_SUCCESS;
-  return with_device(
-      ordinal, [&](Device& device) { return device.pin_mapped(host_range(host_address, size)); });
+  return with_device(ordinal, [&](Device& device) {
+    return device.pin_mapped(Range::of(host_address, size).bytes());
+  });
 }
 
 int32_t __tgt_rtl_data_notify_unmapped(int32_t ordinal, void* host_address) {

@@ -51,7 +51,7 @@ void ImageOffers::begin_registration(const tgt_descriptor& descriptor) {
 
 bool ImageOffers::accepts(const backend::Driver& driver, const tgt_image& record) {
   const std::lock_guard guard(mutex_);
-  const std::optional<LlvmVersion> caller = stock_version();
+  const LlvmVersion caller = stock_version();
   if (const auto seen = seen_.find(&record); seen != seen_.end()) {
     // 14 and 15 also ask when a library closes, and run its destructors only if we say yes.
     const bool is_closing =

@@ -30,9 +30,8 @@ Result<const tgt_table*> Libraries::load(DeviceInfo& info, int ordinal, const tg
   for (tgt_entry& entry : entries) {
     const Result<void*> address = resolve(program, entry);
     if (!address) {
-      const Device& device = program.device();
       program.unload();
-      return fail(address.error(), "loading an image on {}", device.label());
+      return Failure(address.error());
     }
     entry.address = *address;
   }

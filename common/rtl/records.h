@@ -23,7 +23,4 @@ inline Program::Source source_of(const tgt_image& image, LlvmVersion compiler) {
           requires_unified_shared_memory()};
 }
 
-inline tgt_binary handle_of(Program* program) { return {reinterpret_cast<uintptr_t>(program)}; }
-inline Program& program_of(tgt_binary binary) { return *reinterpret_cast<Program*>(binary.handle); }
-
 }  // namespace tenure::rtl

@@ -45,8 +45,7 @@ Result<Libffi> load_libffi() {
                 library.find<ffi_type>("ffi_type_void")};
 }
 
-[[gnu::noinline]] Status call_through_libffi(Function* function,
-                                             std::span<const Argument> arguments) {
+Status call_through_libffi(Function* function, std::span<const Argument> arguments) {
   // Per thread, since a shared one would need a lock around dlopen.
   static constinit thread_local Libffi ffi{};
   if (ffi.call == nullptr)

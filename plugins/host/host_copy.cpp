@@ -18,7 +18,7 @@ namespace {
 constexpr size_t kLeastPerThread = size_t{8} << 20;
 constexpr size_t kMostThreads = 4;
 
-[[gnu::noinline]] void copy_in_parallel(std::byte* to, const std::byte* from, size_t bytes) {
+void copy_in_parallel(std::byte* to, const std::byte* from, size_t bytes) {
   cpu_set_t cores;
   const size_t parts = std::min<size_t>({bytes / kLeastPerThread, kMostThreads,
                                          sched_getaffinity(0, sizeof cores, &cores) == 0

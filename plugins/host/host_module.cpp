@@ -12,6 +12,7 @@
 #include <unordered_map>
 
 #include "common/openmp/device_numbering.h"
+#include "common/openmp/indirect_calls.h"
 #include "common/ownership/dynamic_library.h"
 #include "plugins/host/host_driver.h"
 
@@ -27,6 +28,17 @@ constexpr auto kGetDeviceNumber = []<int... kOrdinal>(std::integer_sequence<int,
 
 int is_initial_device() { return 0; }
 
+/// The address of our own version of a function that images import, or else 0.
+uintptr_t replacement_for(std::string_view name, int ordinal) {
+  if (name == "omp_get_device_num")
+    return reinterpret_cast<uintptr_t>(kGetDeviceNumber[ordinal]);
+  if (name == "omp_is_initial_device")
+    return reinterpret_cast<uintptr_t>(is_initial_device);
+  if (name == "__llvm_omp_indirect_call_lookup")
+    return reinterpret_cast<uintptr_t>(openmp::HostIndirectCalls::look_up);
+  return 0;
+}
+
 /// A copy of the image that the loader will bind as a device needs. A hidden symbol binds within
 /// its object, so the image uses its own globals even where the host's library exports the same
 /// names. And an import that is made hidden and absolute binds to the address that we give.
@@ -35,13 +47,10 @@ std::vector<std::byte> bind_to_device(const ElfFile& elf, int ordinal) {
   for (const ElfFile::Symbol& symbol : elf.dynamic_symbols()) {
     Elf64_Sym entry = symbol.entry;
     if (!symbol.is_defined()) {
-      int (*const replacement)() = symbol.name == "omp_get_device_num" ? kGetDeviceNumber[ordinal]
-                                   : symbol.name == "omp_is_initial_device" ? is_initial_device
-                                                                            : nullptr;
-      if (replacement == nullptr)
-        continue;
       entry.st_shndx = SHN_ABS;
-      entry.st_value = reinterpret_cast<uintptr_t>(replacement);
+      entry.st_value = replacement_for(symbol.name, ordinal);
+      if (entry.st_value == 0)
+        continue;
     }
     entry.st_other = STV_HIDDEN;
     std::memcpy(&copy[symbol.file_offset], &entry, sizeof entry);

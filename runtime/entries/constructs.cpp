@@ -4,89 +4,88 @@
 // a helper thread. So the nowait forms read no further arguments: old compilers pass none.
 
 #include "runtime/entries/exported.h"
-#include "runtime/entries/kernel_arguments.h"
 #include "runtime/mapping/item.h"
+#include "runtime/mapping/request.h"
+#include "runtime/policy.h"
 
 namespace tenure::runtime {
 namespace {
 
 using Kind = Request::Kind;
+using openmp::LaunchRequest;
+
+/// The team count of a region without a teams construct.
+constexpr int32_t kNoTeams = -1;
 
 /// Clang 14 sends it ahead of the region.
 [[gnu::tls_model("initial-exec")]] constinit thread_local uint64_t pushed_trip_count = 0;
 
-/// The result tells the compiled code whether to run the region on the host.
-int launch(const Request& request) { return execute(request) ? 0 : -1; }
+/// Before clang 16 the counts are arguments of the call. The result tells the compiled code whether
+/// to run the region on the host.
+int launch(Request request, int32_t teams, int32_t thread_limit, uint64_t trip_count) {
+  request.launch = LaunchRequest::of(teams == kNoTeams ? 1 : teams, thread_limit, trip_count);
+  return execute(request) ? 0 : -1;
+}
 
-int launch(Request request, void* region, int32_t teams, int32_t thread_limit) {
-  request.region = region;
-  request.launch = launch_of(teams, thread_limit, std::exchange(pushed_trip_count, 0));
-  return launch(request);
+/// From clang 15 the rest comes in a record, whose first version ends after the trip count.
+int launch(Request& request, int32_t teams, int32_t thread_limit, const tgt_kernel_args& given) {
+  constexpr uint64_t kNowait = 1;
+  if ((given.version < 1 || given.version > 3) &&
+      given.version != LaunchRequest::kVersionWithEnvironmentLast) [[unlikely]]
+    terminate(fmt::format("{} comes from a compiler that is too new: its arguments have version {}",
+                          request.describe(), given.version));
+  request.clauses = {given.argument_count, given.base_pointers, given.pointers, given.sizes,
+                     given.types,          given.names,         given.mappers};
+  if (given.version == 1) [[unlikely]]
+    return launch(request, teams, thread_limit, given.trip_count);
+  request.is_nowait |= (given.flags & kNowait) != 0;
+  request.launch = LaunchRequest::of(given);
+  if (teams == kNoTeams)
+    request.launch.teams = 1;
+  return execute(request) ? 0 : -1;
 }
 
 }  // namespace
 
-// What the older entries take, and the request that it makes.
-#define TENURE_CLAUSES uint32_t count, void **bases, void **begins, int64_t *sizes, int64_t *types
-#define TENURE_NAMED_CLAUSES TENURE_CLAUSES, void **names, void **mappers
-#define TENURE_REQUEST(kind, is_nowait, ident, ...)   \
-  Request {                                           \
-    kind, is_nowait, ident, device, TENURE_CALLER, {  \
-      count, bases, begins, sizes, types, __VA_ARGS__ \
-    }                                                 \
-  }
+// What the entries without a record take, and the request that it makes.
+#define TENURE_CLAUSES                                                                       \
+  uint32_t count, void **bases, void **begins, int64_t *sizes, int64_t *types, void **names, \
+      void **mappers
+#define TENURE_REQUEST(kind, is_nowait, region)          \
+  Request(kind, is_nowait, ident, device, TENURE_CALLER, \
+          {count, bases, begins, sizes, types, names, mappers}, region)
 
-#define TENURE_REGION_ENTRIES(suffix, is_nowait)                                                   \
+#define TENURE_ENTRIES(suffix, is_nowait)                                                          \
   TENURE_EXPORT int __tgt_target_kernel##suffix(const Ident* ident, int64_t device, int32_t teams, \
                                                 int32_t thread_limit, void* region,                \
                                                 const tgt_kernel_args* given) {                    \
-    check_version(*given, ident);                                                                  \
-    Request request{Kind::kTarget, is_nowait, ident, device, TENURE_CALLER, {}, region};           \
-    read_kernel_arguments(*given, teams, thread_limit, request);                                   \
-    return launch(request);                                                                        \
+    Request request(Kind::kTarget, is_nowait, ident, device, TENURE_CALLER, {}, region);           \
+    return launch(request, teams, thread_limit, *given);                                           \
   }                                                                                                \
   TENURE_EXPORT int __tgt_target_teams##suffix##_mapper(const Ident* ident, int64_t device,        \
-                                                        void* region, TENURE_NAMED_CLAUSES,        \
+                                                        void* region, TENURE_CLAUSES,              \
                                                         int32_t teams, int32_t thread_limit) {     \
-    return launch(TENURE_REQUEST(Kind::kTarget, is_nowait, ident, names, mappers), region, teams,  \
-                  thread_limit);                                                                   \
+    return launch(TENURE_REQUEST(Kind::kTarget, is_nowait, region), teams, thread_limit,           \
+                  std::exchange(pushed_trip_count, 0));                                            \
   }                                                                                                \
   TENURE_EXPORT int __tgt_target##suffix##_mapper(const Ident* ident, int64_t device,              \
-                                                  void* region, TENURE_NAMED_CLAUSES) {            \
-    return launch(TENURE_REQUEST(Kind::kTarget, is_nowait, ident, names, mappers), region,         \
-                  kNoTeams, 0);                                                                    \
+                                                  void* region, TENURE_CLAUSES) {                  \
+    return launch(TENURE_REQUEST(Kind::kTarget, is_nowait, region), kNoTeams, 0,                   \
+                  std::exchange(pushed_trip_count, 0));                                            \
   }                                                                                                \
-  TENURE_EXPORT int __tgt_target_teams##suffix(int64_t device, void* region, TENURE_CLAUSES,       \
-                                               int32_t teams, int32_t thread_limit) {              \
-    return launch(TENURE_REQUEST(Kind::kTarget, is_nowait, nullptr), region, teams, thread_limit); \
-  }                                                                                                \
-  TENURE_EXPORT int __tgt_target##suffix(int64_t device, void* region, TENURE_CLAUSES) {           \
-    return launch(TENURE_REQUEST(Kind::kTarget, is_nowait, nullptr), region, kNoTeams, 0);         \
+  TENURE_DATA_ENTRY(__tgt_target_data_begin##suffix##_mapper, Kind::kEnterData, is_nowait)         \
+  TENURE_DATA_ENTRY(__tgt_target_data_end##suffix##_mapper, Kind::kExitData, is_nowait)            \
+  TENURE_DATA_ENTRY(__tgt_target_data_update##suffix##_mapper, Kind::kUpdate, is_nowait)
+
+#define TENURE_DATA_ENTRY(name, kind, is_nowait)                                \
+  TENURE_EXPORT void name(const Ident* ident, int64_t device, TENURE_CLAUSES) { \
+    execute(TENURE_REQUEST(kind, is_nowait, nullptr));                          \
   }
 
-TENURE_REGION_ENTRIES(, false)
-TENURE_REGION_ENTRIES(_nowait, true)
-
-#define TENURE_DATA_ENTRIES(name, kind, is_nowait)                                             \
-  TENURE_EXPORT void name##_mapper(const Ident* ident, int64_t device, TENURE_NAMED_CLAUSES) { \
-    execute(TENURE_REQUEST(kind, is_nowait, ident, names, mappers));                           \
-  }                                                                                            \
-  TENURE_EXPORT void name(int64_t device, TENURE_CLAUSES) {                                    \
-    execute(TENURE_REQUEST(kind, is_nowait, nullptr));                                         \
-  }
-
-TENURE_DATA_ENTRIES(__tgt_target_data_begin, Kind::kEnterData, false)
-TENURE_DATA_ENTRIES(__tgt_target_data_begin_nowait, Kind::kEnterData, true)
-TENURE_DATA_ENTRIES(__tgt_target_data_end, Kind::kExitData, false)
-TENURE_DATA_ENTRIES(__tgt_target_data_end_nowait, Kind::kExitData, true)
-TENURE_DATA_ENTRIES(__tgt_target_data_update, Kind::kUpdate, false)
-TENURE_DATA_ENTRIES(__tgt_target_data_update_nowait, Kind::kUpdate, true)
+TENURE_ENTRIES(, false)
+TENURE_ENTRIES(_nowait, true)
 
 TENURE_EXPORT void __kmpc_push_target_tripcount_mapper(const Ident*, int64_t, uint64_t count) {
-  pushed_trip_count = count;
-}
-
-TENURE_EXPORT void __kmpc_push_target_tripcount(int64_t, uint64_t count) {
   pushed_trip_count = count;
 }
 

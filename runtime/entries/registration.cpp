@@ -78,4 +78,15 @@ TENURE_EXPORT void ompx_dump_mapping_tables() {
 /// Some versions of libomp offer themselves so. The runtime connects by itself.
 TENURE_EXPORT void ompt_libomptarget_connect(void*) {}
 
+/// A library offers to serve calls of its own from kernels, as flang's does for input and output.
+/// The callback works on LLVM's own C++ objects, so it is never called: the RPC server ends the
+/// process with a message if a kernel makes such a call.
+TENURE_EXPORT void __tgt_register_rpc_callback(unsigned (*)(void* port, unsigned lanes)) {}
+
+/// These two exist so that a program that merely links them starts.
+TENURE_EXPORT void __tgt_activate_record_replay() {
+  terminate("Tenure's runtime does not support record and replay; run the program with --stock");
+}
+TENURE_EXPORT_ALIAS(__tgt_target_kernel_replay, __tgt_activate_record_replay);
+
 }  // namespace tenure::runtime

@@ -199,6 +199,16 @@ TENURE_EXPORT int omp_get_device_from_uid(const char* uid) {
 }
 TENURE_EXPORT_FOR_LIBOMP(omp_get_device_from_uid);
 
+/// The most dynamic shared memory that a team may ask for. Only contention groups have any.
+TENURE_EXPORT size_t omp_get_gprivate_limit(int device, int access_group) {
+  constexpr int kContentionGroup = 0;
+  const std::optional<Place> place = find_place(__func__, device);
+  return place && !place->is_host() && access_group == kContentionGroup
+             ? place->environment().properties().shared_bytes_per_block
+             : 0;
+}
+TENURE_EXPORT_FOR_LIBOMP(omp_get_gprivate_limit);
+
 // Allocation
 
 TENURE_EXPORT void* omp_target_alloc(size_t bytes, int device) {

@@ -2,7 +2,6 @@
 
 #include <elf.h>
 
-#include <cstring>
 #include <span>
 
 #include "common/image/offload_binary.h"
@@ -20,12 +19,17 @@ bool has_wide_entries(const tgt_descriptor& descriptor) {
 }
 
 void add_entry(Contents& contents, const WideEntry& entry) {
+  constexpr uint32_t kForPluginAlone =
+      uint32_t{TGT_ENTRY_CONSTRUCTOR | TGT_ENTRY_DESTRUCTOR} | kEntryVirtualTable;
+  if (entry.address != nullptr)
+    contents.entries.push_back(
+        {entry.address, entry.name, entry.size, static_cast<int32_t>(entry.flags)});
+
   if ((entry.flags & kEntryRequires) != 0)
     contents.requirements.push_back(static_cast<int64_t>(entry.data));
-  else if (entry.address == nullptr ||
-           (entry.flags & (TGT_ENTRY_CONSTRUCTOR | TGT_ENTRY_DESTRUCTOR | kEntryVirtualTable)) != 0)
+  else if (entry.address == nullptr || (entry.flags & kForPluginAlone) != 0)
     return;
-  else if ((entry.flags & kEntryIndirect) != 0)
+  else if ((entry.flags & TGT_ENTRY_INDIRECT) != 0)
     contents.variables.push_back({Range::of(entry.address, 1), entry.name, true});
   else if (entry.size > 0)
     contents.variables.push_back({Range::of(entry.address, entry.size), entry.name, false});
@@ -40,11 +44,6 @@ void read_entries(const tgt_descriptor& descriptor, Contents& contents) {
                    reinterpret_cast<const WideEntry*>(descriptor.entries_end)))
       if (entry.language == WideEntry::kOpenMP)
         add_entry(contents, entry);
-    contents.narrowed_entries = std::make_unique<std::vector<tgt_entry>>();
-    for (const Contents::Variable& variable : contents.variables)
-      if (variable.is_function)
-        contents.narrowed_entries->push_back(
-            {as_pointer(variable.host.begin), variable.name, sizeof(void*), kEntryIndirect});
     return;
   }
   for (const tgt_entry& entry : std::span(descriptor.entries_begin, descriptor.entries_end))
@@ -56,32 +55,14 @@ void read_entries(const tgt_descriptor& descriptor, Contents& contents) {
 }
 
 /// Bitcode does not show its target, and from clang 18 on there is no wrapper to tell it.
-std::vector<Target> targets_of(Bytes image, std::string_view triple) {
-  Elf64_Ehdr header{};
-  if (as_text(image).starts_with(ELFMAG) && image.size() >= sizeof header)
-    std::memcpy(&header, image.data(), sizeof header);
-  if (header.e_machine == EM_X86_64)
-    return {Target::kHost};
-  if (header.e_machine == EM_CUDA || triple.starts_with("nvptx"))
-    return {Target::kNvidia};
-  if (header.e_machine == EM_AMDGPU || triple.starts_with("amdgcn"))
-    return {Target::kAmd};
-  if (header.e_machine == EM_NONE && triple.empty())
-    return {Target::kNvidia, Target::kAmd};
-  return {};
-}
-
-Result<Contents::Image> read_image(const tgt_image& image, const Contents& contents) {
-  OffloadBinary binary{.image = {static_cast<const std::byte*>(image.begin),
-                                 static_cast<const std::byte*>(image.end)}};
-  if (is_offload_binary(binary.image))
-    binary = TENURE_TRY(read_offload_binary(binary.image));
-
-  return Contents::Image{binary.image,
-                         contents.narrowed_entries
-                             ? *contents.narrowed_entries
-                             : std::span(image.entries_begin, image.entries_end),
-                         targets_of(binary.image, binary.triple)};
+std::vector<Target> targets_of(const OffloadBinary::Member& member) {
+  if (as_text(member.image).starts_with(ELFMAG)) {
+    const Result<Target> target = target_of_elf(member.image);
+    return target ? std::vector{*target} : std::vector<Target>();
+  }
+  if (const std::optional<Target> target = target_of_triple(member.triple))
+    return {*target};
+  return member.triple.empty() ? std::vector{Target::kNvidia, Target::kAmd} : std::vector<Target>();
 }
 
 }  // namespace
@@ -94,8 +75,14 @@ Result<Contents> Contents::read(const tgt_descriptor& descriptor, std::optional<
 
   Contents contents{.compiler_version = *llvm_version};
   read_entries(descriptor, contents);
-  for (const tgt_image& image : std::span(descriptor.images, descriptor.image_count))
-    contents.images.push_back(TENURE_TRY(read_image(image, contents)));
+  for (const tgt_image& image : std::span(descriptor.images, descriptor.image_count)) {
+    const Bytes bytes(static_cast<const std::byte*>(image.begin),
+                      static_cast<const std::byte*>(image.end));
+    const OffloadBinary binary = is_offload_binary(bytes) ? TENURE_TRY(read_offload_binary(bytes))
+                                                          : OffloadBinary{{{bytes}}};
+    for (const OffloadBinary::Member& member : binary.members)
+      contents.images.push_back({member.image, targets_of(member)});
+  }
   return contents;
 }
 

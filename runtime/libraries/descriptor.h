@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <vector>
 
@@ -29,7 +28,6 @@ struct Contents {
   struct Image {
     /// Without its wrapper.
     Bytes bytes;
-    std::span<const tgt_entry> entries;
     /// What it may be for.
     std::vector<Target> targets;
   };
@@ -42,8 +40,8 @@ struct Contents {
   std::vector<Variable> variables;
   std::vector<int64_t> requirements;
   std::vector<Image> images;
-  /// What plugins need of wide entries, which is the indirect functions. `images` point here.
-  std::unique_ptr<std::vector<tgt_entry>> narrowed_entries;
+  /// All of them, in the one layout that plugins know.
+  std::vector<tgt_entry> entries;
 };
 
 }  // namespace tenure::runtime

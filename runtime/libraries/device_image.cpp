@@ -1,60 +1,21 @@
 #include "runtime/libraries/device_image.h"
 
-#include <algorithm>
-
 #include "common/os/loaded_object.h"
 
 namespace tenure::runtime {
-namespace {
 
-/// A program's errors do not say which device it is on.
-template <class T>
-Result<T> found_in(const openmp::Program& program, Result<T> found) {
-  if (!found)
-    return fail(found.error(), "searching an image on {}", program.device().label());
-  return found;
-}
-
-Result<DeviceAddress> find_symbol(openmp::Program& program, const Contents::Variable& entry) {
-  return found_in(
-      program, program.variable(entry.name, entry.is_function ? sizeof(void*) : entry.host.size()));
-}
-
-}  // namespace
-
-DeviceImage::Variable::Variable(DeviceImage& image, const Contents::Variable& entry)
-    : image(image), entry(entry), name(fmt::format(";{};", entry.name)) {}
-
-Result<DeviceAddress> DeviceImage::Variable::locate() {
-  DeviceAddress address;
-  TENURE_TRY(image.environment_.visit(WhenClosed::kFail, [&](Device& device) -> Status {
-    address = TENURE_TRY(find_symbol(*TENURE_TRY(image.load(device)), entry));
-    // A function's symbol holds its address.
-    return entry.is_function ? device.download_and_wait(writable_bytes_of(address), address)
-                             : Status();
-  }));
-  return address;
-}
-
-void DeviceImage::Variable::note_shared() {
-  is_shared = true;
-  // Under unified shared memory every copy just points to the host's.
-  is_writable = !entry.is_function && !requirements.unified_shared_memory() &&
-                !is_read_only(entry.host.begin);
-  if (is_writable)
-    image.shares_variables_ = true;
-}
-
-DeviceImage::DeviceImage(DataEnvironment& environment, const Contents& contents,
-                         const Contents::Image& image, const std::string& file)
+DeviceImage::DeviceImage(DataEnvironment& environment, const Contents& contents, Bytes image,
+                         const std::string& file)
     : environment_(environment), contents_(contents), image_(image), file_(file) {
-  for (const Contents::Variable& entry : contents.variables)
-    variables_.emplace_back(*this, entry);
+  for (const Contents::Variable& entry : contents.variables) {
+    const auto own = std::make_shared<DeclaredVariable>(environment, entry);
+    variables_.emplace_back(environment.declare(*own).shared_from_this())->add_copy(*this);
+  }
 }
 
 DeviceImage::~DeviceImage() {
-  for (const Variable& variable : variables_)
-    environment_.forget(variable.entry.host, &variable);
+  for (const auto& variable : variables_)
+    variable->remove_copy(*this);
   if (openmp::Program* program = program_)
     report_failure(environment_.visit(WhenClosed::kSucceed, [&](Device&) {
       Status finished = program->finish();
@@ -64,43 +25,13 @@ DeviceImage::~DeviceImage() {
     }));
 }
 
-void DeviceImage::declare_variables() {
-  for (Variable& variable : variables_)
-    environment_.declare(variable.entry.host, variable);
-}
-
-Status DeviceImage::move_shared_variables() {
-  for (Variable& variable : variables_)
-    if (variable.is_writable)
-      TENURE_TRY(environment_.move_to(variable, variable.entry.host));
+template <class Visit>
+Status DeviceImage::for_each_variable(openmp::Program& program, Visit visit) const {
+  for (const auto& variable : variables_)
+    if (!variable->is_function())
+      if (const Result<DeviceAddress> address = variable->find_in(program))
+        TENURE_TRY(visit(*variable, *address));
   return {};
-}
-
-Status DeviceImage::inherit_from(const DeviceImage& closing) {
-  for (Variable& variable : variables_) {
-    const auto* holder = static_cast<const Variable*>(
-        variable.is_shared ? environment_.holder_of(variable.entry.host) : nullptr);
-    if (holder == nullptr || &holder->image != &closing)
-      continue;
-    if (holder->may_have_changed()) {
-      TENURE_TRY(environment_.move_to(variable, variable.entry.host));
-    } else {
-      // This loads no image.
-      environment_.forget(variable.entry.host, holder);
-      environment_.declare(variable.entry.host, variable);
-    }
-  }
-  return {};
-}
-
-Result<const openmp::Region*> DeviceImage::region(const char* name) {
-  const openmp::Region* region = nullptr;
-  TENURE_TRY(environment_.visit(WhenClosed::kFail, [&](Device& device) -> Status {
-    openmp::Program& program = *TENURE_TRY(load(device));
-    region = TENURE_TRY(found_in(program, program.region(name)));
-    return {};
-  }));
-  return region;
 }
 
 Result<openmp::Program*> DeviceImage::load(Device& device) {
@@ -116,47 +47,61 @@ Result<openmp::Program*> DeviceImage::load(Device& device) {
   const Plugin::Visit info(environment_.plugin());
   openmp::Program& program = *TENURE_TRY(environment_.interface().load(
       *info, device.ordinal(),
-      {image_.bytes, image_.entries, openmp::LlvmVersion{contents_.compiler_version}, is_unified}));
-  const Status shared = is_unified ? share_host_variables(program) : Status();
-  if (!shared || !program_.compare_exchange_strong(earlier, &program)) {
+      {image_, contents_.entries, openmp::LlvmVersion{contents_.compiler_version}, is_unified}));
+  // Under unified shared memory the image's variables are pointers, which must lead to the host's.
+  const auto point_to_host = [&](const DeclaredVariable& variable, DeviceAddress address) {
+    return device.upload_and_wait(address, variable.host().bytes());
+  };
+  const Status pointed = is_unified ? for_each_variable(program, point_to_host) : Status();
+  if (!pointed || !program_.compare_exchange_strong(earlier, &program)) {
     program.unload();
-    TENURE_TRY(Status(shared));
-    return earlier;
+    return pointed.map([&] { return earlier; });
   }
-  if (events::is_heard())
-    announce(program);
+
+  if (!events::is_heard())
+    return &program;
+  events::emit(&events::Listener::image_loaded, as_event());
+  TENURE_TRY(for_each_variable(program, [&](const DeclaredVariable& variable, DeviceAddress at) {
+    const events::Item item{variable.label(), variable.host(), variable.host().begin, at.value()};
+    events::emit(
+        &events::Listener::mapping_changed,
+        events::MappingChange{events::MappingChange::Kind::kDeclared, environment_.number(), item});
+    return Status();
+  }));
   return &program;
 }
 
-/// Under unified shared memory the image's variables are pointers, which must point to the host's.
-Status DeviceImage::share_host_variables(openmp::Program& program) const {
-  return program.device().run_and_wait([&](Stream& stream) -> Status {
-    for (const Variable& variable : variables_) {
-      // The compiler may have dropped a variable that no kernel uses.
-      const Result<DeviceAddress> symbol = find_symbol(program, variable.entry);
-      if (symbol && !variable.entry.is_function)
-        TENURE_TRY(stream.upload(*symbol, variable.entry.host.bytes()));
-    }
+Result<const openmp::Region*> DeviceImage::region(const char* name) {
+  const openmp::Region* region = nullptr;
+  TENURE_TRY(environment_.visit(WhenClosed::kFail, [&](Device& device) -> Status {
+    openmp::Program& program = *TENURE_TRY(load(device));
+    if (!are_variables_in_use_)
+      TENURE_TRY(for_each_variable(program, [&](DeclaredVariable& variable, DeviceAddress address) {
+        return variable.use_copy(device, *this, address);
+      }));
+    are_variables_in_use_ = true;
+    region = TENURE_TRY(program.region(name));
     return {};
-  });
+  }));
+  return region;
 }
 
-void DeviceImage::announce(openmp::Program& program) {
-  events::emit(&events::Listener::image_loaded, as_event());
-  for (const Variable& variable : variables_) {
-    const Range host = variable.entry.host;
-    if (const Result<DeviceAddress> symbol = find_symbol(program, variable.entry);
-        symbol && !variable.entry.is_function)
-      events::emit(&events::Listener::mapping_changed,
-                   events::MappingChange{events::MappingChange::Kind::kDeclared,
-                                         environment_.number(),
-                                         {variable.label(), host, host.begin, symbol->value()}});
+Status DeviceImage::take_turn(Device& device, std::span<uint64_t> arguments,
+                              const std::function<Status()>& run) {
+  const std::lock_guard guard(environment_.turn());
+  for (const auto& variable : variables_) {
+    TENURE_TRY(variable->reconcile(device));
+    variable->redirect(arguments, *this);
   }
+  TENURE_TRY(run());
+  for (const auto& variable : variables_)
+    TENURE_TRY(variable->reconcile(device));
+  return {};
 }
 
 events::LoadedImage DeviceImage::as_event() const {
   return {environment_.number(), host_address(this), file_.c_str(),
-          Range::of(image_.bytes.data(), image_.bytes.size())};
+          Range::of(image_.data(), image_.size())};
 }
 
 }  // namespace tenure::runtime

@@ -25,8 +25,6 @@ Library::Library(LoadedObject object, Contents contents, bool is_permanent)
         print_warning(placed.error().message);
     }
   }
-  for (auto& [number, image] : images_)
-    image.declare_variables();
 }
 
 Library::~Library() {
@@ -46,7 +44,7 @@ Status Library::place(const Contents::Image& image, Target target) {
     const Status fits = opened.interface.check_image(*info, ordinal, image.bytes);
     if (fits) {
       DataEnvironment& environment = *TENURE_TRY(devices.adopt(opened, *info))[ordinal];
-      images_.try_emplace(environment.number(), environment, contents_, image, file_);
+      images_.try_emplace(environment.number(), environment, contents_, image.bytes, file_);
     } else if (std::ranges::count(reasons, fits.error().message) == 0) {
       was_refused_ = true;
       reasons.push_back(fits.error().message);
@@ -58,12 +56,6 @@ Status Library::place(const Contents::Image& image, Target target) {
 DeviceImage* Library::image_for(int device_number) {
   const auto found = images_.find(device_number);
   return found != images_.end() ? &found->second : nullptr;
-}
-
-void Library::inherit_from(const Library& closing) {
-  for (const auto& [number, theirs] : closing.images_)
-    if (DeviceImage* image = image_for(number))
-      report_failure(image->inherit_from(theirs));
 }
 
 std::string Library::explain_fit() const {

@@ -25,8 +25,6 @@ class Library {
 
   /// Null if it has no image for the device.
   DeviceImage* image_for(int device_number);
-  /// Takes over the variables that it shares with `closing`.
-  void inherit_from(const Library& closing);
 
   bool runs_somewhere() const { return !images_.empty(); }
   /// Whether some device was there to turn an image down.

@@ -59,20 +59,8 @@ void Registry::remove(const tgt_descriptor& descriptor) {
   // A later exit handler may still close it, with no second notice. Opening it again to prevent
   // that would rerun its constructors, if the loader has begun to finalise it.
   ++generation_;
-  if (called_from_exit())
-    return;
-
-  const std::unique_ptr<Library> closing = take(descriptor);
-  if (closing->contents().variables.empty())
-    return;
-  std::vector<Library*> others;
-  lock.lock();
-  others.reserve(libraries_.size());
-  for (const auto& [key, library] : libraries_)
-    others.push_back(library.get());
-  lock.unlock();
-  for (Library* library : others)
-    library->inherit_from(*closing);
+  if (!called_from_exit())
+    take(descriptor).reset();
 }
 
 std::unique_ptr<Library> Registry::take(const tgt_descriptor& descriptor) {
@@ -114,6 +102,17 @@ Result<Registry::Kernel> Registry::kernel(HostAddress region, int device_number)
   }
   lock.unlock();
   return Kernel{TENURE_TRY(image->region(name)), image};
+}
+
+int Registry::compiler_of(const void* code) {
+  const std::lock_guard lock(mutex_);
+  int newest = 0;
+  for (const auto& [descriptor, library] : libraries_) {
+    if (library->object().memory.contains(host_address(code)))
+      return library->contents().compiler_version;
+    newest = std::max(newest, library->contents().compiler_version);
+  }
+  return newest;
 }
 
 std::string Registry::explain_no_device() {

@@ -32,6 +32,9 @@ class Registry {
   /// This may load an image.
   Result<Kernel> kernel(HostAddress region, int device_number);
 
+  /// The major version of the compiler that built `code`, or else the newest in the process.
+  int compiler_of(const void* code);
+
   /// Why there is no device, as the rest of a message.
   std::string explain_no_device();
 

@@ -13,7 +13,7 @@ namespace {
 constexpr size_t kSmallestSampled = size_t{8} << 20;
 constexpr uint8_t kEnoughConfirmations = 2;
 
-[[gnu::noinline]] uint64_t hash(Bytes bytes, uint64_t seed = 0) {
+uint64_t hash(Bytes bytes, uint64_t seed = 0) {
   return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
 }
 

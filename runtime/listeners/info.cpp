@@ -126,15 +126,12 @@ void print_table(DataEnvironment& environment, std::string_view occasion) {
   const int device = environment.number();
   std::string rows;
   environment.table().for_each(MappingTable::kEverywhere, [&](const Mapping& mapping) {
-    const Mapping::Guarded& state = mapping.guarded;
-    const std::string location = location_of(state.origin.construct);
-    rows += line(device, kColumns, as_pointer(mapping.host.begin),
-                 as_pointer(mapping.device.load().value()), mapping.host.size(),
-                 count_of(mapping.kind == Mapping::Kind::kCounted ? std::optional(state.references)
-                                                                  : std::nullopt),
-                 state.holds,
-                 fmt::format("{}{}{}", name_of(state.origin.name), location.empty() ? "" : " at ",
-                             location));
+    const std::string location = location_of(mapping.origin().construct);
+    rows += line(device, kColumns, as_pointer(mapping.host().begin),
+                 as_pointer(mapping.device().value()), mapping.host().size(),
+                 count_of(mapping.references()), mapping.holds(),
+                 fmt::format("{}{}{}", name_of(mapping.origin().name),
+                             location.empty() ? "" : " at ", location));
   });
   print_verbatim(rows.empty() ? line(device, "OpenMP Host-Device pointer mappings table empty")
                               : line(device, "OpenMP Host-Device pointer mappings {}:", occasion) +

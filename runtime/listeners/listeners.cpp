@@ -1,7 +1,7 @@
 #include "runtime/listeners/listeners.h"
 
 #include "common/os/fault_handler.h"
-#include "runtime/mapping/construct.h"
+#include "runtime/mapping/copy_faults.h"
 #include "runtime/ompt/ompt.h"
 
 namespace tenure::runtime {
@@ -14,7 +14,7 @@ void start_listeners(Target target, const backend::Driver& driver) {
   explain_faults_with([](const siginfo_t& fault, const mcontext_t&, bool may_be_expected) {
     return may_be_expected && fault.si_code != SEGV_MAPERR
                ? std::nullopt
-               : Construct::explain_fault(host_address(fault.si_addr), !may_be_expected);
+               : Copying::explain_fault(host_address(fault.si_addr), !may_be_expected);
   });
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "common/base/address_hash.h"
+#include "common/base/error.h"
 #include "common/base/host_range.h"
 
 namespace tenure::runtime {
@@ -13,22 +14,13 @@ namespace tenure::runtime {
 template <class Value>
 class AddressCache {
  public:
-  /// Null if it is not there. `address` is not 0.
-  const Value* find(HostAddress address, int device, uint64_t generation) {
-    if (generation != generation_) [[unlikely]]
-      restart(generation);
-    const Slot& slot = slot_for(address, device);
-    return slot.address != 0 ? &slot.value : nullptr;
-  }
-
-  [[gnu::cold, gnu::noinline]] const Value* add(HostAddress address, int device, Value value) {
-    if (++used_ * 2 > slots_.size()) {
-      const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(slots_.size() * 2));
-      for (const Slot& slot : old)
-        if (slot.address != 0)
-          slot_for(slot.address, slot.device) = slot;
-    }
-    return &(slot_for(address, device) = {address, device, value}).value;
+  /// The first time, it keeps the Result of `look_up()`. `address` is not 0.
+  template <class LookUp>
+  Result<Value> find(HostAddress address, int device, uint64_t generation, LookUp look_up) {
+    if (const Slot& slot = slot_for(address, device);
+        slot.address != 0 && generation == generation_)
+      return slot.value;
+    return add({address, device, TENURE_TRY(look_up())}, generation);
   }
 
  private:
@@ -38,9 +30,15 @@ class AddressCache {
     Value value{};
   };
 
-  [[gnu::cold, gnu::noinline]] void restart(uint64_t generation) {
-    *this = {};
+  Value add(const Slot& added, uint64_t generation) {
+    if (generation != generation_)
+      *this = {};
     generation_ = generation;
+    if (++used_ * 2 > slots_.size())
+      for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(slots_.size() * 2)))
+        if (slot.address != 0)
+          slot_for(slot.address, slot.device) = slot;
+    return (slot_for(added.address, added.device) = added).value;
   }
 
   /// Open addressing, in a power of two of slots of which at most half are used.

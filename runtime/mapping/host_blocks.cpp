@@ -9,7 +9,7 @@
 #include "common/base/host_pages.h"
 #include "common/base/source_text.h"
 #include "common/base/text.h"
-#include "runtime/mapping/construct.h"
+#include "runtime/mapping/steps.h"
 
 namespace tenure::runtime {
 namespace {
@@ -54,28 +54,28 @@ uint64_t smaller_block(uint64_t base, uint64_t wanted) {
 
 }  // namespace
 
-Range Construct::cut_to_host_block(Range range, const char* name) const {
-  if (!findings::are_wanted() || !findings::is_wanted(FindingKind::kOutOfBounds) ||
-      range.end <= range.begin)
-    return range;
+void cut_to_host_block(const Request& request, Item& item) {
+  const Range range = item.range;
+  if (!findings::are_wanted() || !findings::is_wanted(FindingKind::kOutOfBounds) || range.empty())
+    return;
   const uint64_t block = smaller_block(range.begin, range.size());
   if (block == 0)
-    return range;
-  const std::string_view item = expression_of(name);
-  const SourcePlace source = SourcePlace::of(request_.source());
+    return;
+  const std::string_view text = expression_of(item.name);
+  const SourcePlace source = SourcePlace::of(request.source());
   const SourceFrame place{std::string(source.file), static_cast<int>(source.line),
                           static_cast<int>(source.column)};
   findings::report(
       {.kind = FindingKind::kOutOfBounds,
-       .variable = variable_of(item),
+       .variable = variable_of(text),
        .location = place,
        .mapped_at = place,
        .headline = fmt::format("{} has {}, but the host has allocated only about {}",
-                               item.empty() ? "a section" : item, format_size(range.size()),
+                               text.empty() ? "a section" : text, format_size(range.size()),
                                format_size(block)),
        .notes = {{"this construct names it; the run goes on with the part that is there", place}},
        .advice = "compare the section's length, which counts elements, with the allocation's"});
-  return {range.begin, range.begin + block};
+  item.range.end = range.begin + block;
 }
 
 }  // namespace tenure::runtime

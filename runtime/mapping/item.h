@@ -17,17 +17,29 @@ struct Item {
              Range::of(clauses.begins[clause], clauses.sizes[clause]), clauses.type(clause),
              clauses.name(clause), clause) {}
 
+  /// Whether its base is a pointer to attach.
+  bool is_attaching() const { return type.any(MapType::kPointerAndObject | MapType::kAttach); }
   /// The array or structure that the range is a section of.
   HostAddress object() const {
-    return type.any(MapType::kPointerAndObject | MapType::kAttach)
-               ? *static_cast<const HostAddress*>(as_pointer(base))
-               : base;
+    return is_attaching() ? *static_cast<const HostAddress*>(as_pointer(base)) : base;
   }
 
   /// Members share the reference that their structure takes.
   bool takes_reference() const {
     return !type.any(MapType::kMemberOf) || type.any(MapType::kPointerAndObject);
   }
+
+  /// Whether it may use a mapping that it overlaps. An implicit map settles for what is there.
+  bool fits(const Mapping& found) const {
+    return type.any(MapType::kImplicit) || range.empty() || found.host().contains(range);
+  }
+  /// Whether it has that direction, and a copy on the device to move bytes to or from.
+  bool moves(uint64_t direction) const {
+    return mapping != nullptr && type.any(direction) && !range.empty() && !mapping->is_in_place();
+  }
+  Range mapped_part() const { return range.clipped_to(mapping->host()); }
+  bool is_new() const { return standing == Mapping::Standing::kNew; }
+  bool is_awaited() const { return standing == Mapping::Standing::kAwaited; }
 
   HostAddress base;
   Range range;
@@ -44,8 +56,7 @@ struct Item {
   bool is_holder = false;
   bool is_referenced = false;
   bool is_creator = false;  ///< This very item created the mapping.
-  bool is_new = false;      ///< Some item of this construct did.
-  bool is_awaited = false;  ///< Another thread was still filling it.
+  Mapping::Standing standing = Mapping::Standing::kReady;
 };
 
 /// The handle that a mapper function gets.
@@ -66,20 +77,5 @@ class MapperComponents {
   const uint32_t clause_;
   const MapType whole_;
 };
-
-/// Adds to `items` what the clauses map, which leaves out private and literal ones.
-inline void list_items(const Clauses& given, std::vector<Item>& items) {
-  // A copy, since the stores below could alias the original.
-  const Clauses clauses = given;
-  for (uint32_t clause = 0; clause < clauses.count; ++clause) {
-    const MapType type = clauses.type(clause);
-    if (type.any(MapType::kLiteral | MapType::kPrivate))
-      continue;
-    if (clauses.mapper(clause) != nullptr && !type.any(MapType::kAttach)) [[unlikely]]
-      MapperComponents::expand(clauses.mapper(clause), Item(given, clause), items);
-    else
-      items.emplace_back(clauses, clause);
-  }
-}
 
 }  // namespace tenure::runtime

@@ -15,8 +15,8 @@
 namespace tenure::runtime {
 namespace {
 
-[[noreturn, gnu::cold, gnu::noinline]] void fail_on(DataEnvironment& environment,
-                                                    const Request& request, const Error& error) {
+[[noreturn]] void fail_on(DataEnvironment& environment, const Request& request,
+                          const Error& error) {
   if (wants(Info::kTable))
     print_table(environment, "at the failure");
   const bool has_names = !location_of(request.source()).empty();
@@ -26,7 +26,7 @@ namespace {
 }
 
 /// Returns if the construct is to run on the host.
-[[gnu::cold, gnu::noinline]] void require_fallback(int64_t number, const Request& request) {
+void require_fallback(int64_t number, const Request& request) {
   if (number == kInitialDevice)
     return;
   if (devices.count() == 0) {
@@ -120,7 +120,7 @@ class Deferred {
 };
 
 /// Answers false if the construct has to run to its end on this thread.
-[[gnu::noinline]] bool defer(DataEnvironment& environment, const Request& request) {
+bool defer(DataEnvironment& environment, const Request& request) {
   // libomp runs the destructors of a task's private objects each time that it queues the task.
   if (has_clause(request.clauses, MapType::kPrivate))
     return false;
@@ -148,7 +148,7 @@ std::string Request::describe() const {
                      location.empty() ? "" : " at ", location);
 }
 
-[[gnu::flatten]] bool execute(const Request& request) noexcept {
+bool execute(const Request& request) noexcept {
   return without_exceptions([&] {
     const int64_t number =
         request.device == kDefaultDevice ? libomp::default_device() : request.device;

@@ -1,45 +1,34 @@
 #pragma once
 
-#include <span>
+#include <functional>
+#include <vector>
 
-#include "common/base/error.h"
-#include "runtime/compiler_abi.h"
-#include "runtime/mapping/item.h"
+#include "common/base/source_text.h"
+#include "runtime/mapping/execution.h"
 
 namespace tenure::runtime {
 
 /// The bytes that an array section with strides selects.
 ///
 /// clang passes less than it takes to know them, and what it does pass varies. The section's text,
-/// which comes with debug information, fills some of the gaps; the others are errors.
-class StridedSection {
- public:
-  static Result<StridedSection> of(const Clauses& clauses, uint32_t clause);
-
-  /// For a list item that came as contiguous: fails if its text has a stride.
-  static Status check_contiguous(const char* name);
-
-  /// Calls `visit(Range)` for each run of neighbouring elements.
-  template <class Visit>
-  Status for_each_run(Visit& visit) const {
-    return for_each_run(start_, dimensions_, visit);
+/// which comes with line tables, and the array's mapping fill some of the gaps. Nothing is guessed:
+/// if a gap is left, that is an error.
+struct StridedSection {
+  /// clang calls some sections contiguous that are not, and only their text tells.
+  static bool may_be(const Clauses& clauses, uint32_t clause) {
+    return clauses.type(clause).any(MapType::kStrided) ||
+           (clauses.names != nullptr &&
+            std::ranges::count(expression_of(clauses.name(clause)), ':') > 1);
   }
+  static Result<StridedSection> of(Execution& run, const Item& item);
 
- private:
-  template <class Visit>
-  Status for_each_run(HostAddress start, std::span<const Dimension> dimensions,
-                      Visit& visit) const {
-    if (dimensions.empty())
-      return visit(Range{start, start + run_bytes_});
-    for (uint64_t index = 0; index < dimensions.front().count; ++index)
-      TENURE_TRY(
-          for_each_run(start + index * dimensions.front().stride, dimensions.subspan(1), visit));
-    return {};
-  }
+  /// Visits each run of neighbouring elements.
+  Status for_each_run(const std::function<Status(Range)>& visit) const;
 
-  HostAddress start_ = 0;
-  std::span<const Dimension> dimensions_;
-  size_t run_bytes_ = 0;
+  HostAddress start;
+  /// Outermost first. Their offsets are part of `start`.
+  std::vector<Dimension> dimensions;
+  size_t element_bytes;
 };
 
 }  // namespace tenure::runtime

@@ -1,96 +1,76 @@
-// `target update`.
-
-#include "runtime/mapping/construct.h"
+#include "runtime/mapping/steps.h"
 #include "runtime/mapping/strided_section.h"
 
 namespace tenure::runtime {
+namespace {
 
-Status Construct::update() {
-  const Active active(*this);
-  TENURE_TRY(check_updates());
-  for (uint32_t clause = 0; clause < clauses_.count; ++clause) {
-    const MapType type = clauses_.type(clause);
-    if (type.any(MapType::kStrided)) [[unlikely]]
-      TENURE_TRY(update_strided(clause));
-    else if (clauses_.mapper(clause) != nullptr) [[unlikely]]
-      TENURE_TRY(update_parts(Item(clauses_, clause)));
-    else
-      TENURE_TRY(update_range(Range::of(clauses_.begins[clause], clauses_.sizes[clause]), type,
-                              clauses_.name(clause)));
-  }
-  return {};
-}
-
-/// Whatever is refused is refused before anything is copied.
-inline Status Construct::check_updates() const {
-  for (uint32_t clause = 0; clause < clauses_.count; ++clause) {
-    if (clauses_.sizes[clause] < 0) [[unlikely]]
-      return fail_as_negative(clauses_.name(clause), Item(clauses_, clause).range);
-    if (clauses_.type(clause).any(MapType::kStrided)) [[unlikely]]
-      TENURE_TRY(StridedSection::of(clauses_, clause));
-    else if (const char* name = clauses_.name(clause))
-      TENURE_TRY(StridedSection::check_contiguous(name));
-  }
-  return {};
-}
-
-[[gnu::noinline]] Status Construct::update_strided(uint32_t clause) {
-  const MapType type{clauses_.type(clause).bits & ~MapType::kStrided};
-  const char* const name = clauses_.name(clause);
-  const auto copy = [&](Range run) {
-    return clauses_.mapper(clause) != nullptr ? update_parts({run.begin, run, type, name, clause})
-                                              : update_range(run, type, name);
-  };
-  return TENURE_TRY(StridedSection::of(clauses_, clause)).for_each_run(copy);
-}
-
-[[gnu::noinline]] Status Construct::update_parts(const Item& whole) {
-  std::vector<Item> parts;
-  MapperComponents::expand(clauses_.mapper(whole.clause), whole, parts);
-  for (const Item& part : parts)
-    TENURE_TRY(update_range(part.range, part.type, part.name));
-  return {};
-}
-
-Status Construct::update_range(Range range, MapType type, const char* name) {
-  if (!type.any(MapType::kTo | MapType::kFrom))
+Status update_range(Execution& run, Item item) {
+  if (!item.type.any(MapType::kTo | MapType::kFrom))
     return {};
-  if (range.end < range.begin) [[unlikely]]
-    return fail_as_negative(name, range);
-  if (observation_) [[unlikely]]
-    range = cut_to_host_block(range, name);
-  MappingTable::Locked found = table_.find(range);
-  if (!found || found->is_leaving() || !(range.empty() || found->host.contains(range))) {
+  if (item.range.end < item.range.begin) [[unlikely]]
+    return fail_as_negative(item);
+  if (run.observation) [[unlikely]]
+    cut_to_host_block(run.request, item);
+  MappingTable::Locked found = run.environment.table().find(item.range);
+  if (!found || found->is_leaving() ||
+      !(item.range.empty() || found->host().contains(item.range))) {
     found.unlock();
-    if (environment_.uses_host_memory())
-      return {};
-    if (type.any(MapType::kPresent))
-      return fail_as_absent(name, range);
-    if (observation_)
-      tell(Change::kAbsent, {range.begin, range, type, name, 0});
-    return {};
+    return run.environment.uses_host_memory() ? Status() : pass_over_absent(run, item);
   }
-  if (range.empty())
+  if (item.range.empty() || found->is_in_place())
     return {};
 
-  Mapping& mapping = *found;
-  if (mapping.stage.load(std::memory_order_acquire) == Mapping::Stage::kReady &&
-      mapping.device.load(std::memory_order_acquire) != DeviceAddress() &&
-      !mapping.has_attachments.load(std::memory_order_relaxed)) [[likely]] {
+  const bool is_upload = item.type.any(MapType::kTo);
+  if (found->is_filled() && found->is_located() && !found->has_attachments()) [[likely]] {
     // The record is not needed again, so it takes no pin.
-    const DeviceAddress device = mapping.translate(range.begin);
+    const DeviceAddress device = found->translate(item.range.begin);
     found.unlock();
-    return type.any(MapType::kTo) ? work_.upload(device, range, {name, true})
-                                  : work_.download(range, device, {name, true});
+    return is_upload ? run.work.upload(device, item.range, {item.name, true})
+                     : run.work.download(item.range, device, {item.name, true});
   }
-
-  ++mapping.guarded.pins;
+  found->pin();
   found.unlock();
-  items_.emplace_back(range.begin, range, type, name, 0).mapping = &mapping;
-  TENURE_TRY(DataEnvironment::locate(mapping));
-  TENURE_TRY(await(mapping));
-  return type.any(MapType::kTo) ? copy_to_device(mapping, range, name)
-                                : copy_to_host(mapping, range, name);
+  item.mapping = &*found;
+  run.items.push_back(item);
+  TENURE_TRY(DataEnvironment::locate(*item.mapping));
+  TENURE_TRY(await_fill(run, *item.mapping));
+  return is_upload ? copy_to_device(run, item) : copy_to_host(run, item);
+}
+
+/// Its mapper, if it has one, names the parts to copy.
+Status update_item(Execution& run, const Item& item) {
+  const Mapper mapper = run.request.clauses.mapper(item.clause);
+  if (mapper == nullptr) [[likely]]
+    return update_range(run, item);
+  std::vector<Item> parts;
+  MapperComponents::expand(mapper, item, parts);
+  for (const Item& part : parts)
+    TENURE_TRY(update_range(run, part));
+  return {};
+}
+
+Status update_strided(Execution& run, const Item& whole) {
+  const MapType type{whole.type.bits & ~MapType::kStrided};
+  return TENURE_TRY(StridedSection::of(run, whole)).for_each_run([&](Range bytes) {
+    return update_item(run, {bytes.begin, bytes, type, whole.name, whole.clause});
+  });
+}
+
+}  // namespace
+
+Status update_items(Execution& run) {
+  const Clauses& clauses = run.request.clauses;
+  // Whatever is refused is refused before anything is copied.
+  for (uint32_t clause = 0; clause < clauses.count; ++clause) {
+    if (StridedSection::may_be(clauses, clause)) [[unlikely]]
+      TENURE_TRY(StridedSection::of(run, Item(clauses, clause)));
+    else if (clauses.sizes[clause] < 0 && clauses.type(clause).any(MapType::kTo | MapType::kFrom))
+      return fail_as_negative(Item(clauses, clause));
+  }
+  for (uint32_t clause = 0; clause < clauses.count; ++clause)
+    TENURE_TRY(StridedSection::may_be(clauses, clause) ? update_strided(run, Item(clauses, clause))
+                                                       : update_item(run, Item(clauses, clause)));
+  return {};
 }
 
 }  // namespace tenure::runtime

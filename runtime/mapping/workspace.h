@@ -22,7 +22,7 @@ struct Workspace {
     DeviceAddress target;
     /// It points to nothing that is mapped, so it only gets its value.
     bool is_plain;
-    bool is_written = false;
+    bool is_on_its_way = false;
   };
 
   /// Bytes from the device that go to the host once they have arrived.
@@ -38,10 +38,24 @@ struct Workspace {
     return static_cast<std::byte*>(staging.allocate(bytes, alignof(void*)));
   }
 
+  /// Records of mappings go round, so that a warm region allocates none.
+  std::unique_ptr<Mapping> take_mapping() {
+    if (spare_mappings.empty()) [[unlikely]]
+      return std::make_unique<Mapping>();
+    std::unique_ptr<Mapping> mapping = std::move(spare_mappings.back());
+    spare_mappings.pop_back();
+    return mapping;
+  }
+  void keep_mapping(std::unique_ptr<Mapping> mapping) {
+    constexpr size_t kMostSpareMappings = 1024;
+    if (spare_mappings.size() < kMostSpareMappings)
+      spare_mappings.push_back(std::move(mapping));
+  }
+
   AddressCache<Registry::Kernel> kernels;
   /// See preserve().
   AddressCache<const char*> texts;
-  MappingPool mappings;
+  std::vector<std::unique_ptr<Mapping>> spare_mappings;
   std::vector<Item> items;
   std::vector<Attachment> attachments;
   std::vector<Landing> landings;

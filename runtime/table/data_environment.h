@@ -34,6 +34,7 @@ class DataEnvironment {
   int ordinal() const { return ordinal_; }
   int number() const { return number_; }
   MappingTable& table() { return table_; }
+  bool is_on(const Device& device) const { return device_ == &device; }
 
   /// Whether kernels work on host memory itself, unless a map says `close`.
   bool uses_host_memory() const {
@@ -51,20 +52,11 @@ class DataEnvironment {
 
   /// Gives a listed mapping its device memory.
   Status allocate(Mapping& mapping, Placement placement, const char* name, DeviceWork& work) const;
-
   /// Makes sure that a pinned mapping has its device address. This may load an image.
   static Status locate(Mapping& mapping) {
-    if (mapping.device.load(std::memory_order_acquire) != DeviceAddress()) [[likely]]
-      return {};
-    return await_address(mapping);
+    return mapping.is_located() ? Status() : await_address(mapping);
   }
-
-  /// Gives up a pin. The last of an unlisted mapping gets it, and must destroy() it.
-  static std::unique_ptr<Mapping> unpin(MappingTable::Locked mapping) {
-    const bool is_last = --mapping->guarded.pins == 0 && !mapping->guarded.is_listed;
-    return std::unique_ptr<Mapping>(is_last ? &*mapping : nullptr);
-  }
-  /// `type` is that of the item that ends it.
+  /// Frees what a mapping holds, after its last unpin(). `type` is that of the item that ends it.
   Status destroy(const Mapping& mapping, MapType type, DeviceWork& work) const;
 
   /// The counterpart of `range.begin`, if a mapping overlaps the range.
@@ -75,15 +67,14 @@ class DataEnvironment {
   /// Gives what was associated.
   Result<DeviceRange> disassociate(HostAddress begin);
 
-  /// If the storage is mapped, as when two libraries define an inline variable, both copies are
-  /// told that they are shared.
-  void declare(Range host, DeclaredVariable& variable);
-  /// The copy that holds the value of the variable at `host`, or null.
-  const DeclaredVariable* holder_of(Range host);
-  /// Makes `variable` that copy.
-  Status move_to(DeclaredVariable& variable, Range host);
+  /// Maps `variable`, unless its storage is mapped. It gives the variable that is there now, which
+  /// is an earlier one if two libraries define an inline variable.
+  DeclaredVariable& declare(DeclaredVariable& variable);
   /// Drops the mappings in `memory`, or only those of `variable`, for a library that is closing.
   void forget(Range memory, const DeclaredVariable* variable = nullptr);
+  /// Held for the whole of a kernel that shares variables with another image. A kernel on the host
+  /// device may call exit(), whose handlers may offload.
+  std::recursive_mutex& turn() { return turn_; }
 
  private:
   Result<Device*> open(DeviceInfo& info);
@@ -98,13 +89,9 @@ class DataEnvironment {
   std::atomic<Device*> device_ = nullptr;
   MappingTable table_;
   std::mutex opening_;
-  /// Held while a variable's value moves between images.
-  std::mutex moving_;
+  std::recursive_mutex turn_;
   const DeviceProperties properties_;
 };
-
-/// "'a[0:n]' (800 bytes at 0x7ffc1230), mapped at a.c:3". The mapping must be locked.
-std::string describe(const Mapping& mapping);
 
 /// A copy that outlives the library that holds `text`. Equal texts share one copy.
 const char* preserve(const char* text);

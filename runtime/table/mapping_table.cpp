@@ -48,7 +48,7 @@ MappingTable::Locked MappingTable::find_by_base(HostAddress address, Directory::
     Locked found(**zone);
     if (const size_t rank = (*zone)->rank(address); rank > 0) {
       found.mapping_ = (*zone)->slots[rank - 1].mapping;
-      if (address <= found->base)
+      if (address <= found->base())
         return found;
       break;
     }
@@ -60,7 +60,7 @@ MappingTable::Locked MappingTable::find_by_base(HostAddress address, Directory::
     Locked found(**zone);
     if (const size_t rank = (*zone)->rank(address); rank < (*zone)->slots.size()) {
       found.mapping_ = (*zone)->slots[rank].mapping;
-      return address >= found->base ? std::move(found) : Locked();
+      return address >= found->base() ? std::move(found) : Locked();
     }
     zone = ++skipped > kMostSkipped ? drop(zone) : std::next(zone);
   }
@@ -75,7 +75,7 @@ void MappingTable::set_hint(HostAddress address, Zone& zone) {
 }
 
 bool MappingTable::insert_through_directory(std::unique_ptr<Mapping>& mapping) {
-  const Range range = mapping->host;
+  const Range range = mapping->host();
   const std::lock_guard guard(directory_lock_);
   if (directory_.size() >= zones_at_next_sweep_)
     drop_empty_zones();
@@ -108,7 +108,7 @@ bool MappingTable::insert_through_directory(std::unique_ptr<Mapping>& mapping) {
     home.zone_ = &create_zone(range, next);
   Zone& zone = *home.zone_;
   zone.span.end = std::max(zone.span.end, range.end);
-  zone.add(*mapping.release(), zone.rank(range.begin));
+  list(*mapping.release(), zone, zone.rank(range.begin));
   set_hint(range.begin, zone);
   return true;
 }
@@ -155,7 +155,7 @@ void MappingTable::for_each(Range range, const std::function<void(Mapping&)>& vi
        zone != directory_.end() && (*zone)->span.overlaps(range); ++zone) {
     const Locked locked(**zone);
     for (const Zone::Slot& slot : (*zone)->slots)
-      if (slot.mapping->host.overlaps(range))
+      if (slot.mapping->host().overlaps(range))
         visit(*slot.mapping);
   }
 }

@@ -48,17 +48,16 @@ struct alignas(kCacheLine) Zone {
   }
   /// `next` is the rank of `range.begin`.
   Mapping* first_overlap(Range range, size_t next) const {
-    if (next > 0 && range.begin < slots[next - 1].mapping->host.end)
+    if (next > 0 && range.begin < slots[next - 1].mapping->host().end)
       return slots[next - 1].mapping;
     return next < slots.size() && slots[next].begin < range.end ? slots[next].mapping : nullptr;
   }
   Mapping* first_overlap(Range range) const { return first_overlap(range, rank(range.begin)); }
 
   void add(Mapping& mapping, size_t position) {
-    mapping.zone = this;
     slots.emplace_back();
     // Most arrays are too short to be worth a call of memmove.
-    Slot moving{mapping.host.begin, &mapping};
+    Slot moving{mapping.host().begin, &mapping};
     for (Slot& slot : std::span(slots).subspan(position))
       std::swap(slot, moving);
   }
@@ -66,7 +65,7 @@ struct alignas(kCacheLine) Zone {
     if (slots.back().mapping == &mapping)
       slots.pop_back();
     else
-      slots.erase(slots.begin() + rank(mapping.host.begin) - 1);
+      slots.erase(slots.begin() + rank(mapping.host().begin) - 1);
   }
 
   SpinLock lock;
@@ -121,7 +120,7 @@ class MappingTable {
 
   /// The lowest mapping that overlaps `range`. For an empty range, the mapping that holds the
   /// address, or else a neighbour with the address between its storage and its base.
-  [[gnu::always_inline]] Locked find(Range range) {
+  Locked find(Range range) {
     Locked found;
     if (search_hinted(range.begin >> kGranuleBits, range, found)) [[likely]]
       return found;
@@ -136,22 +135,23 @@ class MappingTable {
   /// Lists and owns `mapping`, unless another thread has listed an overlapping one meanwhile.
   /// `miss` is what find() gave for its range.
   bool insert(Locked miss, std::unique_ptr<Mapping>& mapping) {
-    if (!mapping->host.contains(mapping->base) && !has_sections_.load(std::memory_order_relaxed))
+    if (!mapping->host().contains(mapping->base()) &&
+        !has_sections_.load(std::memory_order_relaxed))
       has_sections_ = true;
-    if (miss.zone_ == nullptr || !miss.zone_->takes(mapping->host)) [[unlikely]] {
+    if (miss.zone_ == nullptr || !miss.zone_->takes(mapping->host())) [[unlikely]] {
       miss.unlock();
       return insert_through_directory(mapping);
     }
-    miss.zone_->add(*mapping.release(), miss.rank_);
+    list(*mapping.release(), *miss.zone_, miss.rank_);
     return true;
   }
 
-  static Locked lock(Mapping& mapping) { return Locked(*mapping.zone, &mapping); }
+  static Locked lock(Mapping& mapping) { return Locked(*mapping.zone_, &mapping); }
 
-  /// Hands the mapping over to those who pin it.
+  /// Hands a mapping that is leaving over to those who pin it, unless that has been done.
   static void unlist(const Locked& mapping) {
-    mapping.zone_->remove(*mapping);
-    mapping->guarded.is_listed = false;
+    if (std::exchange(mapping->guarded_.is_listed, false))
+      mapping.zone_->remove(*mapping);
   }
 
   static constexpr Range kEverywhere{0, UINTPTR_MAX};
@@ -193,6 +193,10 @@ class MappingTable {
     }
     zone->lock.unlock();
     return false;
+  }
+  static void list(Mapping& mapping, Zone& zone, size_t rank) {
+    mapping.zone_ = &zone;
+    zone.add(mapping, rank);
   }
   Locked find_elsewhere(Range range);
   bool insert_through_directory(std::unique_ptr<Mapping>& mapping);

@@ -11,7 +11,8 @@ void fuzz(Bytes input) {
   // A reader of a section steps forward by the size.
   if (binary->size == 0 || binary->size > input.size())
     std::abort();
-  require_within(input, binary->image);
-  require_within(input, binary->triple);
-  require_within(input, binary->architecture);
+  for (const OffloadBinary::Member& member : binary->members) {
+    require_within(input, member.image);
+    require_within(input, member.triple);
+  }
 }

@@ -4,7 +4,9 @@ target_compile_options(plugin_driver PRIVATE -O0)
 target_compile_definitions(plugin_driver PRIVATE
   PLUGIN_FOLDER="${PROJECT_BINARY_DIR}/${TENURE_LIBRARY_DIR}"
   IMAGE_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
-target_link_libraries(plugin_driver PRIVATE tenure_device)
+target_link_libraries(plugin_driver PRIVATE tenure_openmp)
+# Plugins serve only a libomptarget that they know by its soname.
+target_link_options(plugin_driver PRIVATE LINKER:-soname,libomptarget.so.16)
 target_link_options(plugin_driver PRIVATE LINKER:--export-dynamic-symbol=__tsan_default_suppressions)
 
 add_library(failing_system MODULE Inputs/failing_system.c)

@@ -1,69 +1,97 @@
-// A strided update copies the right elements, or is refused before it copies any.
-// REQUIRES: host && (clang-19 || clang-22)
-// RUN: %compile && %run %t lengths 2>&1 | count 0
-// RUN: %run %t edge 2>&1 | FileCheck %s --check-prefix=GUESS
-// GUESS: warning: a strided update has a lower bound in an outer dimension
+// A strided update copies the right elements, or is refused before it copies any. What a compiler
+// passes changes with 22 and 23, and with line tables.
+// REQUIRES: host
+// DEFINE: %{refuses} = not --crash %launch --
+// DEFINE: %{says} = 2>&1 | FileCheck %s --check-prefix
 //
-// RUN: %cc -gline-tables-only %s -o %t.named && %run %t.named lengths
-// RUN: %run %t.named edge 2>&1 | count 0
-// RUN: %run %t.named bounds
-// RUN: not --crash %launch -- %t.named stride 2>&1 | FileCheck %s --check-prefix=STRIDE
-// STRIDE: 'grid[1:2:n][0:2:2]' wrongly: it mixes an outer dimension's lower bound with its stride
+// RUN: %compile -fopenmp-version=51 && %run %t lengths odd 2>&1 | count 0
+// RUN: %cc -fopenmp-version=51 -gline-tables-only %s -o %t.named
+// RUN: %run %t.named lengths odd edge bounds line bound rows first pointer bytes 2>&1 | count 0
 //
-// RUN: %if clang-22 %{ %run %t one && %run %t member %}
-// RUN: %if clang-22 %{ not --crash %launch -- %t members 2>&1 | FileCheck %s --check-prefix=MEMBERS %}
+// RUN: %if clang-23-or-later %{ %run %t edge bounds stride length step %}
+// RUN: %if !clang-23-or-later %{ %{refuses} %t edge %{says}=EDGE %}
+// EDGE: section wrongly: it mixes {{.*}}; compile with -gline-tables-only
+// RUN: %if !clang-23-or-later %{ %{refuses} %t.named stride %{says}=STRIDE %}
+// STRIDE: 'grid[1:2:n][0:2:2]' wrongly: it mixes {{.*}}; make that stride a literal number
+// RUN: %if !clang-23-or-later %{ %{refuses} %t.named step %{says}=STEP %}
+// STEP: 'line[0:2:n]' wrongly: it leaves the stride out; use clang 23
+//
+// RUN: %if clang-22-or-later %{ %run %t line bound rows length member pointer matrix %}
+// RUN: %if !clang-22-or-later %{ %{refuses} %t.named length %{says}=LENGTH %}
+// LENGTH: 'line[0:n:2]' wrongly: it leaves the stride out; make the length a literal number
+// RUN: %if !clang-22-or-later %{ %run %t.named member members row && %{refuses} %t matrix %{says}=MATRIX %}
+// MATRIX: wrongly: it loses the dimensions of a structure's member
+// RUN: %if clang-22-or-later %{ %{refuses} %t members %{says}=MEMBERS %}
 // MEMBERS: wrongly: it does not say where the member lies
-// RUN: %if clang-22 %{ not --crash %launch -- %t.named row 2>&1 | FileCheck %s --check-prefix=ROW %}
+// RUN: %if clang-22-or-later %{ %{refuses} %t.named row %{says}=ROW %}
 // ROW: wrongly: it leaves out the subscripts that are not sections
-// RUN: %if clang-19 %{ not --crash %launch -- %t.named one 2>&1 | FileCheck %s --check-prefix=OLD %}
-// OLD: 'line[1:n:2]' wrongly: it leaves the stride out
 
 #include <string.h>
 
 #include "expect.h"
 
+#define THREE (3U)
+
 static int grid[6][8], line[16];
+static char letters[4][8];
 static struct {
-  int before[4], a[6], after[4];
+  int before[4], a[6], after[4], m[2][4];
 } s;
 
-/// The device's side is all ones. This gives those of the host's as bits.
-static unsigned long ones(const int* cells, int count) {
+/// The device's side is all ones. This gives those of the host's as bits, and clears them.
+static unsigned long ones(void* data, int count) {
+  int* const cells = data;
   unsigned long bits = 0;
   for (int i = 0; i < count; ++i)
     bits |= (unsigned long)cells[i] << i;
+  memset(data, 0, count * sizeof *cells);
   return bits;
 }
 
-int main(int n, char** words) {
-  const char* const name = words[1];
-#pragma omp target data map(to : grid, line, s)
+#define PRAGMA(text) _Pragma(#text)
+#define CASE(word, array, bits, ...)                     \
+  if (strcmp(name, word) == 0) {                         \
+    PRAGMA(omp target update from(__VA_ARGS__))          \
+    EXPECT(ones(&(array), sizeof(array) / 4) == (bits)); \
+    return;                                              \
+  }
+
+static void update(const char* name, int n) {
+  const struct {
+    int* p;
+  } holder = {line};
+  // clang-format off
+  CASE("lengths", grid, 0x2a002a, grid[0:n:2][1:n + 1:2])
+  // Rows of 64 bytes would take it past the end of the mapping.
+  CASE("odd", grid, 0xaa00aa00aa00, grid[1:3:2][1:4:2])
+  CASE("edge", grid, 0x010100, grid[1:n][0:1:2])
+  CASE("bounds", grid, 0x1400001400, grid[1:2:3][2:2:2])
+  CASE("stride", grid, 0x05000500, grid[1:2:n][0:2:2])
+  CASE("rows", grid, 0xff00ff00, grid[1:2:2])
+  CASE("row", grid, 0x05000000, grid[3][0:2:2])
+  CASE("first", grid, 0x05, grid[0][0:2:2])
+  CASE("line", line, 0x249, line[0:4:THREE])
+  CASE("bound", line, 0xa, line[1:n:2])
+  CASE("length", line, 0x5, line[0:n:2])
+  CASE("step", line, 0x5, line[0:2:n])
+  CASE("pointer", line, 0x14, holder.p[2:2:2])
+  CASE("member", s, 0xa0, s.a[1:2:2])
+  CASE("members", s, 0x14a0, s.a[1:2:2], s.after[0:2:2])
+  CASE("matrix", s, 0x2a8000, s.m[0:2][1:2:2])
+  // clang-format on
+  EXPECT(strcmp(name, "bytes") == 0);
+#pragma omp target update from(letters[1 : 2 : 2][1 : 2 : 3])
+  for (int i = 0; i < 32; ++i)
+    EXPECT_EQ(letters[i / 8][i % 8], i == 9 || i == 12 || i == 25 || i == 28);
+}
+
+int main(int count, char** words) {
+#pragma omp target data map(to : grid, line, letters, s)
   {
 #pragma omp target
     for (int i = 0; i < 48; ++i)
-      grid[i / 8][i % 8] = line[i % 16] = s.before[i % 4] = s.a[i % 6] = s.after[i % 4] = 1;
-
-    if (strcmp(name, "lengths") == 0) {
-#pragma omp target update from(grid[0 : n : 2][1 : n + 1 : 2])
-      EXPECT(ones(*grid, 48) == 0x2a002a);
-    } else if (strcmp(name, "edge") == 0) {
-#pragma omp target update from(grid[1 : n][0 : 1 : 2])
-      EXPECT(ones(*grid, 48) == 0x010100);
-    } else if (strcmp(name, "bounds") == 0) {
-#pragma omp target update from(grid[1 : 2 : 3][2 : 2 : 2])
-      EXPECT(ones(*grid, 48) == 0x1400001400);
-    } else if (strcmp(name, "stride") == 0) {
-#pragma omp target update from(grid[1 : 2 : n][0 : 2 : 2])
-    } else if (strcmp(name, "one") == 0) {
-#pragma omp target update from(line[1 : n : 2])
-      EXPECT(ones(line, 16) == 0xa);
-    } else if (strcmp(name, "member") == 0) {
-#pragma omp target update from(s.a[1 : 2 : 2])
-      EXPECT(ones((const int*)&s, 14) == 0xa0);
-    } else if (strcmp(name, "members") == 0) {
-#pragma omp target update from(s.a[1 : 2 : 2], s.after[0 : 2 : 2])
-    } else {
-#pragma omp target update from(grid[3][0 : 2 : 2])
-    }
+      grid[i / 8][i % 8] = line[i % 16] = letters[i / 8 % 4][i % 8] = ((int*)&s)[i % 22] = 1;
+    for (int i = 1; i < count; ++i)
+      update(words[i], count > 0 ? 2 : 0);
   }
 }

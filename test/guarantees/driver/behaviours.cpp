@@ -82,9 +82,9 @@ SCENARIO(calls_after_closing) {
     check(RTL(destroy_event)(0, event));
     release(0, memory);
     image.unload();
-    say(reason_for_refusing([] { run_region(0, add, 1, 1); }));
+    expect_refusal([] { run_region(0, add, 1, 1); });
     // Another thread is held for the exit timeout, and no longer.
-    std::thread([] { say(reason_for_refusing([] { Image{0}; })); }).join();
+    std::thread([] { expect_refusal([] { Image{0}; }); }).join();
   });
 }
 
@@ -116,29 +116,32 @@ SCENARIO(trapping_kernel) {
   const Image image(0);
   Words values(kMebibyteOfWords);
   int64_t* const memory = allocate(0, values.size());
-  say(reason_for_refusing([&] {
+  expect_refusal([&] {
     Queue queue(0);
     queue.launch(image.kernel("trap"), {});
     queue.launch(image.kernel("add"), {word_of(memory), 1, 1});
     queue.download(values, memory);
     queue.wait();
-  }));
+  });
 }
 
 SCENARIO(wrong_arguments) {
   start();
   const Image image(0);
-  say(reason_for_refusing([&] { Queue(0).launch(image.kernel("add"), {0, 0}); }));
+  expect_refusal([&] { Queue(0).launch(image.kernel("add"), {0, 0}); });
   run_region(0, image.kernel("add"), 1, 1);
 }
 
 /// Allocates a mebibyte at a time until the device is full, and answers what it got.
 std::vector<int64_t*> fill_device() {
   std::vector<int64_t*> blocks;
-  say(reason_for_refusing([&] {
+  expect_refusal([&] {
     while (blocks.size() < 1000)
       blocks.push_back(allocate(0, kMebibyteOfWords));
-  }));
+  });
+  // That refusal is an ordinary answer, and this one an error.
+  Words mapped(kMebibyteOfWords);
+  expect_refusal([&] { allocate_for(0, mapped); });
   return blocks;
 }
 
@@ -158,10 +161,10 @@ SCENARIO(load_on_a_full_device) {
   run_region(0, Image(0).kernel("add"), 1, 1);
   const std::vector<int64_t*> blocks = fill_device();
   std::vector<Image> images;
-  say(reason_for_refusing([&] {
+  expect_refusal([&] {
     while (images.size() < 100'000)
       images.emplace_back(0);
-  }));
+  });
   // It goes to the cache, which the next load must empty.
   release(0, blocks.back());
   run_region(0, Image(0).kernel("add"), 1, 1);
@@ -216,7 +219,7 @@ SCENARIO(fork_among_threads) {
       if (is_host())
         run_region(0, add, 100, 1);
       else
-        say(reason_for_refusing([&] { run_region(0, add, 100, 1); }));
+        expect_refusal([&] { run_region(0, add, 100, 1); });
       std::exit(5);
     }
     int status = 0;

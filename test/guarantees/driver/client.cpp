@@ -12,10 +12,21 @@
 namespace promise {
 namespace {
 
-constexpr int kCompilerVersion = 16;
-
 void* library = nullptr;
-const tenure_extension* opened = nullptr;
+char plugin_name[16];
+
+tgt_binary handle_of(const tenure::openmp::Program* program) {
+  return {tenure::host_address(program)};
+}
+
+template <class Body>
+void with_devices(tenure::WhenClosed when_closed, Body body) {
+  try {
+    take(plugin_interface().start().visit(when_closed, body));
+  } catch (const std::bad_alloc&) {
+    throw Refused{"out of memory"};
+  }
+}
 
 }  // namespace
 
@@ -24,13 +35,16 @@ void open_plugin(const std::string& name) {
   library = dlopen((PLUGIN_FOLDER "/libomptarget.rtl." + file + ".so").c_str(), RTLD_NOW);
   if (library == nullptr)
     throw Refused{dlerror()};
-  opened = reinterpret_cast<decltype(&tenure_get_extension)>(find_entry("tenure_get_extension"))(
-      TENURE_EXTENSION_VERSION);
+  name.copy(plugin_name, sizeof plugin_name - 1);
 }
 
-const tenure_extension& extension() { return *opened; }
+tenure::openmp::PluginInterface& plugin_interface() {
+  static const auto* const exported =
+      static_cast<const tenure::PluginExport*>(find_entry("tenure_plugin_export"));
+  return static_cast<tenure::openmp::PluginInterface&>(*exported->interface);
+}
 
-bool is_host() { return opened->name == std::string_view("host"); }
+bool is_host() { return plugin_name == std::string_view("host"); }
 
 void* find_entry(const char* name) {
   void* entry = dlsym(library, name);
@@ -40,14 +54,20 @@ void* find_entry(const char* name) {
 
 void check(int32_t status) {
   if (status != TGT_SUCCESS)
-    throw Refused{opened->last_error()};
+    throw Refused{};
 }
 
 int start() {
   check(RTL(init_plugin)());
   const int devices = RTL(number_of_devices)();
-  check(devices > 0 ? TGT_SUCCESS : TGT_FAILURE);
+  if (devices == 0)
+    throw Refused{plugin_interface().start().why_unavailable().message};
   return devices;
+}
+
+void print_reason(const Refused& refused) {
+  if (!refused.reason.empty())
+    std::fprintf(stderr, "refused: %s\n", refused.reason.c_str());
 }
 
 void expect_equal(int64_t actual, int64_t expected, const char* text, const char* file, int line) {
@@ -64,10 +84,16 @@ int64_t* allocate(int device, size_t words, int32_t kind) {
   return static_cast<int64_t*>(address);
 }
 
+int64_t* allocate_for(int device, std::span<int64_t> host) {
+  void* address = RTL(data_alloc)(device, host.size_bytes(), host.data(), TGT_ALLOC_DEVICE);
+  check(address != nullptr ? TGT_SUCCESS : TGT_FAILURE);
+  return static_cast<int64_t*>(address);
+}
+
 void release(int device, void* address) { check(RTL(data_delete)(device, address)); }
 
 std::string read_image(std::string_view variant) {
-  std::ifstream file(IMAGE_FOLDER "/" + (opened->name + std::string(variant)) + ".image");
+  std::ifstream file(IMAGE_FOLDER "/" + (plugin_name + std::string(variant)) + ".image");
   EXPECT(file);
   return {std::istreambuf_iterator(file), {}};
 }
@@ -82,19 +108,23 @@ Image::Image(int device)
 Image::Image(int device, std::string_view bytes) : device_(device) {
   const tgt_entry entries[] = {{.name = "construct", .flags = TGT_ENTRY_CONSTRUCTOR},
                                {.name = "destruct", .flags = TGT_ENTRY_DESTRUCTOR}};
-  const tgt_image image{bytes.data(), bytes.data() + bytes.size(), entries, std::end(entries)};
-  check(opened->load_image(device, &image, kCompilerVersion, &binary_));
+  with_devices(tenure::WhenClosed::kFail, [&](tenure::DeviceInfo& info) -> tenure::Status {
+    program_ = TENURE_TRY(plugin_interface().load(
+        info, device,
+        {std::as_bytes(std::span(bytes)), entries, tenure::openmp::LlvmVersion::k16}));
+    return {};
+  });
 }
 
 void* Image::kernel(const char* name) const {
   void* kernel = nullptr;
-  check(RTL(get_function)(binary_, name, &kernel));
+  check(RTL(get_function)(handle_of(program_), name, &kernel));
   return kernel;
 }
 
 int64_t* Image::variable(const char* name) const {
   void* address = nullptr;
-  check(RTL(get_global)(binary_, sizeof(int64_t), name, &address));
+  check(RTL(get_global)(handle_of(program_), sizeof(int64_t), name, &address));
   return static_cast<int64_t*>(address);
 }
 
@@ -108,7 +138,13 @@ void Image::bequeath_to(int64_t* heir) const {
   check(RTL(data_submit)(device_, variable("heir"), &heir, sizeof heir));
 }
 
-void Image::unload() const { check(opened->unload_image(binary_)); }
+void Image::unload() const {
+  with_devices(tenure::WhenClosed::kSucceed, [&](tenure::DeviceInfo&) {
+    tenure::Status finished = program_->finish();
+    program_->unload();
+    return finished;
+  });
+}
 
 Queue::~Queue() { RTL(synchronize)(device_, &async_); }
 
@@ -149,9 +185,7 @@ void Queue::poll_until_done() {
 void run_region(int device, void* add, size_t words, int64_t amount) {
   Words values(words);
   std::iota(values.begin(), values.end(), amount);
-  auto* const memory = static_cast<int64_t*>(
-      RTL(data_alloc)(device, words * sizeof amount, values.data(), TGT_ALLOC_DEVICE));
-  check(memory != nullptr ? TGT_SUCCESS : TGT_FAILURE);
+  int64_t* const memory = allocate_for(device, values);
   void* event = nullptr;
   check(RTL(create_event)(device, &event));
 

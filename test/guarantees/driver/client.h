@@ -1,8 +1,9 @@
 #pragma once
 
-// A caller of __tgt_rtl_* that, unlike libomptarget, survives a failure.
+// A caller of __tgt_rtl_* that, unlike libomptarget, survives a failure. It loads images as
+// Tenure's runtime does, since no one libomptarget both names kernels and unloads an image.
 
-#include <tenure/extension.h>
+#include <tenure/plugin_abi.h>
 
 #include <cstdint>
 #include <initializer_list>
@@ -11,18 +12,21 @@
 #include <string_view>
 #include <vector>
 
+#include "common/openmp/plugin_interface.h"
+
 namespace promise {
 
 using Words = std::vector<int64_t>;
 
 /// Thrown when the plugin says no. What the step held is left for teardown to reclaim.
 struct Refused {
+  /// Empty if the plugin has printed it, as __tgt_rtl_* do.
   std::string reason;
 };
 
 /// Opens "host", "cuda" or "amdgpu", and does not start it.
 void open_plugin(const std::string& name);
-const tenure_extension& extension();
+tenure::openmp::PluginInterface& plugin_interface();
 bool is_host();
 void* find_entry(const char* name);
 
@@ -33,8 +37,15 @@ void* find_entry(const char* name);
     return reinterpret_cast<decltype(&__tgt_rtl_##name)>(entry);          \
   }())
 
-/// Throws the plugin's reason, unless `status` is success.
+/// Throws unless `status` is success.
 void check(int32_t status);
+template <class T>
+T take(tenure::Result<T> result) {
+  if (!result)
+    throw Refused{result.error().message};
+  if constexpr (!std::is_void_v<T>)
+    return std::move(*result);
+}
 /// Starts the plugin, and answers how many devices it has. Throws if it has none.
 int start();
 
@@ -44,19 +55,23 @@ int start();
 #define EXPECT(condition) EXPECT_EQ(static_cast<bool>(condition), true)
 void expect_equal(int64_t actual, int64_t expected, const char* text, const char* file, int line);
 
-/// The reason why `work` is refused, as it must be.
+/// Prints the reason, unless the plugin has.
+void print_reason(const Refused& refused);
+
 template <class Work>
-std::string reason_for_refusing(Work work) {
+void expect_refusal(Work work) {
   try {
     work();
   } catch (const Refused& refused) {
-    return refused.reason;
+    print_reason(refused);
+    return;
   }
   EXPECT(!"the work was refused");
-  return {};
 }
 
 int64_t* allocate(int device, size_t words, int32_t kind = TGT_ALLOC_DEVICE);
+/// For a map. Unlike omp_target_alloc, it is an error if the device is full.
+int64_t* allocate_for(int device, std::span<int64_t> host);
 void release(int device, void* address);
 
 /// The bytes of Inputs/kernels.c for this plugin. `variant` ends the file's stem.
@@ -77,7 +92,7 @@ class Image {
 
  private:
   int device_;
-  tgt_binary binary_{};
+  tenure::openmp::Program* program_ = nullptr;
 };
 
 /// Queued work. It is waited for at the latest when this ends, so declare its buffers before it.

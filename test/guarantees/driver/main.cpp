@@ -22,7 +22,7 @@ std::map<std::string_view, Scenario::Body*>& scenarios() {
 Scenario::Scenario(std::string_view name, Body* body) { scenarios()[name] = body; }
 
 void report(const Refused& refused) {
-  std::fprintf(stderr, "refused: %s\n", refused.reason.c_str());
+  print_reason(refused);
   status = 2;
 }
 

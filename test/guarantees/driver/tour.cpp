@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "client.h"
-#include "common/device/plugin_interface.h"
 
 namespace promise {
 namespace {
@@ -26,14 +25,6 @@ void take_steps(Step... steps) {
     }
   };
   (take(steps), ...);
-}
-
-template <class T>
-T take(tenure::Result<T> result) {
-  if (!result)
-    throw Refused{result.error().message};
-  if constexpr (!std::is_void_v<T>)
-    return std::move(*result);
 }
 
 Words counting(size_t words) {
@@ -112,9 +103,7 @@ void release_early(void* add) {
 /// What only the device layer offers, to front ends.
 template <class Work>
 void with_device_layer(Work work) {
-  const tenure::Plugin::Visit visit(
-      static_cast<const tenure::PluginExport*>(find_entry("tenure_plugin_export"))
-          ->interface->start());
+  const tenure::Plugin::Visit visit(plugin_interface().start());
   work(*take(visit->device(0)));
 }
 

@@ -4,6 +4,8 @@
 
 #include <cstring>
 
+#include "common/image/target.h"
+
 namespace tenure {
 namespace {
 
@@ -29,10 +31,39 @@ TEST(OffloadBinary, GivesImageAndTargetAtAnyAlignment) {
   const std::string text = " " + wrapper() + "the next one";
   const Result<OffloadBinary> binary = read(std::string_view(text).substr(1));
   ASSERT_TRUE(binary) << binary.error().message;
-  EXPECT_EQ(as_text(binary->image), "image");
-  EXPECT_EQ(binary->triple, "amdgcn-amd-amdhsa");
-  EXPECT_EQ(binary->architecture, "gfx90a");
+  ASSERT_EQ(binary->members.size(), 1);
+  EXPECT_EQ(as_text(binary->members[0].image), "image");
+  EXPECT_EQ(binary->members[0].triple, "amdgcn-amd-amdhsa");
   EXPECT_EQ(binary->size, wrapper().size());
+}
+
+TEST(OffloadBinary, GivesEachOfSeveralImages) {
+  // Version 2 counts its entries, and its string pairs have a third word.
+  const std::string rest = "triple\0amdgpu9.50-amd-amdhsa\0firstsecond"s;
+  constexpr uint64_t kRest = 136;
+  const uint64_t header[] = {0x2'ad10'ff10, kRest + rest.size(), 32, 2};
+  const uint64_t entries[2][5] = {{0x1'0001, 112, 0, kRest + 29, 5},
+                                  {0x1'0001, 112, 1, kRest + 34, 6}};
+  const uint64_t pair[] = {kRest, kRest + 7, 21};
+  const std::string text = std::string(as_text(bytes_of(header))) +
+                           std::string(as_text(bytes_of(entries))) +
+                           std::string(as_text(bytes_of(pair))) + rest;
+  const Result<OffloadBinary> binary = read(text);
+  ASSERT_TRUE(binary) << binary.error().message;
+  ASSERT_EQ(binary->members.size(), 2);
+  EXPECT_EQ(as_text(binary->members[0].image), "first");
+  EXPECT_EQ(as_text(binary->members[1].image), "second");
+  EXPECT_EQ(binary->members[1].triple, "amdgpu9.50-amd-amdhsa");
+}
+
+TEST(Target, KnowsBothOfAmdsTriples) {
+  for (const char* triple : {"amdgcn-amd-amdhsa", "amdgpu-amd-amdhsa", "amdgpu9.4-amd-amdhsa"}) {
+    EXPECT_EQ(target_of_triple(triple), Target::kAmd);
+    EXPECT_EQ(processor_in_triple(triple), "");
+  }
+  EXPECT_EQ(processor_in_triple("amdgpu9.0a-amd-amdhsa"), "gfx90a");
+  EXPECT_EQ(processor_in_triple("amdgpu11.00-amd-amdhsa"), "gfx1100");
+  EXPECT_EQ(target_of_triple("spirv64-intel"), std::nullopt);
 }
 
 TEST(OffloadBinary, RefusesEveryTruncation) {

@@ -32,6 +32,16 @@ TEST(LaunchGeometry, MatchesLlvm) {
   EXPECT_EQ(shape(kAmd, kSpmd, {.thread_limit = 2000, .trip_count = 10000}, true), Shape(10, 1024));
 }
 
+TEST(LaunchGeometry, KeepsAStrictCount) {
+  const auto with = [](uint64_t flags) {
+    return LaunchRequest::of({.flags = flags, .teams = {5'000'000}, .thread_limit = {2000}});
+  };
+  EXPECT_EQ(shape(kNvidia, kGeneric, with(0)), Shape(4'194'303, 1024));
+  EXPECT_EQ(shape(kNvidia, kGeneric, with(64)), Shape(5'000'000, 1024));
+  EXPECT_EQ(shape(kNvidia, kGeneric, with(128)), Shape(2'147'483, 2000));
+  EXPECT_EQ(shape(kNvidia, kGeneric, with(192)), Shape(5'000'000, 2000));
+}
+
 TEST(LaunchGeometry, FollowsTheSettings) {
   const Settings limits{.max_teams = 5, .max_threads_per_team = 8};
   EXPECT_EQ(shape(kNvidia, kSpmd, {.trip_count = 999}, false, limits), Shape(5, 8));

@@ -104,7 +104,9 @@ class ConstructTest : public testing::Test {
         regions_.emplace_back(kernels_.emplace_back(function), openmp::Region::Convention(), 0);
     const HostAddress key = ++last_key;
     lock.unlock();
-    BorrowedWorkspace()->kernels.add(key, 0, {&region, &image_});
+    EXPECT_TRUE(BorrowedWorkspace()->kernels.find(key, 0, Registry::generation(), [&] {
+      return Result<Registry::Kernel>({&region, &image_});
+    }));
     return std::make_unique<Running>(environment_, Kind::kTarget, list, as_pointer(key));
   }
   void target(const std::vector<Clause>& list, lazy::Kernel::Function* function) {
@@ -126,9 +128,9 @@ class ConstructTest : public testing::Test {
   Plugin plugin_{description_};
   UnusedInterface interface_;
   DataEnvironment environment_{{interface_, plugin_}, lazy::Driver::device, 0, 0};
-  const Contents contents_{.images = {{}}};
+  const Contents contents_;
   const std::string file_;
-  DeviceImage image_{environment_, contents_, contents_.images[0], file_};
+  DeviceImage image_{environment_, contents_, {}, file_};
   std::mutex kernels_mutex_;
   std::deque<lazy::Kernel> kernels_;
   std::deque<openmp::Region> regions_;

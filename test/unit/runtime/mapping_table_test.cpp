@@ -9,7 +9,8 @@ namespace tenure::runtime {
 namespace {
 
 bool add(MappingTable& table, Range range, HostAddress base) {
-  std::unique_ptr<Mapping> mapping = MappingPool().take(range, base, Mapping::Kind::kCounted);
+  auto mapping = std::make_unique<Mapping>();
+  mapping->create(Mapping::Kind::kCopy, range, base);
   MappingTable::Locked found = table.find(range);
   return !found && table.insert(std::move(found), mapping);
 }
@@ -23,7 +24,7 @@ void remove(MappingTable& table, HostAddress begin) {
 /// The first address of the mapping that is found, or 0.
 HostAddress find(MappingTable& table, Range range) {
   const MappingTable::Locked found = table.find(range);
-  return found ? found->host.begin : 0;
+  return found ? found->host().begin : 0;
 }
 
 /// Crowded, so that zones of every width keep meeting.
@@ -55,7 +56,7 @@ TEST_P(MappingTableModel, AgreesWithAPlainList) {
   }
   size_t visited = 0;
   table.for_each(MappingTable::kEverywhere,
-                 [&](Mapping& mapping) { visited += model.count(mapping.host.begin); });
+                 [&](Mapping& mapping) { visited += model.count(mapping.host().begin); });
   EXPECT_EQ(visited, model.size());
 }
 
@@ -106,8 +107,9 @@ TEST(MappingTable, RacingThreadsNeverListOverlappingMappings) {
   threads.clear();
 
   std::multimap<HostAddress, HostAddress> listed;
-  table.for_each(MappingTable::kEverywhere,
-                 [&](Mapping& mapping) { listed.emplace(mapping.host.begin, mapping.host.end); });
+  table.for_each(MappingTable::kEverywhere, [&](Mapping& mapping) {
+    listed.emplace(mapping.host().begin, mapping.host().end);
+  });
   ASSERT_GT(listed.size(), 100);
   HostAddress previous_end = 0;
   for (const auto& [begin, end] : listed)
