@@ -75,6 +75,10 @@ Status Program::start(int device_count, const Image& image, std::span<const tgt_
              !calls.empty()) {
     host_calls_.emplace(std::move(calls));
   }
+  // CUDA loads a kernel when it is first looked up, which may wait for all that are running.
+  for (const tgt_entry& entry : entries)
+    if (image.target() == Target::kNvidia && entry.size == 0)
+      TENURE_TRY(module_.find_kernel(entry.name));
   if (compiler_ < LlvmVersion::k18)
     return run_entry_constructors(entries);
   // For the host, the loader has run them.

@@ -50,6 +50,8 @@ Status CopyFeeder::submit(const Copy& copy, uint64_t position, const Signal& pre
 }
 
 Status CopyFeeder::send(const Copy& copy, const Signal& previous, const Signal& done) const {
+  // After a fault no engine would make the copy, and starting an engine would never return.
+  TENURE_TRY(runtime_.alarm.check());
   const hsa::Library& hsa = runtime_.hsa;
   const auto& [to, from, bytes] = copy;
   const hsa_signal_t dependency = previous.handle();

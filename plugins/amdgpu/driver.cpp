@@ -1,8 +1,8 @@
 #include "plugins/amdgpu/driver.h"
 
 #include "common/device/vendor_driver.h"
+#include "common/events/events.h"
 #include "common/image/amdgpu_target.h"
-#include "common/settings/settings.h"
 #include "plugins/amdgpu/context.h"
 #include "plugins/amdgpu/runtime.h"
 
@@ -37,7 +37,7 @@ class Driver final : public backend::VendorDriver {
   Result<std::unique_ptr<backend::Context>> open(int ordinal) override {
     TENURE_TRY(runtime_.faults.watch(agent(ordinal).handle));
     TENURE_TRY(runtime_.signals.reserve(runtime_.options.initial_signals));
-    if (settings().profile)
+    if (events::is_heard())
       TENURE_TRY(TENURE_HSA(runtime_.hsa, hsa_amd_profiling_async_copy_enable, true));
     return std::make_unique<Context>(runtime_, agent(ordinal));
   }

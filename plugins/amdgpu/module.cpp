@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "common/image/amdgpu_metadata.h"
+#include "common/image/amdgpu_target.h"
 #include "plugins/amdgpu/kernel.h"
 #include "plugins/amdgpu/staging_ring.h"
 
@@ -37,7 +38,9 @@ struct Executable {
   Owner<DestroyExecutable> handle;
 };
 
-Result<Executable> load_executable(const hsa::Library& hsa, const Agent& agent, Bytes code_object) {
+Result<Executable> load_executable(const hsa::Library& hsa, const Agent& agent,
+                                   const ElfFile& file) {
+  const Bytes code_object = file.bytes();
   Executable executable{{code_object.begin(), code_object.end()}};
 
   hsa_code_object_reader_t reader{};
@@ -50,8 +53,17 @@ Result<Executable> load_executable(const hsa::Library& hsa, const Agent& agent, 
                         HSA_DEFAULT_FLOAT_ROUNDING_MODE_NEAR, nullptr, &handle));
   executable.handle = Owner<DestroyExecutable>(handle, {&hsa});
 
-  TENURE_TRY(TENURE_HSA(hsa, hsa_executable_load_agent_code_object, handle, agent.handle, reader,
-                        nullptr, nullptr));
+  const hsa_status_t status =
+      hsa.hsa_executable_load_agent_code_object(handle, agent.handle, reader, nullptr, nullptr);
+  const Status loaded = hsa.check(status, "hsa_executable_load_agent_code_object");
+  // The runtime tells neither its ROCm release nor what it dislikes.
+  if (status == HSA_STATUS_ERROR_INVALID_CODE_OBJECT &&
+      amdgpu_code_object_version(file.header()) == 6)
+    return fail(
+        "{}; it is of version 6, which needs ROCm 6.2 or later: for an older one, compile with "
+        "-mcode-object-version=5",
+        loaded.error().message);
+  TENURE_TRY(Status(loaded));
   TENURE_TRY(TENURE_HSA(hsa, hsa_executable_freeze, handle, nullptr));
   return executable;
 }
@@ -131,8 +143,11 @@ class Module final : public backend::Module {
 
 Result<std::unique_ptr<backend::Module>> load_module(const Runtime& runtime, const Agent& agent,
                                                      const Image& image) {
+  // After a fault the GPU runs nothing, and the runtime would wait for ever for it to take the
+  // code.
+  TENURE_TRY(runtime.alarm.check());
   auto kernels = TENURE_TRY(read_amdgpu_metadata(*image.elf()));
-  Executable executable = TENURE_TRY(load_executable(runtime.hsa, agent, image.bytes()));
+  Executable executable = TENURE_TRY(load_executable(runtime.hsa, agent, *image.elf()));
   return std::make_unique<Module>(runtime, agent.handle, std::move(executable), std::move(kernels));
 }
 

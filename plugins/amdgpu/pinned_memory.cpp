@@ -19,8 +19,10 @@ std::optional<DeviceAddress> translate(const PointerInfo& info, Bytes host, hsa_
 }
 
 /// Where the kernel's driver has shared virtual memory, the runtime locks by opening pages to GPUs
-/// in place, for good, and keeps no record. This asks the driver whether that was done to `host`.
-bool reach_in_place(const hsa::Library& hsa, Bytes host, hsa_agent_t gpu) {
+/// in place, for good, and keeps no record. This asks the driver whether that was done to `host`
+/// for `gpu`, and if so opens it to all of `users`.
+bool reach_in_place(const hsa::Library& hsa, Bytes host, hsa_agent_t gpu,
+                    std::span<const hsa_agent_t> users) {
   for (const std::byte* end : {&host.front(), &host.back()}) {
     hsa_amd_svm_attribute_pair_t access{HSA_AMD_SVM_ATTRIB_ACCESS_QUERY, gpu.handle};
     if (hsa.hsa_amd_svm_attributes_get(const_cast<std::byte*>(end), 1, &access, 1) !=
@@ -29,9 +31,11 @@ bool reach_in_place(const hsa::Library& hsa, Bytes host, hsa_agent_t gpu) {
       return false;
   }
   // A query of the whole range would pass over pages that were never opened, so open them all.
-  hsa_amd_svm_attribute_pair_t access{HSA_AMD_SVM_ATTRIB_AGENT_ACCESSIBLE_IN_PLACE, gpu.handle};
-  return hsa.hsa_amd_svm_attributes_set(const_cast<std::byte*>(host.data()), host.size(), &access,
-                                        1) == HSA_STATUS_SUCCESS;
+  std::vector<hsa_amd_svm_attribute_pair_t> access;
+  for (const hsa_agent_t user : users)
+    access.push_back({HSA_AMD_SVM_ATTRIB_AGENT_ACCESSIBLE_IN_PLACE, user.handle});
+  return hsa.hsa_amd_svm_attributes_set(const_cast<std::byte*>(host.data()), host.size(),
+                                        access.data(), access.size()) == HSA_STATUS_SUCCESS;
 }
 
 }  // namespace
@@ -63,9 +67,11 @@ Result<PinnedMemory::Use> PinnedMemory::pin(std::span<std::byte> host, hsa_agent
   // Unlocking this address could undo the other library's lock.
   if (info.type != HSA_EXT_POINTER_TYPE_UNKNOWN)
     return fail("another library has pinned part of the range, or pinned it for another GPU");
-  // Locking again would make coarse-grained what the other library may need coherent.
-  if (reach_in_place(hsa_, host, gpu))
-    return Use{DeviceAddress(host.data())};
+  // Locking again would make coarse-grained what another library may need coherent. The pages may
+  // also be open from an earlier pin of ours. Either way only our record tells that they are
+  // pinned.
+  if (reach_in_place(hsa_, host, gpu, gpus_))
+    return add({.host = host, .address = DeviceAddress(host.data())});
 
   void* address = nullptr;
   TENURE_TRY(TENURE_HSA(hsa_, hsa_amd_memory_lock, host.data(), host.size(), gpus_.data(),
@@ -91,7 +97,7 @@ Result<std::optional<PinnedMemory::Use>> PinnedMemory::look_up(Bytes host, hsa_a
     return fail("the host's side, {}, is device memory that this GPU cannot reach in full",
                 DeviceAddress(host.data()));
   if (info.type == HSA_EXT_POINTER_TYPE_UNKNOWN && host.size() >= kLeastBytesWorthAsking &&
-      reach_in_place(hsa_, host, gpu))
+      reach_in_place(hsa_, host, gpu, {&gpu, 1}))
     return Use{DeviceAddress(host.data())};
   return std::nullopt;
 }

@@ -28,7 +28,7 @@ class PinnedMemory {
     Status operator()(void* host) const { return TENURE_HSA(*hsa, hsa_amd_memory_unlock, host); }
   };
 
-  /// It has either an allocation or a lock.
+  /// It has an allocation or a lock, unless its pages were open to GPUs already.
   struct Range {
     Bytes host;
     DeviceAddress address;

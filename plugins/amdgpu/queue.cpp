@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "common/base/backoff.h"
-#include "common/settings/settings.h"
+#include "common/events/events.h"
 
 namespace tenure::amdgpu {
 namespace {
@@ -92,7 +92,8 @@ Result<Queue*> QueuePool::create() {
                         Alarm::on_queue_error, &alarm_, kNoHint, kNoHint, &queue));
   TENURE_TRACE(kStream, "made hardware queue {} of {} packets", queues_.size(), queue->size);
   Owner<Queue::Destroy> owner(queue, {&hsa_});
-  if (settings().profile)
+  // A listener, such as the profile or an OMPT tool, may ask for times at any moment.
+  if (events::is_heard())
     TENURE_TRY(TENURE_HSA(hsa_, hsa_amd_profiling_set_profiler_enabled, queue, 1));
   return &queues_.emplace_back(hsa_, alarm_, std::move(owner));
 }

@@ -33,15 +33,17 @@ Result<std::optional<DeviceAddress>> find_pinned(const PrimaryContext& context, 
   });
 }
 
-Status register_range(const Library& library, std::span<std::byte> range) {
+CUresult register_range(const Library& library, void* start, size_t bytes) {
   constexpr unsigned kFlags = CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP;
-  const CUresult result = library.cuMemHostRegister(range.data(), range.size(), kFlags);
+  const CUresult result = library.cuMemHostRegister(start, bytes, kFlags);
   // Pages that the host cannot write need a flag, which would keep kernels from writing others.
-  if ((result == CUDA_ERROR_INVALID_VALUE || result == CUDA_ERROR_OPERATING_SYSTEM) &&
-      library.cuMemHostRegister(range.data(), range.size(),
-                                kFlags | CU_MEMHOSTREGISTER_READ_ONLY) == CUDA_SUCCESS)
-    return {};
-  return library.check(result, "cuMemHostRegister");
+  if (result == CUDA_ERROR_INVALID_VALUE || result == CUDA_ERROR_OPERATING_SYSTEM) {
+    const CUresult again =
+        library.cuMemHostRegister(start, bytes, kFlags | CU_MEMHOSTREGISTER_READ_ONLY);
+    if (again == CUDA_SUCCESS || again == CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED)
+      return again;
+  }
+  return result;
 }
 
 }  // namespace
@@ -73,7 +75,10 @@ Result<std::unique_ptr<backend::Memory>> pin_memory(const PrimaryContext& contex
     return make_memory(*address, OwnedRegistration());
   }
 
-  TENURE_TRY(context.run([&] { return register_range(context.library(), host_memory); }));
+  TENURE_TRY(context.run([&] {
+    return context.library().check(register_range(context.library(), first, host_memory.size()),
+                                   "cuMemHostRegister");
+  }));
   OwnedRegistration registration(first, {&context});
   CUdeviceptr address = 0;
   TENURE_TRY(TENURE_CUDA_IN(context, cuMemHostGetDevicePointer, &address, first, 0));
@@ -97,6 +102,28 @@ Result<HostSide> ask_about(const Library& library, const void* address) {
   if (type == CU_MEMORYTYPE_DEVICE)
     return HostSide::kDevice;
   return type == CU_MEMORYTYPE_HOST ? HostSide::kPinned : HostSide::kPageable;
+}
+
+Result<bool> is_partly_pinned(const PrimaryContext& context, Bytes host) {
+  const Library& library = context.library();
+  const CUdeviceptr first = DeviceAddress(host.data()).value();
+  if (TENURE_TRY(ask_about(library, host.data())) == HostSide::kPinned) {
+    CUdeviceptr start = 0;
+    size_t bytes = 0;
+    CUpointer_attribute attributes[] = {CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+                                        CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+    void* values[] = {&start, &bytes};
+    TENURE_TRY(TENURE_CUDA(library, cuPointerGetAttributes, 2, attributes, values, first));
+    return first + host.size() > start + bytes;
+  }
+  // No query finds a pin in the middle of a range, but trying to pin all of it does.
+  return context.run([&]() -> Result<bool> {
+    void* const start = const_cast<std::byte*>(host.data());
+    const CUresult result = register_range(library, start, host.size());
+    const OwnedRegistration undone =
+        result == CUDA_SUCCESS ? OwnedRegistration(start, {&context}) : OwnedRegistration();
+    return result == CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED;
+  });
 }
 
 }  // namespace tenure::cuda

@@ -14,4 +14,8 @@ Result<std::unique_ptr<backend::Memory>> pin_memory(const PrimaryContext& contex
 enum class HostSide { kPageable, kPinned, kManaged, kDevice };
 Result<HostSide> ask_about(const Library& library, const void* address);
 
+/// Whether some of the range is pinned, but no one pin holds all of it. The driver refuses to copy
+/// such a range. This is slow.
+Result<bool> is_partly_pinned(const PrimaryContext& context, Bytes host);
+
 }  // namespace tenure::cuda

@@ -1,5 +1,6 @@
 #include "plugins/cuda/stream.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "common/device/program_memory.h"
@@ -16,6 +17,12 @@ Word read_word(Bytes bytes) {
   Word word;
   std::memcpy(&word, bytes.data(), sizeof word);
   return word;
+}
+
+/// As much as a backlog holds of one copy.
+template <class Byte>
+std::span<Byte> piece_at(std::span<Byte> whole, size_t offset) {
+  return whole.subspan(offset, std::min(whole.size() - offset, Backlog::kLargestCopy));
 }
 
 class Event final : public backend::Event {
@@ -87,7 +94,11 @@ class Stream final : public backend::Stream {
       return {};
     if (backlog_.can_hold_upload(from.size()))
       return backlog_.upload(to, from);
-    return TENURE_QUEUE(cuMemcpyHtoDAsync, to.value(), from.data(), from.size(), handle());
+    const auto copy = [&] {
+      return library_.cuMemcpyHtoDAsync(to.value(), from.data(), from.size(), handle());
+    };
+    return TENURE_TRY(try_directly(from, "cuMemcpyHtoDAsync", copy)) ? Status()
+                                                                     : upload_staged(to, from);
   }
 
   Status download(std::span<std::byte> to, DeviceAddress from) override {
@@ -98,7 +109,11 @@ class Stream final : public backend::Stream {
       return {};
     if (Backlog::can_hold_download(to.size()))
       return backlog_.download(to, from);
-    return TENURE_QUEUE(cuMemcpyDtoHAsync, to.data(), from.value(), to.size(), handle());
+    const auto copy = [&] {
+      return library_.cuMemcpyDtoHAsync(to.data(), from.value(), to.size(), handle());
+    };
+    return TENURE_TRY(try_directly(to, "cuMemcpyDtoHAsync", copy)) ? Status()
+                                                                   : download_staged(to, from);
   }
 
   Status copy(backend::Context& destination, DeviceAddress to, DeviceAddress from,
@@ -166,6 +181,39 @@ class Stream final : public backend::Stream {
       case HostSide::kPinned: return Route::kPlain;
       default: return Route::kAnyToAny;
     }
+  }
+
+  /// False if the driver refuses the copy because `host` is partly pinned. Anyone may pin, and the
+  /// driver is slow to tell of it beforehand.
+  template <class Copy>
+  Result<bool> try_directly(Bytes host, const char* call, Copy copy) {
+    CUresult result = CUDA_SUCCESS;
+    Status status = backlog_.then([&] { return library_.check(result = copy(), call); });
+    if (result == CUDA_ERROR_INVALID_VALUE &&
+        TENURE_TRY(is_partly_pinned(context_.primary(), host)))
+      return false;
+    TENURE_TRY(std::move(status));
+    return true;
+  }
+
+  Status upload_staged(DeviceAddress to, Bytes from) {
+    if (from.size() >= LargeTransfers::kLeastBytes &&
+        TENURE_TRY(context_.large_transfers().upload(*this, to, from)))
+      return {};
+    // Earlier work may still write the source.
+    TENURE_TRY(synchronize());
+    for (size_t at = 0; at < from.size(); at += Backlog::kLargestCopy)
+      TENURE_TRY(backlog_.upload(to + at, piece_at(from, at)));
+    return {};
+  }
+
+  Status download_staged(std::span<std::byte> to, DeviceAddress from) {
+    if (to.size() >= LargeTransfers::kLeastBytes &&
+        TENURE_TRY(context_.large_transfers().download(*this, to, from)))
+      return {};
+    for (size_t at = 0; at < to.size(); at += Backlog::kLargestCopy)
+      TENURE_TRY(backlog_.download(piece_at(to, at), from + at));
+    return {};
   }
 
   Status copy_anywhere(DeviceAddress to, DeviceAddress from, size_t bytes) {

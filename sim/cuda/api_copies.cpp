@@ -29,6 +29,9 @@ Range find_range(Call& call, Address address, size_t bytes, Side side, Access ac
     require(access == Access::kRead || allocation->writable || allocation->is_on_device());
     return {allocation, allocation->at(address)};
   }
+  // The host's side must be all in one registered range, or not registered at all.
+  if (const AllocationPtr first = call.memory.find(address, bytes); first && side != Side::kDevice)
+    require(first->kind != MemoryKind::kRegistered);
   if (allocation || !is_on_host || address == 0 ||
       (side == Side::kDevice && !call.memory.is_unified()))
     call.diagnose(call.memory.explain_copy(address, bytes, access));

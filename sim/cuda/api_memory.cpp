@@ -4,6 +4,7 @@
 #include <fstream>
 
 #include "sim/cuda/call.h"
+#include "sim/driver_support/threads.h"
 #include "tenure/memory_checker.h"
 
 using namespace tenure::sim;
@@ -91,13 +92,13 @@ bool is_mapped(Address start, uint64_t bytes, Access access) {
 }  // namespace
 
 void tenure_mark_usable(uint64_t base, uint64_t bytes) {
-  Library::instance().driver.mark_usable(base, bytes);
+  run_or_end([&] { Library::instance().driver.mark_usable(base, bytes); });
 }
 
 int tenure_is_checking() { return Library::instance().driver.observer() != nullptr; }
 
 void tenure_note_data(const tenure_data_event* event) {
-  Library::instance().driver.note_data(*event);
+  run_or_end([&] { Library::instance().driver.note_data(*event); });
 }
 
 CUresult cuMemGetInfo_v2(size_t* free_bytes, size_t* total_bytes) {

@@ -12,6 +12,9 @@ using namespace tenure::sim::cuda;
 
 namespace {
 
+/// NVIDIA's guide says that loading a kernel may wait for all the work of its context.
+void wait_to_load(const Context& context) { context.drain(); }
+
 void load(Call& call, CUmodule* handle, const void* data, const ErrorLog& log = {}) {
   Context& context = call.healthy_context();
   require(handle != nullptr && data != nullptr);
@@ -24,6 +27,8 @@ void load(Call& call, CUmodule* handle, const void* data, const ErrorLog& log = 
       log.refuse({fmt::format("{} declares {} bytes of shared memory, and the limit is {}", name,
                               kernel.shared_bytes, kSharedBytesPerBlock)},
                  CUDA_ERROR_INVALID_PTX);
+  if (!call.library.loads_lazily)
+    wait_to_load(context);
   give_handle(handle, call.library.modules,
               std::make_shared<Module>(context, std::move(program), image.architecture));
 }
@@ -94,7 +99,12 @@ CUresult cuModuleGetFunction(CUfunction* handle, CUmodule module_handle, const c
   return Call::run(__func__, [&](Call& call) {
     const std::shared_ptr<Module> module = call.find(call.library.modules, module_handle);
     const ptx::Kernel& kernel = find_named(module->program->kernels, name);
-    const std::lock_guard lock(module->mutex);
+    std::unique_lock lock(module->mutex);
+    if (call.library.loads_lazily && !module->function_handles.contains(&kernel)) {
+      lock.unlock();
+      wait_to_load(module->context);
+      lock.lock();
+    }
     uint64_t& function = module->function_handles[&kernel];
     if (function == 0)
       function = call.library.functions.add(std::make_shared<Function>(

@@ -29,24 +29,16 @@ std::vector<int> listed_architectures() {
   return architectures.empty() ? std::vector{kDefault} : architectures;
 }
 
-int claimed_version() {
-  constexpr const char* kName = "TENURE_SIM_CUDA_VERSION";
-  constexpr int kDefault = 13000;
-  const std::string text = env::text(kName).value_or("");
-  const std::vector<std::string_view> parts = split(trim(text), ".");
-  if (parts.empty())
-    return kDefault;
-  const int64_t major = parse_integer(parts[0]).value_or(0);
-  const int64_t minor = parts.size() == 1 ? 0 : parse_integer(parts[1]).value_or(-1);
-  if (parts.size() <= 2 && major >= 11 && major < 100 && minor >= 0 && minor < 10)
-    return static_cast<int>(major * 1000 + minor * 10);
-  env::reject(kName, "a version from 11.0 on, such as 12.4");
-  return kDefault;
+bool is_loading_lazy(int version) {
+  const auto choice = env::choice("CUDA_MODULE_LOADING", {"eager", "lazy"});
+  return version >= 11070 && (choice ? *choice == 1 : version >= 12020);
 }
 
 }  // namespace
 
-Library::Library() : version(claimed_version()) {
+Library::Library()
+    : version(claimed_version("TENURE_SIM_CUDA_VERSION", 11000, 13000)),
+      loads_lazily(is_loading_lazy(version)) {
   checks::install(driver);
   const std::vector<int> architectures = listed_architectures();
   const size_t count =

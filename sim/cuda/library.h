@@ -76,7 +76,9 @@ struct Library {
 
   Driver driver{Vendor::kNvidia};
   std::atomic<bool> is_initialised = false;
-  const int version;             ///< 12040 for CUDA 12.4.
+  const int version;  ///< 12040 for CUDA 12.4.
+  /// A kernel is loaded when it is first looked up, and not with its module.
+  const bool loads_lazily;
   std::deque<Context> contexts;  ///< The primary ones, by device.
   std::mutex lifetime_mutex;
   Audit::Counter& live_contexts = driver.audit().live("context");

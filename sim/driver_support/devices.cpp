@@ -1,5 +1,7 @@
 #include "sim/driver_support/devices.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstdlib>
 
@@ -23,6 +25,24 @@ std::vector<size_t> visible_devices(const char* variable, size_t count) {
     devices.push_back(device);
   }
   return devices;
+}
+
+int claimed_version(const char* variable, int oldest, int by_default) {
+  const std::string text = env::text(variable).value_or("");
+  const std::vector<std::string_view> parts = split(trim(text), ".");
+  if (parts.empty())
+    return by_default;
+  const int64_t major = parse_integer(parts[0]).value_or(0);
+  const int64_t minor = parts.size() == 1 ? 0 : parse_integer(parts[1]).value_or(-1);
+  if (parts.size() <= 2 && major > 0 && major < 100 && minor >= 0 && minor < 10 &&
+      major * 1000 + minor * 10 >= oldest)
+    return static_cast<int>(major * 1000 + minor * 10);
+  const auto spell = [](int version) {
+    return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
+  };
+  env::reject(variable,
+              fmt::format("a version from {} on, such as {}", spell(oldest), spell(by_default)));
+  return by_default;
 }
 
 int compute_units_or(int of_the_hardware) {

@@ -71,6 +71,13 @@ struct EngineChoice {
   bool forces_dma;
 };
 
+/// Blocking copies and fills of a GPU's memory are made by that GPU.
+hsa_status_t check_running(const Call& call, const CopyEnd& end) {
+  return end.allocation && end.allocation->is_on_device()
+             ? call.check_running(end.allocation->device)
+             : HSA_STATUS_SUCCESS;
+}
+
 /// For a transfer that is done when its call returns.
 void note_at_once(const Call& call, const Transfer& transfer) {
   Past past = host_past(call.runtime.driver);
@@ -132,6 +139,9 @@ hsa_status_t hsa_memory_copy(void* to, const void* from, size_t bytes) {
     Copy copy;
     if (!locate_ends(call, copy, to, from, bytes))
       return HSA_STATUS_ERROR_INVALID_ARGUMENT;
+    for (const CopyEnd* end : {&copy.from, &copy.to})
+      if (const hsa_status_t status = check_running(call, *end); status != HSA_STATUS_SUCCESS)
+        return status;
     note_at_once(call, {copy.to.address, copy.from.address, bytes});
     std::memmove(copy.to.data(), copy.from.data(), bytes);
     return HSA_STATUS_SUCCESS;
@@ -151,6 +161,8 @@ hsa_status_t hsa_amd_memory_fill(void* pointer, uint32_t value, size_t count) {
     if (!end->allocation)
       return call.reject(HSA_STATUS_ERROR_INVALID_ALLOCATION, "{} is not the runtime's memory",
                          pointer);
+    if (const hsa_status_t status = check_running(call, *end); status != HSA_STATUS_SUCCESS)
+      return status;
     note_at_once(call, {.to = end->address, .bytes = count * sizeof value});
     std::fill_n(reinterpret_cast<uint32_t*>(end->data()), count, value);
     return HSA_STATUS_SUCCESS;

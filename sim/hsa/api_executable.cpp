@@ -31,7 +31,7 @@ hsa_status_t load(const Call& call, hsa_executable_t executable_handle, hsa_agen
   if (agent == nullptr || !agent->is_gpu())
     return HSA_STATUS_ERROR_INVALID_AGENT;
 
-  auto code_object = LoadedCodeObject::load(call.memory, *agent, file);
+  auto code_object = LoadedCodeObject::load(call.memory, *agent, file, call.runtime.version);
   if (!code_object) {
     tenure::print_note("software GPU: refusing a code object: " + code_object.error().reason);
     return code_object.error().status;
@@ -169,6 +169,11 @@ hsa_status_t hsa_executable_freeze(hsa_executable_t handle, const char* /*option
     const std::shared_ptr<Executable> executable = call.find(handle);
     if (!executable)
       return HSA_STATUS_ERROR_INVALID_EXECUTABLE;
+    // This is when the vendor's runtime copies the code, and has the GPU drop its caches.
+    for (const LoadedCodeObjectPtr& code_object : executable->code_objects)
+      if (const hsa_status_t status = call.check_running(code_object->image->device);
+          status != HSA_STATUS_SUCCESS)
+        return status;
     if (executable->is_frozen.exchange(true))
       return call.reject(HSA_STATUS_ERROR_FROZEN_EXECUTABLE, "the executable is frozen already");
     for (const LoadedCodeObjectPtr& code_object : executable->code_objects)

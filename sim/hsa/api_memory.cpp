@@ -204,16 +204,14 @@ hsa_status_t hsa_amd_memory_lock(void* host, size_t bytes, hsa_agent_t* agents, 
     if (const AllocationPtr own = call.memory.find(address_of(host)); own && is_from_pool(*own))
       return HSA_STATUS_ERROR;
 
-    const bool is_in_place = call.runtime.locks_in_place;
-    AllocationPtr range;
-    if (is_in_place) {
-      call.runtime.shared_pages.open(address_of(host), bytes, *gpus);
-      range = call.memory.register_host(host, bytes, *gpus, Memory::HostAddress::kSame);
+    if (call.runtime.locks_in_place) {
+      call.runtime.shared_pages.lock(address_of(host), bytes, *gpus);
+      *agent_address = host;
+      return HSA_STATUS_SUCCESS;
     }
-    // In place, this only counts a lock that overlaps another.
-    if (!range)
-      range = call.memory.register_host(host, bytes, *gpus, Memory::HostAddress::kAlias);
-    *agent_address = is_in_place ? host : reinterpret_cast<void*>(range->base);
+    AllocationPtr range =
+        call.memory.register_host(host, bytes, *gpus, Memory::HostAddress::kAlias);
+    *agent_address = reinterpret_cast<void*>(range->base);
     call.runtime.locked.add(std::move(range));
     return HSA_STATUS_SUCCESS;
   });
@@ -221,7 +219,7 @@ hsa_status_t hsa_amd_memory_lock(void* host, size_t bytes, hsa_agent_t* agents, 
 
 hsa_status_t hsa_amd_memory_unlock(void* host) {
   return Call::run(__func__, [&](const Call& call) {
-    if (host == nullptr)
+    if (host == nullptr || call.runtime.shared_pages.unlock(address_of(host)))
       return HSA_STATUS_SUCCESS;
     const AllocationPtr range = call.runtime.locked.remove(host);
     // The vendor's runtime never fails this.
@@ -289,10 +287,7 @@ hsa_status_t hsa_amd_svm_attributes_set(void* host, size_t bytes,
                                         hsa_amd_svm_attribute_pair_t* attributes, size_t count) {
   return Call::run(__func__, [&](const Call& call) {
     const auto open = [&](hsa_amd_svm_attribute_pair_t&, int device) {
-      call.runtime.shared_pages.open(address_of(host), bytes, only_device(device));
-      // For kernels. It is nothing that the caller could give back.
-      if (call.memory.register_host(host, bytes, only_device(device), Memory::HostAddress::kSame))
-        --call.runtime.driver.audit().live("pinned");
+      call.runtime.shared_pages.open_for_good(address_of(host), bytes, only_device(device));
     };
     return visit_access(call, host, bytes, {attributes, count},
                         HSA_AMD_SVM_ATTRIB_AGENT_ACCESSIBLE_IN_PLACE, open);
@@ -300,9 +295,11 @@ hsa_status_t hsa_amd_svm_attributes_set(void* host, size_t bytes,
 }
 
 void tenure_mark_usable(uint64_t base, uint64_t bytes) {
-  Runtime::get().driver.mark_usable(base, bytes);
+  run_or_end([&] { Runtime::get().driver.mark_usable(base, bytes); });
 }
 
 int tenure_is_checking() { return Runtime::get().driver.observer() != nullptr; }
 
-void tenure_note_data(const tenure_data_event* event) { Runtime::get().driver.note_data(*event); }
+void tenure_note_data(const tenure_data_event* event) {
+  run_or_end([&] { Runtime::get().driver.note_data(*event); });
+}

@@ -44,6 +44,8 @@ hsa_status_t hsa_queue_create(hsa_agent_t handle, uint32_t size, hsa_queue_type3
     *created = &queue->descriptor();
     (*created)->doorbell_signal.handle = runtime.signals.add(std::move(doorbell));
     runtime.queues.add(queue, address_of(*created));
+    if (runtime.is_stopped(agent->device))
+      queue->halt();
     return HSA_STATUS_SUCCESS;
   });
 }
@@ -71,13 +73,17 @@ hsa_status_t hsa_queue_inactivate(hsa_queue_t* handle) {
 }
 
 uint64_t hsa_queue_load_read_index_scacquire(const hsa_queue_t* handle) {
-  const std::shared_ptr<Queue> queue = Call(__func__, Call::Kind::kNoStatus).find(handle);
-  return queue ? queue->read_index() : 0;
+  return Call::run_without_status(__func__, [&](const Call& call) {
+    const std::shared_ptr<Queue> queue = call.find(handle);
+    return queue ? queue->read_index() : 0;
+  });
 }
 
 uint64_t hsa_queue_add_write_index_relaxed(const hsa_queue_t* handle, uint64_t count) {
-  const std::shared_ptr<Queue> queue = Call(__func__, Call::Kind::kNoStatus).find(handle);
-  return queue ? queue->add_write_index(count) : 0;
+  return Call::run_without_status(__func__, [&](const Call& call) {
+    const std::shared_ptr<Queue> queue = call.find(handle);
+    return queue ? queue->add_write_index(count) : 0;
+  });
 }
 
 hsa_status_t hsa_amd_profiling_set_profiler_enabled(hsa_queue_t* handle, int enable) {

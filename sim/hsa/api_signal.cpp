@@ -33,9 +33,10 @@ hsa_status_t create(const char* function, hsa_signal_value_t initial, uint32_t c
 }
 
 void store(const char* function, hsa_signal_t handle, hsa_signal_value_t value) {
-  const Call call(function, Call::Kind::kNoStatus);
-  if (const SignalPtr signal = call.find(handle))
-    signal->ring ? signal->ring(value) : signal->store(value, host_past(call.runtime.driver));
+  return Call::run_without_status(function, [&](const Call& call) {
+    if (const SignalPtr signal = call.find(handle))
+      signal->ring ? signal->ring(value) : signal->store(value, host_past(call.runtime.driver));
+  });
 }
 
 template <class Times>
@@ -45,9 +46,10 @@ hsa_status_t get_times(const Call& call, hsa_signal_t handle, Times* times) {
     return HSA_STATUS_ERROR_INVALID_SIGNAL;
   if (times == nullptr)
     return call.reject_null();
-  if (signal->end_time == 0)
-    return call.reject(HSA_STATUS_ERROR, "no profiled work has completed the signal");
   *times = {signal->start_time, signal->end_time};
+  // The vendor's runtime gives whatever the signal holds, which may be left from an earlier use.
+  if (signal->end_time == 0)
+    return call.reject(HSA_STATUS_SUCCESS, "the work that completed the signal was not profiled");
   return HSA_STATUS_SUCCESS;
 }
 
@@ -77,18 +79,21 @@ hsa_status_t hsa_signal_destroy(hsa_signal_t handle) {
 }
 
 hsa_signal_value_t hsa_signal_load_relaxed(hsa_signal_t handle) {
-  const SignalPtr signal = Call(__func__, Call::Kind::kNoStatus).find(handle);
-  return signal ? signal->load() : 0;
+  return Call::run_without_status(__func__, [&](const Call& call) -> hsa_signal_value_t {
+    const SignalPtr signal = call.find(handle);
+    return signal ? signal->load() : 0;
+  });
 }
 
 hsa_signal_value_t hsa_signal_load_scacquire(hsa_signal_t handle) {
-  const Call call(__func__, Call::Kind::kNoStatus);
-  const SignalPtr signal = call.find(handle);
-  if (!signal)
-    return 0;
-  const hsa_signal_value_t value = signal->load();
-  host_saw(call.runtime.driver, signal->past());
-  return value;
+  return Call::run_without_status(__func__, [&](const Call& call) -> hsa_signal_value_t {
+    const SignalPtr signal = call.find(handle);
+    if (!signal)
+      return 0;
+    const hsa_signal_value_t value = signal->load();
+    host_saw(call.runtime.driver, signal->past());
+    return value;
+  });
 }
 
 void hsa_signal_store_relaxed(hsa_signal_t handle, hsa_signal_value_t value) {
@@ -100,35 +105,39 @@ void hsa_signal_store_screlease(hsa_signal_t handle, hsa_signal_value_t value) {
 }
 
 void hsa_signal_silent_store_relaxed(hsa_signal_t handle, hsa_signal_value_t value) {
-  if (const SignalPtr signal = Call(__func__, Call::Kind::kNoStatus).find(handle))
-    signal->store_silently(value);
+  return Call::run_without_status(__func__, [&](const Call& call) {
+    if (const SignalPtr signal = call.find(handle))
+      signal->store_silently(value);
+  });
 }
 
 void hsa_signal_subtract_screlease(hsa_signal_t handle, hsa_signal_value_t value) {
-  const Call call(__func__, Call::Kind::kNoStatus);
-  if (const SignalPtr signal = call.find(handle))
-    signal->subtract(value, host_past(call.runtime.driver));
+  return Call::run_without_status(__func__, [&](const Call& call) {
+    if (const SignalPtr signal = call.find(handle))
+      signal->subtract(value, host_past(call.runtime.driver));
+  });
 }
 
 hsa_signal_value_t hsa_signal_wait_scacquire(hsa_signal_t handle, hsa_signal_condition_t condition,
                                              hsa_signal_value_t operand, uint64_t timeout_ticks,
                                              hsa_wait_state_t /*wait_state*/) {
-  const Call call(__func__, Call::Kind::kNoStatus);
-  const SignalPtr signal = call.find(handle);
-  if (!signal)
-    return 0;
-  std::optional<Clock::time_point> deadline;
-  if (timeout_ticks < INT64_MAX / 2)
-    deadline = Clock::now() + std::chrono::nanoseconds(timeout_ticks);
-  hsa_signal_value_t seen = 0;
-  Signal* const awaited[] = {signal.get()};
-  const auto is_done = [&] {
-    seen = signal->load();
-    return satisfies(seen, condition, operand);
-  };
-  Signal::wait(awaited, is_done, deadline);
-  host_saw(call.runtime.driver, signal->past());
-  return seen;
+  return Call::run_without_status(__func__, [&](const Call& call) -> hsa_signal_value_t {
+    const SignalPtr signal = call.find(handle);
+    if (!signal)
+      return 0;
+    std::optional<Clock::time_point> deadline;
+    if (timeout_ticks < INT64_MAX / 2)
+      deadline = Clock::now() + std::chrono::nanoseconds(timeout_ticks);
+    hsa_signal_value_t seen = 0;
+    Signal* const awaited[] = {signal.get()};
+    const auto is_done = [&] {
+      seen = signal->load();
+      return satisfies(seen, condition, operand);
+    };
+    Signal::wait(awaited, is_done, deadline);
+    host_saw(call.runtime.driver, signal->past());
+    return seen;
+  });
 }
 
 hsa_status_t hsa_amd_signal_async_handler(hsa_signal_t handle, hsa_signal_condition_t condition,

@@ -26,7 +26,20 @@ class Call {
     }
   }
 
-  Call(const char* function, Kind kind);
+  /// The frame of those that have none.
+  template <class Body>
+  static auto run_without_status(const char* function, Body body) noexcept {
+    return run_or_end([&] { return body(Call(function, Kind::kNoStatus)); });
+  }
+
+  /// Fails a call that waits for work of its own on a GPU whose queues have been stopped. On
+  /// hardware it would never return.
+  hsa_status_t check_running(int device) const {
+    return runtime.is_stopped(device)
+               ? reject(HSA_STATUS_ERROR,
+                        "it would wait for ever for a GPU that has had a memory fault")
+               : HSA_STATUS_SUCCESS;
+  }
 
   /// Records a violation by this call, and returns `status`.
   template <class... Args>
@@ -62,6 +75,8 @@ class Call {
   const std::string_view name;
 
  private:
+  Call(const char* function, Kind kind);
+
   bool is_refused() const { return refusal_ != HSA_STATUS_SUCCESS; }
 
   hsa_status_t refusal_ = HSA_STATUS_SUCCESS;

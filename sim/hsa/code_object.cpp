@@ -33,13 +33,15 @@ constexpr KnownProcessor kProcessors[] = {{"gfx906", 0x2f, gfx9::Processor::kGfx
 /// A feature's two bits of e_flags mean unsupported, any, off and on.
 bool allows(uint32_t bits, bool is_on) { return (bits & 3) < 2 || (bits & 1) == is_on; }
 
-Loaded<gfx9::Processor> check_header(const Elf64_Ehdr& header, const TargetId& target) {
+Loaded<gfx9::Processor> check_header(const Elf64_Ehdr& header, const TargetId& target,
+                                     int rocm_version) {
   constexpr int kHsaAbi = 64;
   if (header.e_machine != EM_AMDGPU || header.e_ident[EI_OSABI] != kHsaAbi ||
       header.e_type != ET_DYN)
     return malformed("it is not a linked AMDGPU code object for HSA");
-  if (const int version = header.e_ident[EI_ABIVERSION] + 2; version < 4 || version > 6)
-    return malformed(fmt::format("its version is {}, and not 4, 5 or 6", version));
+  const int newest = rocm_version >= 6020 ? 6 : 5;
+  if (const int version = header.e_ident[EI_ABIVERSION] + 2; version < 4 || version > newest)
+    return malformed(fmt::format("its version is {}, and not from 4 to {}", version, newest));
 
   const auto* known = std::ranges::find(kProcessors, target.processor, &KnownProcessor::name);
   if (known == std::end(kProcessors))
@@ -134,12 +136,13 @@ gfx9::Code decode_text(const ElfFile& elf, const Allocation& image, gfx9::Proces
 
 }  // namespace
 
-Loaded<LoadedCodeObjectPtr> LoadedCodeObject::load(Memory& memory, const Agent& agent, Bytes file) {
+Loaded<LoadedCodeObjectPtr> LoadedCodeObject::load(Memory& memory, const Agent& agent, Bytes file,
+                                                   int rocm_version) {
   std::vector<std::byte> copy(file.begin(), file.end());
   Result<ElfFile> elf = ElfFile::parse(copy);
   if (!elf)
     return malformed(elf.error().message);
-  const Loaded<gfx9::Processor> processor = check_header(elf->header(), agent.target);
+  const Loaded<gfx9::Processor> processor = check_header(elf->header(), agent.target, rocm_version);
   if (!processor)
     return tl::unexpected(processor.error());
   const Loaded<uint64_t> size = image_size(*elf);

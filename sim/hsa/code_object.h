@@ -33,7 +33,8 @@ struct LoadError {
 struct LoadedCodeObject {
   static tl::expected<std::shared_ptr<LoadedCodeObject>, LoadError> load(Memory& memory,
                                                                          const Agent& agent,
-                                                                         Bytes file);
+                                                                         Bytes file,
+                                                                         int rocm_version);
 
   /// Null if there is none.
   const Symbol* kernel_at(Address descriptor) const;

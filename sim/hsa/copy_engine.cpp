@@ -23,8 +23,9 @@ bool still_exists(Runtime& runtime, const CopyEnd& end, uint64_t bytes, Access a
 
 }  // namespace
 
-CopyEngine::CopyEngine(Runtime& runtime)
+CopyEngine::CopyEngine(Runtime& runtime, int device)
     : runtime_(runtime),
+      device_(device),
       thread_("a copy engine", std::bind_front(&CopyEngine::perform_those_ready, this),
               [](const std::vector<Copy>& copies) {
                 return !copies.empty() && is_met(copies.front().dependencies.front());
@@ -49,7 +50,8 @@ std::vector<Signal*> CopyEngine::perform_those_ready(std::vector<Copy>& copies) 
       copy->past.join(awaited.front()->past());
     if (!awaited.empty())
       break;
-    perform(*copy);
+    if (!runtime_.is_stopped(device_))
+      perform(*copy);
   }
   copies.erase(copies.begin(), copy);
   if (copies.empty())

@@ -30,7 +30,7 @@ struct Copy {
 /// A ring of commands, which run in order: a copy that waits for a signal holds up those behind it.
 class CopyEngine {
  public:
-  explicit CopyEngine(Runtime& runtime);
+  CopyEngine(Runtime& runtime, int device);
 
   void submit(Copy copy);
   bool is_idle() const { return unfinished_ == 0; }
@@ -42,6 +42,7 @@ class CopyEngine {
   void perform(const Copy& copy);
 
   Runtime& runtime_;
+  const int device_;
   std::atomic<int64_t> unfinished_ = 0;
   ServiceThread<Copy> thread_;
 };

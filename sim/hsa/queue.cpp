@@ -186,7 +186,6 @@ void Queue::process(const Packet& packet, uint64_t index, Past& past) {
           ? DispatchOutcome{wait_at_barrier(packet, type == HSA_PACKET_TYPE_BARRIER_AND, past)}
           : dispatch(runtime_, {agent_, packet, index, memory_->base, is_halted_, past});
   if (outcome.status == HSA_STATUS_ERROR_MEMORY_FAULT) {
-    halt();
     runtime_.raise_memory_fault(agent_, outcome.fault_address);
   } else if (outcome.status != HSA_STATUS_SUCCESS) {
     report_error(outcome.status);

@@ -44,7 +44,9 @@ class Queue : public std::enable_shared_from_this<Queue> {
   uint64_t add_write_index(uint64_t count) { return write_index_.fetch_add(count); }
   void set_profiling(bool is_on) { is_profiled_ = is_on; }
 
-  /// Abandons the packets that have not completed, and returns when none is running.
+  /// Abandons the packets that have not completed, and takes no more.
+  void halt();
+  /// The same, and it returns when none is running.
   void inactivate();
 
  private:
@@ -68,7 +70,6 @@ class Queue : public std::enable_shared_from_this<Queue> {
   // In these two, `past` is what the packet follows, and then what follows from its completion.
   void process(const Packet& packet, uint64_t index, Past& past);
   hsa_status_t wait_at_barrier(const Packet& packet, bool needs_all, Past& past);
-  void halt();
   void report_error(hsa_status_t status);
 
   Runtime& runtime_;

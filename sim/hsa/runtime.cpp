@@ -4,8 +4,10 @@
 #include <cstdlib>
 
 #include "common/base/immortal.h"
+#include "common/os/environment.h"
 #include "common/os/messages.h"
 #include "sim/checks/checks.h"
+#include "sim/driver_support/devices.h"
 
 namespace tenure::sim::hsa {
 namespace {
@@ -28,13 +30,18 @@ Runtime::Runtime() {
   checks::install(driver);
   if (std::ranges::any_of(topology.agents(), [](const Agent& agent) { return agent.target.xnack; }))
     driver.memory().set_unified(true);
-  for (size_t i = 0; i < topology.agents().size() * kEnginesPerAgent; ++i)
-    copy_engines_.emplace_back(*this);
+  for (const Agent& agent : topology.agents())
+    for (size_t i = 0; i < kEnginesPerAgent; ++i)
+      copy_engines_.emplace_back(*this, agent.device);
 }
 
 void Runtime::open() {
   driver.attach_to_process();
   const std::lock_guard lock(opening_mutex_);
+  if (openings_ == 0) {
+    locks_in_place = env::flag("HSA_USE_SVM").value_or(true);
+    version = claimed_version("TENURE_SIM_ROCM_VERSION", 5020, 6040);
+  }
   ++openings_;
 }
 
@@ -68,7 +75,7 @@ void Runtime::end_all_handles() {
     driver.memory().abandon(static_cast<int>(device));
   shared_pages.clear();
   profiles_copies = false;
-  has_faulted_ = false;
+  stopped_ = 0;
 
   const std::lock_guard lock(handlers_mutex_);
   event_handlers_.clear();
@@ -78,10 +85,8 @@ void Runtime::complete(Signal& signal, const Past& past, std::optional<uint64_t>
                        std::string_view user) {
   if (signal.is_destroyed)
     violation("{}: its completion signal was destroyed before it completed", user);
-  if (start_time) {
-    signal.start_time = *start_time;
-    signal.end_time = timestamp();
-  }
+  signal.start_time = start_time.value_or(0);
+  signal.end_time = start_time ? timestamp() : 0;
   signal.subtract(1, past);
 }
 
@@ -91,7 +96,11 @@ void Runtime::add_event_handler(EventHandler handler) {
 }
 
 void Runtime::raise_memory_fault(const Agent& agent, Address address) {
-  if (has_faulted_.exchange(true))
+  const bool is_first = stopped_.fetch_or(only_device(agent.device)) == 0;
+  for (const auto& [handle, queue] : queues.snapshot())
+    if (&queue->agent() == &agent)
+      queue->halt();
+  if (!is_first)
     return;
   const hsa_amd_event_t event{HSA_AMD_GPU_MEMORY_FAULT_EVENT,
                               {agent.handle, address, HSA_AMD_MEMORY_FAULT_PAGE_NOT_PRESENT}};

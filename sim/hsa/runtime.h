@@ -4,7 +4,6 @@
 #include <mutex>
 #include <vector>
 
-#include "common/os/environment.h"
 #include "sim/core/driver.h"
 #include "sim/core/handles.h"
 #include "sim/driver_support/ordering.h"
@@ -47,8 +46,12 @@ class Runtime {
                 std::string_view user);
 
   void add_event_handler(EventHandler handler);
-  /// Only the first of a process is reported.
+  /// Stops all the queues and copy engines of that GPU for good, as the kernel's driver does. Only
+  /// the first fault of a process is reported.
   void raise_memory_fault(const Agent& agent, Address address);
+  bool is_stopped(int device) const {
+    return device != Agent::kCpu && (stopped_ & only_device(device)) != 0;
+  }
 
   /// A GPU has two DMA engines, and a queue of kernels that copy within its own memory.
   enum class Engine { kFirstDma, kSecondDma, kKernels };
@@ -67,8 +70,11 @@ class Runtime {
   CodeMap code;
   LockedRanges locked;
   /// Where the kernel's driver has shared virtual memory, the vendor's runtime locks through that.
-  const bool locks_in_place = env::flag("HSA_USE_SVM").value_or(false);
-  SharedPages shared_pages;
+  /// It reads HSA_USE_SVM when it opens.
+  std::atomic<bool> locks_in_place = true;
+  SharedPages shared_pages{driver};
+  /// 6020 for ROCm 6.2. It decides only which code objects are loaded.
+  std::atomic<int> version = 0;
   AsyncHandlers async_handlers{driver};
   std::atomic<bool> profiles_copies = false;
 
@@ -78,7 +84,7 @@ class Runtime {
   Audit::Counter& openings_ = driver.audit().live("runtime");
   std::deque<CopyEngine> copy_engines_;
 
-  std::atomic<bool> has_faulted_ = false;
+  std::atomic<DeviceSet> stopped_ = 0;
   std::mutex opening_mutex_;
   std::mutex handlers_mutex_;
   std::vector<EventHandler> event_handlers_;

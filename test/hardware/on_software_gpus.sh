@@ -6,7 +6,7 @@ export TENURE_TEST_CODE_OBJECT=kernels.hsaco
 
 ./cuda_assumptions
 ./hsa_assumptions
-HSA_USE_SVM=1 ./hsa_assumptions --gtest_filter='*Locked*'
+HSA_USE_SVM=0 ./hsa_assumptions --gtest_filter='*Locked*'
 ./bare_cuda 0.1 4096 | grep from-pinned-4K
 ./bare_hsa kernels.hsaco 0.1 4096 | grep from-pinned-4K
 

@@ -70,7 +70,7 @@ def plugin(device, clang):
 
 def runtime(device, clang):
     reloads = ("host_plugin",) if device == "host" and clang >= 18 else ()
-    tools = ("ompt", "transfers") if clang == 22 and device != "amd" else ()
+    tools = ("ompt", "transfers") if clang == 22 else ()
     return Configuration(device, clang, "runtime",
                          ("constructs", "runtime", "compilers", *reloads, *tools),
                          is_checked=device != "host" and clang == 22)

@@ -58,6 +58,11 @@ class GpuTest : public testing::Test {
     std::vector<std::unique_ptr<backend::Stream>> streams;
   };
 
+  static Pages map_code_object(int version) {
+    const std::string folder = env::text("TENURE_TEST_KERNELS").value_or(KERNELS_FOLDER);
+    return must(map_file(fmt::format("{}/v{}.hsaco", folder, version).c_str()));
+  }
+
   void open(const Variables& variables = {}, int code_object_version = 5) {
     gpu.reset();
     gpu = std::make_unique<Gpu>();
@@ -70,13 +75,8 @@ class GpuTest : public testing::Test {
     gpu->peer = must(gpu->driver->open(gpu->driver->devices().size() > 1 ? 1 : 0));
 
     // The file is unmapped again before any kernel is looked up.
-    gpu->module = [&] {
-      const Pages file = must(map_file(
-          fmt::format("{}/v{}.hsaco", env::text("TENURE_TEST_KERNELS").value_or(KERNELS_FOLDER),
-                      code_object_version)
-              .c_str()));
-      return must(gpu->context->load(must(Image::parse(file.get()))));
-    }();
+    gpu->module =
+        must(gpu->context->load(must(Image::parse(map_code_object(code_object_version).get()))));
     gpu->add = must(gpu->module->find_kernel("add"));
     gpu->hold = must(gpu->module->find_kernel("hold"));
   }

@@ -221,6 +221,12 @@ class Faults : public GpuTest {
     }
     EXPECT_THAT(error_of(stream.is_done()), HasSubstr(text));
     EXPECT_EQ(value, -1);
+
+    // For each of these the runtime would wait for the GPU.
+    EXPECT_THAT(error_of(gpu->context->load(must(Image::parse(map_code_object(5).get())))),
+                HasSubstr(text));
+    EXPECT_THAT(error_of(new_stream().fill({counter, 4}, storage_of(value))), HasSubstr(text));
+    EXPECT_THAT(error_of(stream.copy(*gpu->peer, counter, counter, 4)), HasSubstr(text));
     event.reset();
     TearDown();
     std::exit(HasFailure() ? 2 : 0);

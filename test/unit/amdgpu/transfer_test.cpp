@@ -15,6 +15,9 @@ namespace {
 
 using Transfers = GpuTest;
 
+/// ROCm then gives locked memory an address of its own, and keeps a record of it.
+constexpr std::pair kWithoutSvm{"HSA_USE_SVM", "0"};
+
 constexpr size_t kRingBytes = StagingRing::kMostBlocks * StagingRing::kBlockBytes;
 
 /// No two nearby blocks of it are alike.
@@ -121,28 +124,44 @@ TEST_F(Transfers, TheHostsSideMayBeDeviceMemory) {
 }
 
 TEST_F(Transfers, MemoryThatAnotherLibraryLockedInPlaceIsRecognised) {
-  const auto process = [&] {
-    open({{"HSA_USE_SVM", "1"}});
-    const auto other = must(hsa::Library::open());
-    std::vector<uint32_t> memory = numbers(1 << 18);
-    const std::span host = storage_of(memory);
-    void* address = nullptr;
-    // Its middle is not locked, which no query shows.
-    for (const std::span end : {host.first(100), host.last(100)})
-      must(TENURE_HSA(*other, hsa_amd_memory_lock, end.data(), end.size(), nullptr, 0, &address));
+  open();
+  const auto other = must(hsa::Library::open());
+  std::vector<uint32_t> memory = numbers(1 << 18);
+  const std::span host = storage_of(memory);
+  void* address = nullptr;
+  // Its middle is not locked, which no query shows.
+  for (const std::span end : {host.first(100), host.last(100)})
+    must(TENURE_HSA(*other, hsa_amd_memory_lock, end.data(), end.size(), nullptr, 0, &address));
 
-    const DeviceAddress buffer = allocate(host.size());
-    backend::Stream& stream = new_stream();
-    must(stream.upload(buffer, host));
-    EXPECT_EQ(live(Resource::kAllocation), 1U) << "it was staged";
-    EXPECT_EQ(read(stream, buffer + 4000), 1001);
-    const auto pin = must(gpu->context->pin(host.first(8)));
-    EXPECT_EQ(pin->address(), DeviceAddress(host.data()));
-    EXPECT_EQ(live(Resource::kPin), 0U);
-    std::_Exit(HasFailure() ? 2 : 0);
-  };
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
-  EXPECT_EXIT(process(), testing::ExitedWithCode(0), testing::Not(testing::HasSubstr("violation")));
+  const DeviceAddress buffer = allocate(host.size());
+  backend::Stream& stream = new_stream();
+  must(stream.upload(buffer, host));
+  EXPECT_EQ(live(Resource::kAllocation), 1U) << "it was staged";
+  EXPECT_EQ(read(stream, buffer + 4000), 1001);
+  const auto pin = must(gpu->context->pin(host.first(8)));
+  EXPECT_EQ(pin->address(), DeviceAddress(host.data()));
+  EXPECT_EQ(live(Resource::kPin), 0U);
+  for (const std::span end : {host.first(100), host.last(100)})
+    must(TENURE_HSA(*other, hsa_amd_memory_unlock, end.data()));
+}
+
+TEST_F(Transfers, PagesThatWerePinnedBeforeAreAsPinnedAsOthers) {
+  open();
+  std::vector<uint32_t> memory = numbers(400);
+  const std::span host = storage_of(memory);
+  must(gpu->context->pin(host.first(8)));
+  must(gpu->context->pin(host.first(12)));
+  const auto pin = must(gpu->context->pin(host.first(200)));
+  EXPECT_THAT(error_of(gpu->context->pin(host)), testing::HasSubstr("pinned already"));
+
+  // A staged upload would read the word before the kernel has changed it.
+  backend::Stream& stream = new_stream();
+  const DeviceAddress copy = new_counter(stream);
+  hold(stream);
+  must(add(stream, pin->address() + 40, 5));
+  must(stream.upload(copy, host.subspan(40, 4)));
+  let_go();
+  EXPECT_EQ(read(stream, copy), 16);
 }
 
 TEST_F(Transfers, StreamsThatNobodyWaitsForGiveUpTheirStaging) {
@@ -195,7 +214,7 @@ TEST_F(Transfers, AboveTheAsyncLimitTheyFinishAtOnce) {
 }
 
 TEST_F(Transfers, MemoryThatAnotherLibraryPinnedIsUsedAndStaysPinned) {
-  open();
+  open({kWithoutSvm});
   const auto other = must(hsa::Library::open());
   std::vector<uint32_t> memory = numbers(1 << 18);
   std::vector<uint32_t> expected = memory;
@@ -227,7 +246,7 @@ TEST_F(Transfers, MemoryThatAnotherLibraryPinnedIsUsedAndStaysPinned) {
 }
 
 TEST_F(Transfers, APinnedRangeCanBeGivenByTheAddressThatGpusUse) {
-  open();
+  open({kWithoutSvm});
   std::vector<uint32_t> memory = numbers(400);
   const std::vector<uint32_t> original = memory;
   const auto pin = must(gpu->context->pin(storage_of(memory)));
@@ -244,7 +263,7 @@ TEST_F(Transfers, APinnedRangeCanBeGivenByTheAddressThatGpusUse) {
 }
 
 TEST_F(Transfers, TwoGpusShareOnePin) {
-  open();
+  open({kWithoutSvm});
   std::vector<uint32_t> memory = numbers(8192);
   const std::span host = storage_of(memory);
   auto first = must(gpu->peer->pin(host.first(4096)));

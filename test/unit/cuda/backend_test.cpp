@@ -249,6 +249,29 @@ TEST_F(Backend, LeavesPinnedWhatItDidNotPin) {
   EXPECT_THAT(context_->pin(raw(words)).error().message, HasSubstr("only a part"));
 }
 
+TEST_F(Backend, CopiesARangeThatIsPartlyPinned) {
+  constexpr size_t kPage = 4096;
+  for (const size_t bytes : {3 * kPage, 25 * kPage + 4, LargeTransfers::kLeastBytes + 4}) {
+    const auto buffer = must(context_->allocate(bytes, MemoryKind::kDevice));
+    for (const size_t pinned_from : {size_t{0}, bytes / 2, bytes - 100}) {
+      std::vector<uint32_t> words(bytes / 4);
+      std::iota(words.begin(), words.end(), pinned_from);
+      std::vector<uint32_t> expected = words;
+      expected[0] += 3;
+      const auto pin = must(context_->pin(raw(words).subspan(pinned_from, 100)));
+      // Behind a kernel, even a small upload goes straight to the driver.
+      must(queue_add(start_, 1));
+      must(stream_->upload(buffer->address(), raw(words)));
+      must(queue_add(buffer->address(), 3));
+      must(stream_->synchronize());
+      std::ranges::fill(words, 0);
+      must(stream_->download(raw(words), buffer->address()));
+      must(stream_->synchronize());
+      EXPECT_TRUE(words == expected) << bytes << " bytes, pinned from " << pinned_from;
+    }
+  }
+}
+
 TEST_F(Backend, PinsReadOnlyData) {
   static const uint32_t kConstants[2048] = {6};
   const auto pin = must(context_->pin(

@@ -1,5 +1,6 @@
 // What hardware refuses or makes its caller wait for, and what other runtimes ask of the driver.
 
+#include <elf.h>
 #include <pthread.h>
 
 #include <thread>
@@ -95,6 +96,60 @@ TEST(Hardware, PtxMustSuitTheDriverAndTheDevice) {
                      HasSubstr("k declares 49153 bytes of shared memory")));
 }
 
+TEST(Hardware, LoadingAKernelWaitsForTheContext) {
+  const auto expect_wait = [](bool at_lookup) {
+    CUmodule module = nullptr;
+    CUfunction function = nullptr;
+    const auto load = [&] {
+      OK(cuModuleLoadData(&module, ".version 7.0 .target sm_70 .address_size 64 .entry k() {}"));
+    };
+    const auto look_up = [&] { OK(cuModuleGetFunction(&function, module, "k")); };
+    load();
+    Gate gate(new_stream());
+    at_lookup ? load() : look_up();
+    std::atomic<bool> has_returned = false;
+    const std::jthread other([&] {
+      start();
+      at_lookup ? look_up() : load();
+      has_returned = true;
+    });
+    std::this_thread::sleep_for(std::chrono::milliseconds(30));
+    EXPECT_FALSE(has_returned);
+    gate.open();
+  };
+  expect_clean([&] { expect_wait(true); });
+  expect_clean([&] { expect_wait(false); }, {{"CUDA_MODULE_LOADING", "EAGER"}});
+  expect_clean([&] { expect_wait(false); }, {{"TENURE_SIM_CUDA_VERSION", "12.1"}});
+}
+
+TEST(Hardware, ACopyMustNotSpanPinnedAndPageableMemory) {
+  expect_clean([] {
+    static char host[300];
+    const CUdeviceptr device = new_memory(sizeof host);
+    OK(cuMemHostRegister_v2(host + 100, 100, 0));
+    for (const size_t first : {0, 100, 200})
+      OK(cuMemcpyHtoD_v2(device, host + first, 100));
+    EXPECT_EQ(cuMemcpyHtoD_v2(device, host, 300), CUDA_ERROR_INVALID_VALUE);
+    EXPECT_EQ(cuMemcpyHtoD_v2(device, host, 101), CUDA_ERROR_INVALID_VALUE);
+    EXPECT_EQ(cuMemcpyDtoH_v2(host + 100, device, 101), CUDA_ERROR_INVALID_VALUE);
+  });
+}
+
+TEST(Hardware, ACubinThatClaimsTooMuchIsRefusedUnread) {
+  expect_process(
+      {},
+      [] {
+        start();
+        const Elf64_Ehdr header{.e_ident = {ELFMAG0, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB},
+                                .e_machine = EM_CUDA,
+                                .e_shoff = UINT64_MAX,
+                                .e_shnum = 1};
+        CUmodule module = nullptr;
+        EXPECT_EQ(cuModuleLoadData(&module, &header), CUDA_ERROR_INVALID_IMAGE);
+      },
+      HasSubstr("claims more than the limit"));
+}
+
 TEST(Hardware, TheHeapKeepsItsSizeOnceAKernelCanUseIt) {
   expect_clean([] {
     const auto launch = [](CUfunction kernel) {
@@ -127,8 +182,9 @@ TEST(Streams, ACallbackRunsAfterAFaultAndCanCallNothing) {
       [] {
         start();
         CUstream stream = new_stream();
+        const Adder adder;
         Gate gate(stream);
-        OK(Adder().launch(0, stream));
+        OK(adder.launch(0, stream));
         std::pair<CUresult, CUresult> seen;
         const auto callback = [](CUstream own, CUresult status, void* to) {
           *static_cast<decltype(seen)*>(to) = {status, cuStreamQuery(own)};

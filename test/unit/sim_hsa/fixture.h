@@ -21,6 +21,13 @@ class HsaTest : public testing::Test {
     EXPECT_EQ(take_violations(), "");
   }
 
+  void reopen_with(const char* variable, const char* value) {
+    EXPECT_OK(hsa_shut_down());
+    setenv(variable, value, 1);
+    EXPECT_OK(hsa_init());
+    unsetenv(variable);
+  }
+
   static Runtime& configured_runtime() {
     setenv("TENURE_SIM_AMD_ARCH", " GFX90a, gfx906:sramecc- ", 1);
     setenv("TENURE_SIM_MISTAKE_STATUS", "0", 1);

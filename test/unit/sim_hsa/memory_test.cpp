@@ -184,7 +184,8 @@ TEST_F(HsaTest, ACopyNeedsAccessToBothEnds) {
   EXPECT_TRUE(completes(done));
 }
 
-TEST_F(HsaTest, LockedMemoryHasAnAddressOfItsOwnUntilItsLastUnlock) {
+TEST_F(HsaTest, WithoutSvmLockedMemoryHasAnAddressOfItsOwnUntilItsLastUnlock) {
+  reopen_with("HSA_USE_SVM", "0");
   int numbers[8] = {};
   void* address = nullptr;
   const auto type_of_fifth = [&] {

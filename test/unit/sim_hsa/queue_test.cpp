@@ -227,10 +227,25 @@ TEST_F(QueueTest, AMemoryFaultIsDiagnosedAndRaisesAnEvent) {
   EXPECT_EQ(seen.memory_fault.virtual_address, reinterpret_cast<uint64_t>(foreign));
   EXPECT_EQ(seen.memory_fault.agent.handle, gpu.handle);
 
-  // The vendor's runtime stops listening after a process's first fault.
-  use_gpu(0);
+  // Nothing more runs on that GPU, not even on a new queue.
+  EXPECT_OK(hsa_queue_destroy(queue));
+  EXPECT_OK(hsa_queue_create(gpu, 64, HSA_QUEUE_TYPE_MULTI, nullptr, nullptr, 0, 0, &queue));
+  EXPECT_TRUE(stays_pending(submit(packet_for("increment", word))));
+  int* const own = allocate(0, 1);
+  const hsa_signal_t copied = make_signal();
+  EXPECT_OK(hsa_amd_memory_async_copy(word, agent(Agent::kCpu), own, gpu, 4, 0, nullptr, copied));
+  EXPECT_TRUE(stays_pending(copied));
+  EXPECT_OK(load(code_object_for("gfx90a")));
+  EXPECT_EQ(hsa_executable_freeze(executable, nullptr), HSA_STATUS_ERROR);
+  EXPECT_EQ(hsa_amd_memory_fill(own, 0, 1), HSA_STATUS_ERROR);
+  EXPECT_EQ(hsa_memory_copy(word, own, 4), HSA_STATUS_ERROR);
+  EXPECT_THAT(take_violations(), HasSubstr("hsa_memory_copy: it would wait for ever"));
+
+  // Another GPU goes on, but the vendor's runtime stops listening after a process's first fault.
+  use_gpu(1);
+  EXPECT_TRUE(completes(submit(packet_for("increment", word))));
   hsa_signal_store_screlease(raised, 1);
-  submit(packet_for("increment", foreign));
+  submit(packet_for("increment", own));
   EXPECT_TRUE(stays_pending(raised));
 }
 
@@ -262,6 +277,32 @@ TEST_F(QueueTest, AProfiledDispatchHasTimes) {
   hsa_amd_profiling_dispatch_time_t times{};
   EXPECT_OK(hsa_amd_profiling_get_dispatch_time(gpu, done, &times));
   EXPECT_TRUE(before <= times.start && times.start <= times.end && times.end <= timestamp());
+}
+
+TEST_F(QueueTest, AskingForTheTimesOfUnprofiledWorkSucceedsAndIsAViolation) {
+  const Packet packet = packet_for("increment", word);
+  for (const int is_profiled : {1, 0}) {
+    EXPECT_OK(hsa_amd_profiling_set_profiler_enabled(queue, is_profiled));
+    hsa_signal_store_relaxed(packet.completion_signal, 1);
+    EXPECT_TRUE(completes(submit(packet)));
+  }
+  hsa_amd_profiling_dispatch_time_t times{};
+  EXPECT_OK(hsa_amd_profiling_get_dispatch_time(gpu, packet.completion_signal, &times));
+  EXPECT_THAT(take_violations(), HasSubstr("was not profiled"));
+}
+
+TEST_F(QueueTest, LocksAreInPlaceAndMayOverlap) {
+  int numbers[8] = {};
+  for (int* const first : {numbers + 2, numbers}) {
+    void* address = nullptr;
+    EXPECT_OK(hsa_amd_memory_lock(first, first == numbers ? 32 : 8, nullptr, 0, &address));
+    EXPECT_EQ(address, first);
+  }
+  EXPECT_OK(hsa_amd_memory_unlock(numbers + 2));
+  for (int& number : numbers)
+    EXPECT_TRUE(completes(submit(packet_for("increment", &number))));
+  EXPECT_THAT(numbers, testing::Each(1));
+  EXPECT_OK(hsa_amd_memory_unlock(numbers));
 }
 
 TEST_F(QueueTest, TheLoaderRefusesWhatDoesNotFit) {
