@@ -11,7 +11,7 @@ namespace tenure::sim {
 
 void end_for_lack_of_memory() {
   // This must not allocate, and exit handlers would wait for the work that has just been lost.
-  std::fputs("tenure: software GPU: the host has too little memory to go on\n", stderr);
+  std::fputs("tenure: error: software GPU: the host has too little memory to go on\n", stderr);
   std::fflush(stdout);
   _exit(1);
 }

@@ -13,7 +13,7 @@ namespace tenure::sim {
 
 /// The frame of a thread, or of an exported function that has no way to fail.
 template <class Body>
-auto run_or_end(Body body) noexcept {
+auto run_or_end(const Body& body) noexcept {
   try {
     return body();
   } catch (const std::bad_alloc&) {
