@@ -4,7 +4,7 @@
 #include <array>
 #include <cstring>
 
-#include "common/image/amdgpu_references.h"
+#include "common/image/references.h"
 #include "common/openmp/device_numbering.h"
 #include "common/openmp/indirect_calls.h"
 #include "common/settings/settings.h"
@@ -171,7 +171,7 @@ Status DeviceRuntime::provide_heap(const Image& image) {
     return {};
   const std::optional<DeviceRange> variable = TENURE_TRY(module_->find_global(kHeap));
   // Every image has the variable, though most have no code that allocates.
-  if (!variable || (!settings().heap_size && !amdgpu_may_use(*image.elf(), kHeap)))
+  if (!variable || (!settings().heap_size && !may_use(image, kHeap)))
     return {};
   const uint64_t bytes = settings().heap_size.value_or(kDefaultHeapBytes);
   if (bytes == 0)

@@ -5,8 +5,8 @@
 #include <string>
 
 #include "common/image/amdgpu_metadata.h"
-#include "common/image/amdgpu_references.h"
 #include "common/image/image.h"
+#include "common/image/references.h"
 
 namespace tenure {
 namespace {
@@ -26,7 +26,7 @@ TEST_P(CodeObject, NamesItsProcessorAndWavefront) {
 TEST_P(CodeObject, TellsWhichVariablesItUses) {
   for (const std::string name : {"unused_before", "used_by_code", "used_by_data", "unused_after"}) {
     ASSERT_NE(image.elf()->find_symbol(name), nullptr) << name;
-    EXPECT_EQ(amdgpu_may_use(*image.elf(), name), name.starts_with("used")) << name;
+    EXPECT_EQ(may_use(image, name), name.starts_with("used")) << name;
   }
 }
 
