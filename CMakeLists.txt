@@ -20,6 +20,7 @@ add_subdirectory(dynamic_hsa)
 add_subdirectory(plugins)
 add_subdirectory(runtime)
 add_subdirectory(frontends)
+add_subdirectory(devicertl)
 add_subdirectory(tools)
 
 include(cmake/HotPath.cmake)

@@ -30,6 +30,7 @@ config.environment.update({
     "PATH": f"{build / 'bin'}:/usr/lib/llvm-16/bin:{config.environment['PATH']}",
     "OMP_TARGET_OFFLOAD": "mandatory",
     "PYTHONDONTWRITEBYTECODE": "1",
+    "TENURE_BUILD_DIR": str(build),
     "TENURE_CACHE_DIR": str(CACHE),
     "TENURE_SIM_DEVICES": "2",
     # Idle OpenMP threads would spin on the cores that the other tests need.

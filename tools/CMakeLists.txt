@@ -1,7 +1,9 @@
 tenure_layer(tenure_tool
   SOURCES check.cpp embedded_images.cpp info.cpp inspect.cpp inspection.cpp launch_environment.cpp
     load.cpp preloads.cpp reference.cpp run.cpp supervisor.cpp
+    cc/cache.cpp cc/compile.cpp cc/device_library.cpp cc/plan.cpp cc/request.cpp cc/target.cpp
   USES tenure_check_report tenure_loader tenure_openmp nlohmann_json::nlohmann_json)
+target_include_directories(tenure_tool SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 
 add_executable(tenure main.cpp)
 target_link_libraries(tenure PRIVATE tenure_tool CLI11::CLI11)
@@ -12,11 +14,6 @@ set_target_properties(tenure PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
   INSTALL_RPATH $ORIGIN/../${TENURE_LIBRARY_DIR} BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS tenure RUNTIME DESTINATION bin)
-
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${TENURE_LIBRARY_DIR})
-file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/cc ${PROJECT_BINARY_DIR}/${TENURE_LIBRARY_DIR}/cc
-  SYMBOLIC)
-install(DIRECTORY cc DESTINATION ${TENURE_LIBRARY_DIR} USE_SOURCE_PERMISSIONS)
 
 # The command writes its own manual page and completions.
 set(forms man bash zsh)

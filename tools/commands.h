@@ -21,8 +21,6 @@ int become(std::vector<std::string> command);
 /// The same, in the environment that `options` ask for.
 Result<int> run(const Options& options, std::vector<std::string> command);
 Result<int> print_environment(const Options& options);
-/// Replaces this process with the compiler. `words` start with cc or c++.
-Result<int> compile(std::span<char*> words);
 
 enum class Format { kText, kJson };
 /// These may start this program again with `argv`, since the loader reads its paths only once.

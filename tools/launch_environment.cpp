@@ -45,14 +45,14 @@ std::optional<std::string> library_path_with(std::vector<std::string> folders) {
   return as_list(folders);
 }
 
+}  // namespace
+
 std::string shell_quoted(std::string_view text) {
   std::string quoted = "'";
   for (const char c : text)
     quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
   return quoted + "'";
 }
-
-}  // namespace
 
 Result<std::string> output_path(const std::string& given) {
   if (given.empty())

@@ -28,6 +28,8 @@ bool apply(const EnvironmentChanges& changes);
 /// program again with `argv`, since the loader reads its paths only once.
 Status apply_to_this_process(Options options, char** argv);
 
+/// One word for a POSIX shell.
+std::string shell_quoted(std::string_view text);
 /// Commands for a POSIX shell.
 std::string as_shell_commands(const EnvironmentChanges& changes);
 

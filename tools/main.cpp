@@ -6,6 +6,7 @@
 #include "common/base/text.h"
 #include "common/os/environment.h"
 #include "common/os/messages.h"
+#include "tools/cc/compile.h"
 #include "tools/check.h"
 #include "tools/commands.h"
 #include "tools/reference.h"
@@ -109,7 +110,7 @@ void add_load_options(CLI::App& command, TypedOptions& typed, loader::Invocation
   add_report_options(command, typed.options);
 }
 
-/// The compiling script reads these itself, among clang's. They are here for help and completion.
+/// cc::Request reads these itself, among clang's. They are here for help and completion.
 void add_compile_command(CLI::App& app, const std::string& name, const std::string& language) {
   CLI::App& command = *app.add_subcommand(
       name,
@@ -121,6 +122,11 @@ void add_compile_command(CLI::App& app, const std::string& name, const std::stri
       ->type_name("nvidia|amd|host");
   command.add_option("--clang", "By default the newest in PATH that lacks nothing [TENURE_CLANG]")
       ->type_name("PATH");
+  command
+      .add_option("--device-runtime",
+                  "The OpenMP runtime inside kernels. By default LLVM's if the compiler has it "
+                  "[TENURE_DEVICE_RUNTIME]")
+      ->type_name("llvm|tenure");
   command.add_flag("--print-flags")
       ->description("Print the flags for compiling and linking, and do neither");
 }
@@ -224,7 +230,7 @@ Failure refuse_extra_word(const CLI::App& app) {
 
 Result<int> dispatch(std::span<char*> arguments) {
   if (asks_to_compile(arguments.subspan(1)))
-    return compile(arguments.subspan(1));
+    return cc::compile(std::vector<std::string>(arguments.begin() + 1, arguments.end()));
 
   CLI::App app("Compiles, runs and checks OpenMP offload programs, on GPUs or on software GPUs.",
                "tenure");

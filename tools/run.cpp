@@ -8,7 +8,6 @@
 #include "common/os/environment.h"
 #include "common/os/messages.h"
 #include "tools/commands.h"
-#include "tools/installation.h"
 #include "tools/launch_environment.h"
 
 namespace tenure::tool {
@@ -49,12 +48,6 @@ std::filesystem::path find_program(const std::string& name) {
 
 Result<int> run(const Options& options, std::vector<std::string> command) {
   apply(TENURE_TRY(launch_environment(options, find_program(command.front()))));
-  return become(std::move(command));
-}
-
-Result<int> compile(std::span<char*> words) {
-  std::vector<std::string> command = {library_folder() / "cc/compile.sh"};
-  command.insert(command.end(), words.begin(), words.end());
   return become(std::move(command));
 }
 

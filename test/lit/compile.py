@@ -21,8 +21,9 @@ output = Path(arguments.pop(arguments.index("-o") + 1))
 
 key = hashlib.sha256(repr(arguments).encode())
 key.update(str((CACHE / f"llvm-{arguments[0]}/ready").stat().st_mtime).encode())
-for path in [COMPILER, CACHE / f"llvm-{arguments[0]}/stand-ins-ready", *map(Path, arguments),
-             *sorted(ROOT.glob("tools/cc/*")), *sorted(ROOT.glob("test/*/Inputs/*.h"))]:
+key.update(os.environ.get("TENURE_DEVICE_RUNTIME", "").encode())
+for path in [COMPILER, *map(Path, arguments), *sorted(ROOT.glob("tools/cc/*")),
+             *sorted(ROOT.glob("devicertl/**/*")), *sorted(ROOT.glob("test/*/Inputs/*.h"))]:
     if os.path.isfile(path):
         key.update(path.read_bytes())
 cached = CACHE / "programs" / key.hexdigest()

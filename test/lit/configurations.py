@@ -86,6 +86,7 @@ DEFAULT = [
     Configuration("host", 22, "runtime", ("profile",), "profile"),
     *(runtime(gpu, 22) for gpu in GPUS),
     *(Configuration(gpu, n, "stock") for gpu in GPUS for n in (16, 22)),
+    *(Configuration(gpu, 22, "runtime", ("devicertl",), "devicertl") for gpu in GPUS),
     Configuration("amd", 16, "stock", ("sim_gfx9",), "gfx9"),
     Configuration("nvidia", 16, "stock", ("gcc",), "gcc"),
     Configuration("host", 16, "plugin", ("constructs", *CHECKS), "guards", {"TENURE_CHECK": "1"}),

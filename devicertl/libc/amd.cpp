@@ -1,0 +1,65 @@
+// On AMD's GPUs the host prints, and ends the process.
+
+#include "host_call.h"
+#include "libc.h"
+
+using namespace tenure;
+
+extern "C" {
+TENURE_FILLED_BY_HOST HostPorts __llvm_rpc_client;
+}
+
+namespace {
+
+[[noreturn]] void end_process(HostCall::Number how, int status) {
+  if (!HostCall::is_served())
+    __builtin_trap();
+  {
+    HostCall call(how);
+    call.send(0);
+    call.send(status);
+  }
+  __builtin_amdgcn_endpgm();
+}
+
+}  // namespace
+
+// The host reads the format to learn how long the arguments are, and then asks for each string.
+[[gnu::noinline]] int tenure::print(Stream stream, const char* format, const void* arguments,
+                                    Arguments form) {
+  if (!HostCall::is_served())
+    return -1;
+  HostCall call(form == Arguments::kVariadic ? HostCall::kPrintPacked : HostCall::kPrint);
+  call.send(static_cast<u64>(stream));
+  call.send(format, length_of(format) + 1);
+  call.send(static_cast<const char*>(arguments), call.receive()[0]);
+  for (;;) {
+    const u64* const answer = call.receive();
+    const auto* const text = reinterpret_cast<const char*>(answer[1]);
+    if (!call.in_any_lane(text != nullptr))
+      return static_cast<int>(answer[0]);
+    call.send(text, text != nullptr ? length_of(text) + 1 : 0);
+  }
+}
+
+void tenure::fail_assertion(const char* condition, const char* file, u32 line,
+                            const char* function) {
+  const struct {
+    const char* file;
+    u32 line;
+    const char* function;
+    const char* condition;
+  } arguments{file, line, function, condition};
+  print(Stream::kErrors, "%s:%u: %s: Assertion `%s' failed.\n", &arguments, Arguments::kAligned);
+  __builtin_trap();
+}
+
+void tenure::fail(const char* reason) {
+  if (gpu::is_first_of(gpu::active_lanes()))
+    print(Stream::kErrors, "OpenMP device runtime: %s\n", &reason, Arguments::kAligned);
+  gpu::sync_lanes(gpu::kAllLanes);
+  __builtin_trap();
+}
+
+TENURE_LIBC void exit(int status) { end_process(HostCall::kExit, status); }
+TENURE_LIBC void abort() { end_process(HostCall::kAbort, 0); }

@@ -1,0 +1,42 @@
+#pragma once
+
+// What critical sections and locks are made of: a word that is zero while it is free. OpenMP asks
+// for exclusion only within a team, but programs count on the whole device, as LLVM gives it.
+
+#include "atomic.h"
+
+namespace tenure {
+
+struct Mutex {
+  u32 holder;
+
+  bool try_to_take(u32 taker = 1) {
+    if (!atomic::replace<gpu::kDevice>(holder, 0U, taker))
+      return false;
+    gpu::acquire(gpu::kDevice);
+    return true;
+  }
+
+  /// In lockstep, no other lane of the warp may hold it or want it. See Layout.
+  void take(u32 taker = 1) {
+    while (!try_to_take(taker))
+      gpu::pause();
+  }
+
+  void give_back() {
+    gpu::release(gpu::kDevice);
+    atomic::store<gpu::kDevice>(holder, 0U);
+  }
+};
+
+/// Its owner is a thread, since a task never leaves the thread that began it.
+struct NestLock {
+  Mutex mutex;
+  u32 depth;
+
+  /// Unique among the threads that run at once, and never zero.
+  static u32 caller() { return (gpu::block_id() * gpu::kMostThreads + gpu::thread_id()) | 1U << 31; }
+  bool is_callers() { return atomic::load<gpu::kDevice>(mutex.holder) == caller(); }
+};
+
+}  // namespace tenure

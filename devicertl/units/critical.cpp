@@ -1,0 +1,3 @@
+#include "../critical.cpp"
+
+const bool tenure::kProgramHasCriticalLocks = kCriticalTakesWholeWarp;

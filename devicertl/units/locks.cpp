@@ -1,0 +1,3 @@
+#include "../waiting_locks.cpp"
+
+const bool tenure::kProgramHasLocks = true;

@@ -1,0 +1,3 @@
+#include "../tasks.cpp"
+
+const bool tenure::kProgramHasTasks = true;

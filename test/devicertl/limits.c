@@ -1,0 +1,49 @@
+// A limit or a mistake gives a message from the host, and never a wrong result.
+// RUN: %compile
+// RUN: env LIBOMPTARGET_HEAP_SIZE=64K %run %t heap
+// RUN: not --crash env LIBOMPTARGET_HEAP_SIZE=64K %launch %t shared 2>&1 | FileCheck %s --check-prefix=FULL
+// FULL: the device's heap is full: raise LIBOMPTARGET_HEAP_SIZE
+// RUN: not --crash %launch %t assertion 2>&1 | FileCheck %s --check-prefix=ASSERTION
+// ASSERTION: limits.c:{{.*}}way != 'a'
+// RUN: not tenure check -- %t overrun 2>&1 | FileCheck %s --check-prefix=OVERRUN
+// OVERRUN: out-of-bounds
+// RUN: not tenure check -- %t use-after-free 2>&1 | FileCheck %s --check-prefix=FREED
+// FREED: use-after-free
+
+#include <assert.h>
+#include <stdlib.h>
+
+#include "expect.h"
+
+int main(int argc, char** argv) {
+  const char way = argv[1][0];
+  int fits = 0;
+#pragma omp target map(fits)
+  {
+    assert(way != 'a');
+    // Freed room is used again, and what is too large is refused.
+    for (int i = 0; i < 10; ++i) {
+      void* volatile const block = malloc(i < 9 ? 40000 : 70000);
+      fits += block != NULL;
+      free(block);
+    }
+    volatile char* volatile const block = malloc(16);
+    void* volatile const neighbour = malloc(100);
+    block[way == 'o' ? 64 : 15] = 1;
+    free(neighbour);
+    free((void*)block);
+    if (way == 'u')
+      block[0] = 1;
+  }
+  if (way == 'h')
+    EXPECT_EQ(fits, 9);
+
+#pragma omp target if (way == 's') map(fits)
+  {
+    char large[argc * 50000];
+#pragma omp parallel for
+    for (int i = 0; i < 100000; ++i)
+      large[i] = 1;
+    fits = (unsigned char)large[99999];
+  }
+}

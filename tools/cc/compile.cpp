@@ -1,0 +1,152 @@
+#include "tools/cc/compile.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+
+#include "common/base/text.h"
+#include "common/jit/child_process.h"
+#include "common/os/environment.h"
+#include "tools/cc/plan.h"
+#include "tools/installation.h"
+#include "tools/launch_environment.h"
+#include "tools/commands.h"
+
+namespace tenure::cc {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Empty if there is no such program.
+fs::path locate(const std::string& name) {
+  const fs::path path = tool::find_program(name);
+  return path.has_parent_path() && fs::exists(path) ? fs::absolute(path) : fs::path();
+}
+
+Result<std::vector<fs::path>> candidate_compilers(const Request& request) {
+  if (request.compiler) {
+    const fs::path path = locate(*request.compiler);
+    if (path.empty())
+      return fail("cannot find the compiler {}", *request.compiler);
+    return std::vector{path};
+  }
+  constexpr int kNewestToLookFor = 30;
+  std::vector<fs::path> paths;
+  for (int version = kNewestToLookFor; Compiler{.version = version}.has(Trait::kOffloads); --version)
+    paths.push_back(locate(fmt::format("clang-{}", version)));
+  paths.insert(paths.end(), {locate("clang"), locate("amdclang")});
+  std::erase(paths, fs::path());
+  if (paths.empty())
+    return fail("there is no clang in PATH\n  install clang-{}, or give --clang PATH",
+                kAdvisedVersion);
+  return paths;
+}
+
+Result<Compiler> examine(const fs::path& path) {
+  constexpr std::string_view kBeforeVersion = "clang version ";
+  const std::string banner = run_filter({path, "--version"}, {}).value_or("");
+  const size_t start = banner.find(kBeforeVersion);
+  if (start == std::string::npos)
+    return fail("{} is not a clang", path.string());
+  const auto version = std::strtol(banner.c_str() + start + kBeforeVersion.size(), nullptr, 10);
+  return Compiler{path, fs::canonical(path).parent_path(), static_cast<int>(version), banner};
+}
+
+struct Choice {
+  Compiler compiler;
+  std::vector<Target> targets;
+  Plan plan;
+};
+
+Failure refuse(const Choice& nearest) {
+  std::vector<std::string> names;
+  std::ranges::transform(nearest.targets, std::back_inserter(names), &Target::name);
+  return fail("to compile for {}, {} lacks\n  {}", join(names, " and "),
+              nearest.compiler.path.string(), join(nearest.plan.missing, "\n  "));
+}
+
+/// Takes the newest clang that lacks nothing, and with no --for the first GPU that it can build for.
+Result<Choice> choose(const Request& request) {
+  const Machine machine{[](const fs::path& path) {
+                          std::error_code unreadable;
+                          return fs::exists(path, unreadable);
+                        },
+                        locate("ptxas")};
+  std::vector<std::vector<Target>> alternatives{request.targets};
+  if (request.targets.empty())
+    alternatives = {{*Target::named("nvidia")}, {*Target::named("amd")}};
+
+  std::optional<Choice> nearest;
+  for (const fs::path& path : TENURE_TRY(candidate_compilers(request))) {
+    const Compiler compiler = TENURE_TRY(examine(path));
+    for (const std::vector<Target>& targets : alternatives) {
+      Choice choice{compiler, targets, make_plan(request, targets, compiler, machine)};
+      if (choice.plan.missing.empty())
+        return choice;
+      if (!nearest || choice.plan.missing.size() < nearest->plan.missing.size())
+        nearest = std::move(choice);
+    }
+  }
+  return refuse(*nearest);
+}
+
+Result<fs::path> cache_folder() {
+  if (const auto own = env::text("TENURE_CACHE_DIR"))
+    return fs::absolute(*own);
+  if (const auto caches = env::text("XDG_CACHE_HOME"))
+    return fs::absolute(*caches) / "tenure";
+  if (const auto home = env::text("HOME"))
+    return fs::absolute(*home) / ".cache/tenure";
+  return fail("there is no place for the compiled device runtime: set TENURE_CACHE_DIR or HOME");
+}
+
+Result<std::vector<std::string>> flags_of(const Plan& plan) {
+  std::vector<std::string> flags;
+  if (plan.library)
+    flags = plan.library->flags_to_use(TENURE_TRY(plan.library->build(
+        tool::library_folder() / "devicertl", TENURE_TRY(cache_folder()) / "device-runtime")));
+  flags.insert(flags.end(), plan.flags.begin(), plan.flags.end());
+  return flags;
+}
+
+/// Most flags stay bare, so that they also serve where no shell reads them.
+std::string quoted_if_need_be(const std::string& flag) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::string_view("_=,./:+-").find(c) != std::string_view::npos;
+  };
+  return std::ranges::all_of(flag, is_plain) ? flag : tool::shell_quoted(flag);
+}
+
+/// The link step looks for its tools in PATH. It also runs clang again, and passes few options on.
+void prepare_link_step(const Compiler& compiler) {
+  const std::string path = fmt::format("{}:{}:{}", compiler.path.parent_path().string(),
+                                       compiler.tools.string(), env::text("PATH").value_or(""));
+  setenv("PATH", path.c_str(), 1);
+  const std::string edits =
+      env::text("CCC_OVERRIDE_OPTIONS").value_or("#") + " +-Wno-unknown-cuda-version";
+  setenv("CCC_OVERRIDE_OPTIONS", edits.c_str(), 1);
+}
+
+}  // namespace
+
+Result<int> compile(std::span<const std::string> words) {
+  const Request request = TENURE_TRY(Request::parse(words, env::text));
+  const Choice choice = TENURE_TRY(choose(request));
+  std::vector<std::string> flags;
+  if (request.prints_flags || request.has_inputs())
+    flags = TENURE_TRY(flags_of(choice.plan));
+  if (request.prints_flags) {
+    std::ranges::transform(flags, flags.begin(), quoted_if_need_be);
+    return std::puts(join(flags, " ").c_str()) == EOF ? EXIT_FAILURE : EXIT_SUCCESS;
+  }
+
+  std::vector<std::string> command{choice.compiler.path};
+  if (request.language == Language::kCxx)
+    command.emplace_back("--driver-mode=g++");
+  command.insert(command.end(), flags.begin(), flags.end());
+  command.insert(command.end(), request.arguments.begin(), request.arguments.end());
+  prepare_link_step(choice.compiler);
+  return tool::become(std::move(command));
+}
+
+}  // namespace tenure::cc

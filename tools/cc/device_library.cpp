@@ -1,0 +1,168 @@
+#include "tools/cc/device_library.h"
+
+#include <algorithm>
+#include <fstream>
+
+#include "common/base/text.h"
+#include "common/jit/child_process.h"
+#include "tools/cc/cache.h"
+#include "tools/commands.h"
+
+namespace tenure::cc {
+namespace {
+
+namespace fs = std::filesystem;
+using Form = DeviceLibrary::Form;
+using Part = DeviceLibrary::Part;
+using Command = std::vector<std::string>;
+
+constexpr const char* kHostArchive = "libomptarget.devicertl.a";
+constexpr const char* kDeviceArchive = "libompdevice.a";
+
+/// The files of devicertl/units.
+std::vector<const char*> units_of(Part part) {
+  if (part.form == Form::kLibcAlone)
+    return {"libc"};
+  if (part.form == Form::kInEachFile)
+    return {"whole"};
+  return {"core", "barriers", "critical", "locks", "tasks"};
+}
+
+/// Below the library's folder.
+fs::path bitcode_of(Part part, const char* unit) {
+  return fs::path(triple_of(part.vendor)) / fmt::format("{}.bc", unit);
+}
+
+/// The commands that make a library in the folder where they run. Paths in them are relative to
+/// that, but for the sources'.
+class Recipe {
+ public:
+  Recipe(const DeviceLibrary& library, fs::path sources, fs::path folder)
+      : library_(library), sources_(std::move(sources)), folder_(std::move(folder)) {
+    for (const Part part : library.parts)
+      for (const char* unit : units_of(part))
+        compile(part, unit);
+    if (library.parts.front().form == Form::kLibcAlone)
+      return;
+    // clang links an archive of this name in any case, so there is one even if it is empty.
+    if (library.compiler.has(Trait::kLinksRuntimeFromHostArchive))
+      pack_for_host();
+    else
+      for (const Part part : library.parts)
+        pack_for_device(part);
+  }
+
+  const std::vector<Command>& commands() const { return commands_; }
+
+ private:
+  void compile(Part part, const char* unit) {
+    Command& command = commands_.emplace_back(Command{
+        library_.compiler.path, "--no-default-config",
+        fmt::format("--target={}", triple_of(part.vendor)), "-std=c++20", "-O2", "-w",
+        "-fno-exceptions", "-fno-rtti", "-fconvergent-functions",
+        "-Xclang", "-no-enable-noundef-analysis", "-fvisibility=hidden", "-nogpulib", "-nostdinc", "-emit-llvm", "-c",
+        sources_ / "units" / fmt::format("{}.cpp", unit), "-o", folder_ / bitcode_of(part, unit)});
+    if (part.vendor == Vendor::kNvidia)
+      command.insert(command.end(), {"-march=sm_70", "--cuda-feature=+ptx63"});
+    else
+      command.insert(command.end(), {"-Xclang", "-mcode-object-version=none"});
+    if (part.form == Form::kInEachFile)
+      command.emplace_back("-DTENURE_IN_EACH_FILE");
+    command.insert(command.end(), library_.extra_flags.begin(), library_.extra_flags.end());
+  }
+
+  static std::vector<const char*> linked_units_of(Part part) {
+    return part.form == Form::kAtLink ? units_of(part) : std::vector<const char*>();
+  }
+
+  void pack_for_device(Part part) {
+    // The linkers of bitcode need no index.
+    Command& archive = commands_.emplace_back(
+        Command{archiver_, "rcS", folder_ / triple_of(part.vendor) / kDeviceArchive});
+    for (const char* unit : linked_units_of(part))
+      archive.push_back(folder_ / bitcode_of(part, unit));
+  }
+
+  void pack_for_host() {
+    const std::string images = folder_ / "images";
+    const std::string object = folder_ / "images.o";
+    Command pack{library_.compiler.tools / "clang-offload-packager", "-o", images};
+    const size_t bare_size = pack.size();
+    for (const Part part : library_.parts)
+      for (const char* unit : linked_units_of(part))
+        pack.push_back(fmt::format("--image=file={},triple={},arch=generic,kind=openmp",
+                                   (folder_ / bitcode_of(part, unit)).string(),
+                                   triple_of(part.vendor)));
+    Command archive{archiver_, "rc", folder_ / kHostArchive};
+    if (pack.size() > bare_size) {
+      commands_.push_back(pack);
+      commands_.push_back({library_.compiler.path, "-c", "-xc", "/dev/null", "-Xclang",
+                           "-fembed-offload-object=" + images, "-o", object});
+      archive.push_back(object);
+    }
+    commands_.push_back(archive);
+  }
+
+  const DeviceLibrary& library_;
+  const fs::path sources_;
+  const fs::path folder_;
+  const std::string archiver_ = tool::find_program("ar");
+  std::vector<Command> commands_;
+};
+
+/// All that the result depends on, but not where the sources are.
+std::string key_of(const DeviceLibrary& library, const fs::path& sources) {
+  std::string key = library.compiler.banner;
+  const Recipe recipe(library, {}, {});
+  for (const Command& command : recipe.commands())
+    key += join(command, " ") + '\n';
+  std::vector<fs::path> files(fs::recursive_directory_iterator(sources), {});
+  std::ranges::sort(files);
+  for (const fs::path& file : files)
+    if (std::ifstream stream(file); fs::is_regular_file(file))
+      key.append(std::istreambuf_iterator(stream), {});
+  return key;
+}
+
+}  // namespace
+
+std::string bitcode_path_flag(Vendor vendor, const fs::path& path) {
+  return fmt::format("--libomptarget-{}-bc-path={}", vendor == Vendor::kAmd ? "amdgcn" : "nvptx",
+                     path.string());
+}
+
+Result<fs::path> DeviceLibrary::build(const fs::path& sources, const fs::path& cache) const {
+  return find_or_make(cache, key_of(*this, sources), [&](const fs::path& folder) -> Status {
+    for (const Part part : parts)
+      fs::create_directory(folder / triple_of(part.vendor));
+    const Recipe recipe(*this, sources, folder);
+    for (const Command& command : recipe.commands())
+      if (const auto output = run_filter(command, {}); !output)
+        return fail(output.error(), "compiling Tenure's device runtime");
+    return {};
+  });
+}
+
+std::vector<std::string> DeviceLibrary::flags_to_use(const fs::path& folder) const {
+  std::vector<std::string> flags;
+  for (const Part part : parts) {
+    const std::string triple(triple_of(part.vendor));
+    const fs::path bitcode = folder / bitcode_of(part, units_of(part).front());
+    if (part.vendor == Vendor::kNvidia)  // With LTO, clang only checks that this exists.
+      flags.push_back(bitcode_path_flag(part.vendor, bitcode));
+    else if (part.form != Form::kAtLink)  // For AMD clang copies in no runtime by itself.
+      flags.insert(flags.end(), {"-Xopenmp-target=" + triple, "-Xclang=-mlink-builtin-bitcode",
+                                 "-Xopenmp-target=" + triple, "-Xclang=" + bitcode.string()});
+    if (part.form == Form::kLibcAlone)
+      continue;
+    // Given to the linker itself, the folder would come after the one that has LLVM's runtime.
+    if (compiler.has(Trait::kLinksRuntimeFromHostArchive))
+      flags.push_back("-L" + folder.string());
+    else
+      flags.insert(flags.end(), {"-Xlinker", fmt::format("--device-compiler={}=-L{}", triple,
+                                                         (folder / triple).string())});
+  }
+  return flags;
+}
+
+}  // namespace tenure::cc
