@@ -166,8 +166,9 @@ TENURE_ENTRY void* omp_realloc(void* old, u64 bytes, Handle handle, Handle old_h
 TENURE_ENTRY void* __kmpc_aligned_alloc(i32, u64 alignment, u64 bytes, Handle handle) {
   void* const block = allocate(alignment, bytes, handle);
   if (block == nullptr && bytes != 0)
-    fail("there is no memory for an allocated variable: see its allocator, or raise "
-         "LIBOMPTARGET_HEAP_SIZE");
+    fail(
+        "there is no memory for an allocated variable: see its allocator, or raise "
+        "LIBOMPTARGET_HEAP_SIZE");
   return block;
 }
 TENURE_ENTRY void* __kmpc_alloc(i32 thread, u64 bytes, Handle handle) {

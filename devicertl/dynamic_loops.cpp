@@ -164,16 +164,16 @@ bool next_chunk(Context context, i32& has_last, T& first, T& last) {
 
 }  // namespace
 
-#define TENURE_DEFINE_DYNAMIC_LOOP(suffix, T)                                                      \
-  TENURE_ENTRY void __kmpc_dispatch_init_##suffix(void*, Context context, i32 schedule, T first, T last, T,    \
-                                                  T chunk) {                                       \
-    begin_loop(context, decode_schedule(schedule, chunk), first, last);                                     \
-  }                                                                                                \
-  TENURE_ENTRY i32 __kmpc_dispatch_next_##suffix(void*, Context context, i32* has_last, T* first, T* last,     \
-                                                 T* step) {                                        \
-    *step = 1;                                                                                     \
-    return next_chunk(context, *has_last, *first, *last);                                                   \
-  }                                                                                                \
+#define TENURE_DEFINE_DYNAMIC_LOOP(suffix, T)                                                     \
+  TENURE_ENTRY void __kmpc_dispatch_init_##suffix(void*, Context context, i32 schedule, T first,  \
+                                                  T last, T, T chunk) {                           \
+    begin_loop(context, decode_schedule(schedule, chunk), first, last);                           \
+  }                                                                                               \
+  TENURE_ENTRY i32 __kmpc_dispatch_next_##suffix(void*, Context context, i32* has_last, T* first, \
+                                                 T* last, T* step) {                              \
+    *step = 1;                                                                                    \
+    return next_chunk(context, *has_last, *first, *last);                                         \
+  }                                                                                               \
   TENURE_ENTRY void __kmpc_dispatch_fini_##suffix(void*, i32) {}
 
 TENURE_DEFINE_DYNAMIC_LOOP(4, i32)

@@ -68,7 +68,7 @@ inline u32 read_lane_above(Lanes among, u32 value, u32 distance) {
 }
 
 // The builtin takes only literals.
-#define TENURE_FENCE(order, scope)                                      \
+#define TENURE_FENCE(order, scope)                                   \
   ((scope) == kBlock    ? __builtin_amdgcn_fence(order, "workgroup") \
    : (scope) == kDevice ? __builtin_amdgcn_fence(order, "agent")     \
                         : __builtin_amdgcn_fence(order, ""))
@@ -109,7 +109,7 @@ inline constexpr bool kHeapIsSlow = false;
 
 inline u32 warp_size() { return 32; }
 
-#define TENURE_REGISTER(name, axis)                   \
+#define TENURE_REGISTER(name, axis)                  \
   ((axis) == 0   ? __nvvm_read_ptx_sreg_##name##_x() \
    : (axis) == 1 ? __nvvm_read_ptx_sreg_##name##_y() \
                  : __nvvm_read_ptx_sreg_##name##_z())
@@ -130,7 +130,9 @@ inline u32 read_lane_above(Lanes among, u32 value, u32 distance) {
 }
 
 inline void fence(Scope scope) {
-  scope == kBlock ? __nvvm_membar_cta() : scope == kDevice ? __nvvm_membar_gl() : __nvvm_membar_sys();
+  scope == kBlock    ? __nvvm_membar_cta()
+  : scope == kDevice ? __nvvm_membar_gl()
+                     : __nvvm_membar_sys();
 }
 inline void release(Scope scope) { fence(scope); }
 inline void acquire(Scope scope) { fence(scope); }
@@ -154,7 +156,9 @@ inline void pause() {}
 
 inline constexpr Lanes kAllLanes = ~Lanes{0};
 
-inline bool is_first_of(Lanes lanes) { return lane_id() == static_cast<u32>(__builtin_ctzl(lanes)); }
+inline bool is_first_of(Lanes lanes) {
+  return lane_id() == static_cast<u32>(__builtin_ctzl(lanes));
+}
 
 /// The lanes of this warp that are among the block's first `threads`, as the caller is.
 inline Lanes lanes_among_first(u32 threads) {

@@ -13,13 +13,15 @@ namespace {
 constexpr i32 kRunTheTargetRegion = -1;
 constexpr i32 kEnd = __INT_MAX__;
 
-[[gnu::always_inline]] void start_block(const KernelEnvironment& kernel, LaunchEnvironment* launch) {
+[[gnu::always_inline]] void start_block(const KernelEnvironment& kernel,
+                                        LaunchEnvironment* launch) {
   kernel_mode() = kernel.mode;
   // The optimiser does not look into a taskloop for nested regions.
   kernel_may_nest() = kernel.may_nest || kProgramHasTasks;
   launch_environment() = launch;
   has_region() = false;
   region_threads() = kEveryThread;
+  current_work() = nullptr;
   barrier_word() = 0;
   main_stack_used() = 0;
 }

@@ -35,7 +35,9 @@ struct NestLock {
   u32 depth;
 
   /// Unique among the threads that run at once, and never zero.
-  static u32 caller() { return (gpu::block_id() * gpu::kMostThreads + gpu::thread_id()) | 1U << 31; }
+  static u32 caller() {
+    return (gpu::block_id() * gpu::kMostThreads + gpu::thread_id()) | 1U << 31;
+  }
   bool is_callers() { return atomic::load<gpu::kDevice>(mutex.holder) == caller(); }
 };
 

@@ -159,28 +159,30 @@ TENURE_ENTRY u64 __kmpc_shuffle_int64(u64 value, i16 distance, i16 /*width*/) {
 }
 
 TENURE_INLINED_ENTRY i32 __kmpc_nvptx_parallel_reduce_nowait_v2(void*, u64 /*bytes*/, void* values,
-                                                        Shuffle shuffle, Gather gather) {
+                                                                Shuffle shuffle, Gather gather) {
   return reduce_over_threads(values, opaque(shuffle), opaque(gather));
 }
 
 #if TENURE_HAS_ITEM_FOR_EACH_TEAM
 
-TENURE_INLINED_ENTRY i32 __kmpc_gpu_xteam_reduce_nowait(void*, void* values, Shuffle shuffle, Gather,
-                                                ItemFunction store, ItemFunction load,
-                                                ItemFunction add_from) {
-  return TeamsReduction{values, league().size, opaque(shuffle), opaque(store), nullptr, opaque(load), opaque(add_from)}.run();
+TENURE_INLINED_ENTRY i32 __kmpc_gpu_xteam_reduce_nowait(void*, void* values, Shuffle shuffle,
+                                                        Gather, ItemFunction store,
+                                                        ItemFunction load, ItemFunction add_from) {
+  return TeamsReduction{values,  league().size, opaque(shuffle), opaque(store),
+                        nullptr, opaque(load),  opaque(add_from)}
+      .run();
 }
 
 #else
 
 TENURE_ENTRY void* __kmpc_reduction_get_fixed_buffer() { return launch_environment()->items; }
 
-TENURE_INLINED_ENTRY i32 __kmpc_nvptx_teams_reduce_nowait_v2(void*, void* /*items*/, u32 item_count,
-                                                     u64 /*bytes*/, void* values, Shuffle shuffle,
-                                                     Gather, ItemFunction store,
-                                                     ItemFunction add_to, ItemFunction load,
-                                                     ItemFunction add_from) {
-  return TeamsReduction{values, item_count, opaque(shuffle), opaque(store), opaque(add_to), opaque(load), opaque(add_from)}.run();
+TENURE_INLINED_ENTRY i32 __kmpc_nvptx_teams_reduce_nowait_v2(
+    void*, void* /*items*/, u32 item_count, u64 /*bytes*/, void* values, Shuffle shuffle, Gather,
+    ItemFunction store, ItemFunction add_to, ItemFunction load, ItemFunction add_from) {
+  return TeamsReduction{values,         item_count,   opaque(shuffle), opaque(store),
+                        opaque(add_to), opaque(load), opaque(add_from)}
+      .run();
 }
 
 #endif

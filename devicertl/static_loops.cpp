@@ -107,26 +107,27 @@ struct Iterations {
 
 // A no-loop kernel has a lane for each iteration, and says so by a last argument. Its threads then
 // go round these loops once, so they need nothing of their own.
-#define TENURE_DEFINE_STATIC_LOOPS(suffix, T)                                                      \
-  TENURE_ENTRY void __kmpc_for_static_init_##suffix(void*, Context context, i32 schedule, i32* has_last,       \
-                                                    T* first, T* last, T* stride, T, T chunk) {    \
-    Loop<T>{*has_last, *first, *last, *stride}.divide(binding_team(context), schedule, chunk);          \
-  }                                                                                                \
-  TENURE_ENTRY void __kmpc_distribute_static_init_##suffix(                                        \
-      void*, i32, i32 schedule, i32* has_last, T* first, T* last, T* stride, T, T chunk) {         \
-    Loop<T>{*has_last, *first, *last, *stride}.divide(league(), schedule, chunk);                  \
-  }                                                                                                \
-  TENURE_INLINED_ENTRY void __kmpc_for_static_loop_##suffix(void*, void (*body)(T, void*), void* argument, \
-                                                    T trips, T, T chunk, i8) {                     \
-    Iterations<T>{opaque(body), argument}.share(binding_team(kAnywhere), 0, trips, chunk);                        \
-  }                                                                                                \
-  TENURE_INLINED_ENTRY void __kmpc_distribute_static_loop_##suffix(void*, void (*body)(T, void*),          \
-                                                           void* argument, T trips, T chunk, i8) { \
-    Iterations<T>{opaque(body), argument}.share(league(), 0, trips, chunk);                                \
-  }                                                                                                \
-  TENURE_INLINED_ENTRY void __kmpc_distribute_for_static_loop_##suffix(                                    \
-      void*, void (*body)(T, void*), void* argument, T trips, T, T team_chunk, T chunk, i8) {      \
-    Iterations<T>{opaque(body), argument}.share_over_grid(trips, team_chunk, chunk);                       \
+#define TENURE_DEFINE_STATIC_LOOPS(suffix, T)                                                    \
+  TENURE_ENTRY void __kmpc_for_static_init_##suffix(void*, Context context, i32 schedule,        \
+                                                    i32* has_last, T* first, T* last, T* stride, \
+                                                    T, T chunk) {                                \
+    Loop<T>{*has_last, *first, *last, *stride}.divide(binding_team(context), schedule, chunk);   \
+  }                                                                                              \
+  TENURE_ENTRY void __kmpc_distribute_static_init_##suffix(                                      \
+      void*, i32, i32 schedule, i32* has_last, T* first, T* last, T* stride, T, T chunk) {       \
+    Loop<T>{*has_last, *first, *last, *stride}.divide(league(), schedule, chunk);                \
+  }                                                                                              \
+  TENURE_INLINED_ENTRY void __kmpc_for_static_loop_##suffix(                                     \
+      void*, void (*body)(T, void*), void* argument, T trips, T, T chunk, i8) {                  \
+    Iterations<T>{opaque(body), argument}.share(binding_team(kAnywhere), 0, trips, chunk);       \
+  }                                                                                              \
+  TENURE_INLINED_ENTRY void __kmpc_distribute_static_loop_##suffix(                              \
+      void*, void (*body)(T, void*), void* argument, T trips, T chunk, i8) {                     \
+    Iterations<T>{opaque(body), argument}.share(league(), 0, trips, chunk);                      \
+  }                                                                                              \
+  TENURE_INLINED_ENTRY void __kmpc_distribute_for_static_loop_##suffix(                          \
+      void*, void (*body)(T, void*), void* argument, T trips, T, T team_chunk, T chunk, i8) {    \
+    Iterations<T>{opaque(body), argument}.share_over_grid(trips, team_chunk, chunk);             \
   }
 
 TENURE_DEFINE_STATIC_LOOPS(4, i32)

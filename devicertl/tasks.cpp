@@ -119,8 +119,8 @@ struct Taskloop {
 
 }  // namespace
 
-TENURE_ENTRY Task* __kmpc_omp_task_alloc(void*, i32, u32 flags, u64 task_bytes,
-                                               u64 shared_bytes, Task::Routine routine) {
+TENURE_ENTRY Task* __kmpc_omp_task_alloc(void*, i32, u32 flags, u64 task_bytes, u64 shared_bytes,
+                                         Task::Routine routine) {
   task_bytes = align_up(task_bytes, sizeof(void*));
   Task* const task = allocate_task(task_bytes + shared_bytes, flags);
   task->shared_variables = reinterpret_cast<char*>(task) + task_bytes;
@@ -142,14 +142,13 @@ TENURE_ENTRY i32 __kmpc_omp_task_with_deps(void*, i32, Task* task, i32, void*, i
 TENURE_ENTRY void __kmpc_omp_task_begin_if0(void*, i32, Task* task) { begin_task(task); }
 TENURE_ENTRY void __kmpc_omp_task_complete_if0(void*, i32, Task* task) { finish_task(task); }
 
-TENURE_ENTRY void __kmpc_taskloop(void*, i32, Task* task, i32, u64* first, u64* last, i64,
-                                        i32, Taskloop::Division division, u64 amount,
-                                        Duplicate duplicate) {
+TENURE_ENTRY void __kmpc_taskloop(void*, i32, Task* task, i32, u64* first, u64* last, i64, i32,
+                                  Taskloop::Division division, u64 amount, Duplicate duplicate) {
   Taskloop{task, first, last, duplicate}.run(division, amount, false);
 }
-TENURE_ENTRY void __kmpc_taskloop_5(void*, i32, Task* task, i32, u64* first, u64* last, i64,
-                                          i32, Taskloop::Division division, u64 amount,
-                                          i32 is_exact, Duplicate duplicate) {
+TENURE_ENTRY void __kmpc_taskloop_5(void*, i32, Task* task, i32, u64* first, u64* last, i64, i32,
+                                    Taskloop::Division division, u64 amount, i32 is_exact,
+                                    Duplicate duplicate) {
   Taskloop{task, first, last, duplicate}.run(division, amount, is_exact != 0);
 }
 

@@ -13,7 +13,9 @@ namespace {
   return depth == 1 && has_region() ? region_team() : kAlone;
 }
 
-bool is_in_active_region() { return ask<[] { return has_region(); }>() && region_team().size > 1; }
+bool is_in_active_region() {
+  return ask<[] { return has_region(); }>() && region_team().size > 1;
+}
 
 }  // namespace
 

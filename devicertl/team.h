@@ -13,19 +13,19 @@
 #include "gpu.h"
 
 /// Defines `name()`, which gives the block's own variable of that name.
-#define TENURE_BLOCK_VARIABLE(Type, name)       \
-  inline auto& name() {                         \
-    using Value = Type;                         \
+#define TENURE_BLOCK_VARIABLE(Type, name)                        \
+  inline auto& name() {                                          \
+    using Value = Type;                                          \
     TENURE_ONE_COPY TENURE_IN_BLOCK static Value name##_storage; \
-    return *(Value*)&name##_storage;            \
+    return *(Value*)&name##_storage;                             \
   }
 
 /// Defines `name(id)`, which gives the variable of that name of the thread with that id.
-#define TENURE_THREAD_VARIABLE(Type, name)                          \
-  inline auto& name(u32 id = gpu::thread_id()) {                    \
-    using Value = Type;                                             \
+#define TENURE_THREAD_VARIABLE(Type, name)                                          \
+  inline auto& name(u32 id = gpu::thread_id()) {                                    \
+    using Value = Type;                                                             \
     TENURE_ONE_COPY TENURE_IN_BLOCK static Value name##_storage[gpu::kMostThreads]; \
-    return *(Value*)&name##_storage[id];                            \
+    return *(Value*)&name##_storage[id];                                            \
   }
 
 namespace tenure {
@@ -107,8 +107,9 @@ auto ask() {
 /// The rank is beyond the size for a warp that takes no part.
 inline Team region_team() {
   return ask<[] {
-    return Team{region_threads() == kEveryThread ? thread_limit() : region_threads(),
-                layout() == Layout::kWarps ? gpu::thread_id() / gpu::warp_size() : gpu::thread_id()};
+    return Team{
+        region_threads() == kEveryThread ? thread_limit() : region_threads(),
+        layout() == Layout::kWarps ? gpu::thread_id() / gpu::warp_size() : gpu::thread_id()};
   }>();
 }
 

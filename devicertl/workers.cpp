@@ -12,8 +12,6 @@ struct FewArguments {
   void* values[kMost];
 };
 
-/// Null tells the workers to end.
-TENURE_BLOCK_VARIABLE(Work, current_work)
 TENURE_BLOCK_VARIABLE(u32, current_turn)
 TENURE_BLOCK_VARIABLE(void**, current_arguments)
 TENURE_BLOCK_VARIABLE(FewArguments, few_arguments)
@@ -53,6 +51,7 @@ TENURE_ENTRY void __kmpc_get_shared_variables(void*** arguments) {
     gpu::sync_block_anywhere();
     gpu::sync_block_anywhere();
   }
+  current_work() = nullptr;
   if (!are_few)
     pop_block(copy, count * sizeof(void*));
 }
@@ -68,9 +67,4 @@ TENURE_ENTRY void __kmpc_get_shared_variables(void*** arguments) {
       work(0, kInRegion);
     gpu::sync_block_anywhere();
   }
-}
-
-[[gnu::always_inline]] void tenure::dismiss_workers() {
-  current_work() = nullptr;
-  gpu::sync_block_anywhere();
 }

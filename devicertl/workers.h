@@ -12,11 +12,15 @@ namespace tenure {
 /// its place, which only its own loop understands.
 using Work = void (*)(i16, Context);
 
+/// Null outside a region, which tells the workers to end. So they also do if the main thread has
+/// called exit.
+TENURE_BLOCK_VARIABLE(Work, current_work)
+
 /// Returns when the workers have run it. There must be a region.
 void run_on_workers(Work work, void** arguments, u64 count);
 /// Returns when the main thread has dismissed the workers.
 void serve_as_worker();
-void dismiss_workers();
+inline void dismiss_workers() { gpu::sync_block_anywhere(); }
 
 /// The region is run this many times over, and each of its threads takes one of the turns.
 inline u32 turn_count() { return layout() == Layout::kLanesInTurn ? gpu::warp_size() : 1; }

@@ -8,9 +8,9 @@
 #include "common/jit/child_process.h"
 #include "common/os/environment.h"
 #include "tools/cc/plan.h"
+#include "tools/commands.h"
 #include "tools/installation.h"
 #include "tools/launch_environment.h"
-#include "tools/commands.h"
 
 namespace tenure::cc {
 namespace {
@@ -32,7 +32,8 @@ Result<std::vector<fs::path>> candidate_compilers(const Request& request) {
   }
   constexpr int kNewestToLookFor = 30;
   std::vector<fs::path> paths;
-  for (int version = kNewestToLookFor; Compiler{.version = version}.has(Trait::kOffloads); --version)
+  for (int version = kNewestToLookFor; Compiler{.version = version}.has(Trait::kOffloads);
+       --version)
     paths.push_back(locate(fmt::format("clang-{}", version)));
   paths.insert(paths.end(), {locate("clang"), locate("amdclang")});
   std::erase(paths, fs::path());
@@ -65,7 +66,8 @@ Failure refuse(const Choice& nearest) {
               nearest.compiler.path.string(), join(nearest.plan.missing, "\n  "));
 }
 
-/// Takes the newest clang that lacks nothing, and with no --for the first GPU that it can build for.
+/// Takes the newest clang that lacks nothing, and with no --for the first GPU that it can build
+/// for.
 Result<Choice> choose(const Request& request) {
   const Machine machine{[](const fs::path& path) {
                           std::error_code unreadable;

@@ -20,6 +20,8 @@ enum class Trait {
   /// The two ways to name an architecture. 15 needs both, or it looks for a GPU in this machine.
   kTakesMarch,
   kTakesOffloadArch,
+  /// For virtual calls its image for the host imports a function that only the plugin has.
+  kImportsFromHostPlugin,
 
   /// LLVM's device runtime is a file for each processor, which 14 calls "new".
   kHasRuntimePerProcessor,
@@ -64,6 +66,7 @@ inline constexpr TraitVersions kTraits[] = {
     {Trait::kBuildsSeveralArchitectures, 16},
     {Trait::kTakesMarch, 14, 15},
     {Trait::kTakesOffloadArch, 15},
+    {Trait::kImportsFromHostPlugin, 23},
     {Trait::kHasRuntimePerProcessor, 14, 19},
     {Trait::kCallsRuntimeNew, 14, 14},
     {Trait::kLinksRuntimeFromHostArchive, 15, 20},

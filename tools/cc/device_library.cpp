@@ -56,12 +56,13 @@ class Recipe {
 
  private:
   void compile(Part part, const char* unit) {
-    Command& command = commands_.emplace_back(Command{
-        library_.compiler.path, "--no-default-config",
-        fmt::format("--target={}", triple_of(part.vendor)), "-std=c++20", "-O2", "-w",
-        "-fno-exceptions", "-fno-rtti", "-fconvergent-functions",
-        "-Xclang", "-no-enable-noundef-analysis", "-fvisibility=hidden", "-nogpulib", "-nostdinc", "-emit-llvm", "-c",
-        sources_ / "units" / fmt::format("{}.cpp", unit), "-o", folder_ / bitcode_of(part, unit)});
+    Command& command = commands_.emplace_back(
+        Command{library_.compiler.path, "--no-default-config",
+                fmt::format("--target={}", triple_of(part.vendor)), "-std=c++20", "-O2", "-w",
+                "-fno-exceptions", "-fno-rtti", "-fconvergent-functions", "-Xclang",
+                "-no-enable-noundef-analysis", "-fvisibility=hidden", "-nogpulib", "-nostdinc",
+                "-emit-llvm", "-c", sources_ / "units" / fmt::format("{}.cpp", unit), "-o",
+                folder_ / bitcode_of(part, unit)});
     if (part.vendor == Vendor::kNvidia)
       command.insert(command.end(), {"-march=sm_70", "--cuda-feature=+ptx63"});
     else

@@ -24,9 +24,9 @@ class Planner {
     if (!compiler_.has(Trait::kOffloads))
       lacks("a clang from 14 on", install("clang-{}", kAdvisedVersion));
     plan_host_libraries();
-    need_tool(compiler_.has(Trait::kHasLinkerWrapper) ? "clang-linker-wrapper"
-                                                      : "clang-offload-wrapper",
-              "clang-tools-{}");
+    need_tool(
+        compiler_.has(Trait::kHasLinkerWrapper) ? "clang-linker-wrapper" : "clang-offload-wrapper",
+        "clang-tools-{}");
     if (uses_our_runtime())
       plan_our_runtime();
     else
@@ -35,6 +35,8 @@ class Planner {
       plan_nvidia();
     if (is_for(Vendor::kAmd))
       plan_amd();
+    if (is_for(Vendor::kHost) && compiler_.has(Trait::kImportsFromHostPlugin))
+      add_for_linker(Vendor::kHost, "-zundefs");
     plan_targets();
     return std::move(plan_);
   }
@@ -61,8 +63,9 @@ class Planner {
 
   /// The first of `folders` that has `file`, or an empty path.
   Path folder_with(const Path& file, std::initializer_list<Path> folders) const {
-    const auto* const found = std::ranges::find_if(
-        folders, [&](const Path& folder) { return !folder.empty() && machine_.has_file(folder / file); });
+    const auto* const found = std::ranges::find_if(folders, [&](const Path& folder) {
+      return !folder.empty() && machine_.has_file(folder / file);
+    });
     return found != folders.end() ? *found : Path();
   }
 
@@ -85,11 +88,11 @@ class Planner {
 
   void plan_host_libraries() {
     if (libraries_.empty())
-      return lacks("OpenMP's offload library (libomptarget)",
-                   install(compiler_.has(Trait::kHasOffloadPackage)
-                               ? "libomp-{0}-dev and liboffload-{0}-dev"
-                               : "libomp-{}-dev",
-                           compiler_.version));
+      return lacks(
+          "OpenMP's offload library (libomptarget)",
+          install(compiler_.has(Trait::kHasOffloadPackage) ? "libomp-{0}-dev and liboffload-{0}-dev"
+                                                           : "libomp-{}-dev",
+                  compiler_.version));
     add({"-L" + libraries_.string(), "-Wl,-rpath," + libraries_.string()});
     if (const Path headers = folder_with("omp.h", {libraries_.parent_path() / "include"});
         !headers.empty())
@@ -109,8 +112,8 @@ class Planner {
   }
 
   Path gpu_folder_with(const Path& file, Vendor vendor) const {
-    return folder_with(file, {libraries_, libraries_ / triple_of(vendor),
-                              prefix() / "lib" / triple_of(vendor)});
+    return folder_with(
+        file, {libraries_, libraries_ / triple_of(vendor), prefix() / "lib" / triple_of(vendor)});
   }
 
   /// LLVM's is known to work on hardware, so ours is the default only where that is missing.
@@ -182,7 +185,8 @@ class Planner {
 
   void plan_our_runtime() {
     if (!compiler_.has(Trait::kCompilesOurRuntime))
-      lacks("a clang from 19 on, for Tenure's device runtime", install("clang-{}", kAdvisedVersion));
+      lacks("a clang from 19 on, for Tenure's device runtime",
+            install("clang-{}", kAdvisedVersion));
     for (const Target& target : targets_)
       if (target.vendor == Vendor::kNvidia &&
           std::strtol(target.architecture.c_str() + 3, nullptr, 10) < kOldestNvidiaForOurRuntime)
@@ -206,7 +210,8 @@ class Planner {
         add({"-Wl,--opt-level=O2,--ptxas-arg=-O0"});
     }
     if (is_for(Vendor::kAmd)) {
-      library.parts.push_back({Vendor::kAmd, has_refused_lto() ? Form::kInEachFile : Form::kAtLink});
+      library.parts.push_back(
+          {Vendor::kAmd, has_refused_lto() ? Form::kInEachFile : Form::kAtLink});
       if (compiler_.has(Trait::kRunsBarriersWithNoLanes) &&
           (optimisation().empty() || optimisation() == "-O0"))
         add({"-Wl,--offload-opt=-amdgpu-skip-threshold=0"});
@@ -214,9 +219,9 @@ class Planner {
   }
 
   void plan_nvidia() {
-    const Path toolkit =
-        folder_with("bin/ptxas", {request_.cuda_toolkit, machine_.ptxas.parent_path().parent_path(),
-                                  "/usr/local/cuda"});
+    const Path toolkit = folder_with(
+        "bin/ptxas",
+        {request_.cuda_toolkit, machine_.ptxas.parent_path().parent_path(), "/usr/local/cuda"});
     if (toolkit.empty())
       lacks("ptxas",
             "install NVIDIA's CUDA toolkit (nvidia-cuda-toolkit, in non-free), or set CUDA_PATH");
@@ -241,16 +246,16 @@ class Planner {
   void plan_rocm_libraries() {
     constexpr const char* kBitcode = "amdgcn/bitcode";
     const Path own = prefix() / "lib/clang" / std::to_string(compiler_.version);
-    const Path bitcode = folder_with(
-        "ocml.bc", {request_.rocm_bitcode, Path("/opt/rocm") / kBitcode,
-                    Path("/usr/lib/x86_64-linux-gnu") / kBitcode, own / kBitcode,
-                    own / "lib" / kBitcode});
+    const Path bitcode =
+        folder_with("ocml.bc", {request_.rocm_bitcode, Path("/opt/rocm") / kBitcode,
+                                Path("/usr/lib/x86_64-linux-gnu") / kBitcode, own / kBitcode,
+                                own / "lib" / kBitcode});
     if (bitcode.empty())
       return lacks("the ROCm device libraries", "install rocm-device-libs, or set ROCM_PATH");
     for (const Target& target : targets_)
       if (target.vendor == Vendor::kAmd &&
-          !machine_.has_file(bitcode / fmt::format("oclc_isa_version_{}.bc",
-                                                   target.processor().substr(3))))
+          !machine_.has_file(bitcode /
+                             fmt::format("oclc_isa_version_{}.bc", target.processor().substr(3))))
         lacks(fmt::format("the ROCm device library for {}", target.processor()),
               "set ROCM_PATH to a ROCm that knows it");
     add({"--rocm-device-lib-path=" + bitcode.string()});

@@ -51,7 +51,7 @@ class WordReader {
   Status read(const std::string& word) {
     const std::string name = word.substr(0, word.find('='));
     if (name == "--for" || name == "--clang" || name == "--device-runtime")
-      return read_option(name, name != word       ? word.substr(name.size() + 1)
+      return read_option(name, name != word     ? word.substr(name.size() + 1)
                                : words_.empty() ? ""
                                                 : take());
     if (name == "-Xopenmp-target" && !words_.empty())
