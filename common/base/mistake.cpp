@@ -17,7 +17,8 @@ std::string Mistake::headline() const {
   if (!kind)
     return what;
   std::string words(name_of(*kind));
-  std::ranges::replace(words, '-', ' ');
+  if (*kind != FindingKind::kReadOnly)
+    std::ranges::replace(words, '-', ' ');
   return fmt::format("{}: {}", words, what);
 }
 
