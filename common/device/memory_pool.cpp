@@ -203,11 +203,11 @@ size_t MemoryPool::free(DeviceAddress address) {
   return bytes;
 }
 
-void MemoryPool::retire_after_users(Block& block) {
+[[gnu::noinline]] void MemoryPool::retire_after_users(Block& block) {
   pending_.release_after_users(block.allocated, std::make_unique<DeferredFree>(*this, block));
 }
 
-void MemoryPool::retire(Block& block) {
+[[gnu::noinline]] void MemoryPool::retire(Block& block) {
   if (mark_usable_ == nullptr) {
     recycle(block);
     return;
@@ -237,7 +237,7 @@ void MemoryPool::shrink_quarantine(uint64_t most_bytes) {
   }
 }
 
-void MemoryPool::recycle(Block& block) {
+[[gnu::noinline]] void MemoryPool::recycle(Block& block) {
   if (!block.is_cacheable || starving_ != 0) {
     destroy_block(block);
     return;

@@ -28,7 +28,8 @@ int launch(Request request, int32_t teams, int32_t thread_limit, uint64_t trip_c
 }
 
 /// From clang 15 the rest comes in a record, whose first version ends after the trip count.
-int launch(Request& request, int32_t teams, int32_t thread_limit, const tgt_kernel_args& given) {
+inline int launch(Request& request, int32_t teams, int32_t thread_limit,
+                  const tgt_kernel_args& given) {
   constexpr uint64_t kNowait = 1;
   if ((given.version < 1 || given.version > 3) &&
       given.version != LaunchRequest::kVersionWithEnvironmentLast) [[unlikely]]

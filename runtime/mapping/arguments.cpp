@@ -133,7 +133,8 @@ Result<std::span<uint64_t>> gather_arguments(Execution& run) {
   // A copy, since the stores below could alias the original.
   const Clauses clauses = run.request.clauses;
   std::vector<uint64_t>& arguments = run.workspace->arguments;
-  arguments.resize(std::max<size_t>(arguments.size(), clauses.count));
+  if (arguments.size() < clauses.count)
+    arguments.resize(clauses.count);
   uint64_t* argument = arguments.data();
   const Item* item = run.items.data();
   bool has_privates = false;

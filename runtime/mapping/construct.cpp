@@ -45,7 +45,7 @@ Status enter_data(Execution& run) {
   return {};
 }
 
-Status finish_work(Execution& run) {
+[[gnu::noinline, gnu::flatten]] Status finish_work(Execution& run) {
   const Copying copying(run);
   TENURE_TRY(finish_filling(run));
   if (run.request.kind == Kind::kTarget || run.request.kind == Kind::kExitData)

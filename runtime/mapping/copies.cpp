@@ -88,7 +88,7 @@ Status copy_to_device(Execution& run, const Item& item) {
   });
 }
 
-Status copy_to_host(Execution& run, const Item& item) {
+[[gnu::flatten]] Status copy_to_host(Execution& run, const Item& item) {
   Mapping& mapping = *item.mapping;
   const Range range = item.mapped_part();
   if (item.fetched != nullptr) {

@@ -5,7 +5,8 @@
 namespace tenure::runtime {
 namespace {
 
-Failure fail_as_overlapping(const Request& request, const Item& item, const Mapping& mapping) {
+[[gnu::noinline]] Failure fail_as_overlapping(const Request& request, const Item& item,
+                                              const Mapping& mapping) {
   const std::string what =
       fmt::format("{} overlaps {}, without lying inside it; map the larger of the two first",
                   describe_item(item.name, item.range), describe(mapping));
@@ -69,7 +70,9 @@ Status fill(Execution& run, Item& item, Mapping& mapping) {
     return fail(done.error(), "cannot map {}", describe_item(item.name, item.range));
   if (run.observation) [[unlikely]]
     tell_of_change(run, Change::kCreated, item);
-  return item.type.any(MapType::kTo) ? copy_to_device(run, item) : Status();
+  if (!item.type.any(MapType::kTo))
+    return {};
+  return run.work.upload(mapping.device(), item.range, {item.name, true});
 }
 
 Status map_item(Execution& run, Item& item) {
@@ -123,7 +126,7 @@ Status publish(Execution& run, bool is_urgent) {
 
 }  // namespace
 
-Status map_items(Execution& run) {
+[[gnu::noinline, gnu::flatten]] Status map_items(Execution& run) {
   TENURE_TRY(list_items(run));
   bool writes = false;
   bool awaits = false;

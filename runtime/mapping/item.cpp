@@ -22,7 +22,7 @@ void MapperComponents::push(void* base, void* begin, int64_t size, MapType type,
   items_.emplace_back(host_address(base), Range::of(begin, size), type, name, clause_);
 }
 
-Status list_items(Execution& run) {
+[[gnu::flatten]] Status list_items(Execution& run) {
   // A copy, since the stores below could alias the original.
   const Clauses clauses = run.request.clauses;
   for (uint32_t clause = 0; clause < clauses.count; ++clause) {

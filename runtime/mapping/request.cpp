@@ -120,7 +120,7 @@ class Deferred {
 };
 
 /// Answers false if the construct has to run to its end on this thread.
-bool defer(DataEnvironment& environment, const Request& request) {
+[[gnu::noinline]] bool defer(DataEnvironment& environment, const Request& request) {
   // libomp runs the destructors of a task's private objects each time that it queues the task.
   if (has_clause(request.clauses, MapType::kPrivate))
     return false;
@@ -148,7 +148,7 @@ std::string Request::describe() const {
                      location.empty() ? "" : " at ", location);
 }
 
-bool execute(const Request& request) noexcept {
+[[gnu::flatten]] bool execute(const Request& request) noexcept {
   return without_exceptions([&] {
     const int64_t number =
         request.device == kDefaultDevice ? libomp::default_device() : request.device;

@@ -4,7 +4,7 @@
 namespace tenure::runtime {
 namespace {
 
-Status update_range(Execution& run, Item item) {
+Status update_range(Execution& run, Item& item) {
   if (!item.type.any(MapType::kTo | MapType::kFrom))
     return {};
   if (item.range.end < item.range.begin) [[unlikely]]
@@ -38,13 +38,13 @@ Status update_range(Execution& run, Item item) {
 }
 
 /// Its mapper, if it has one, names the parts to copy.
-Status update_item(Execution& run, const Item& item) {
+Status update_item(Execution& run, Item&& item) {
   const Mapper mapper = run.request.clauses.mapper(item.clause);
   if (mapper == nullptr) [[likely]]
     return update_range(run, item);
   std::vector<Item> parts;
   MapperComponents::expand(mapper, item, parts);
-  for (const Item& part : parts)
+  for (Item& part : parts)
     TENURE_TRY(update_range(run, part));
   return {};
 }

@@ -6,7 +6,6 @@
 #include "common/base/source_text.h"
 #include "common/os/loaded_object.h"
 #include "common/settings/settings.h"
-#include "runtime/device_work.h"
 #include "runtime/libraries/declared_variable.h"
 #include "runtime/listeners/listeners.h"
 
@@ -37,27 +36,13 @@ Result<Device*> DataEnvironment::open(DeviceInfo& info) {
   return device;
 }
 
-Status DataEnvironment::allocate(Mapping& mapping, Placement placement, const char* name,
-                                 DeviceWork& work) const {
-  const Range host = mapping.host();
-  mapping.locate_at(TENURE_TRY(work.allocate(host, placement, {name, true})));
-  return pins_host_memory_ ? work.device().pin_mapped(host.bytes()) : Status();
-}
-
-Status DataEnvironment::destroy(const Mapping& mapping, MapType type, DeviceWork& work) const {
-  const char* const name = mapping.origin().name;
-  if (events::is_heard() && !mapping.is_in_place()) [[unlikely]]
-    events::emit(&events::Listener::mapping_changed,
-                 events::MappingChange{
-                     events::MappingChange::Kind::kRemoved,
-                     number_,
-                     {name, mapping.host(), mapping.base(), mapping.device().value(), type},
-                     work.construct()});
-  if (mapping.kind() != Mapping::Kind::kCopy)
-    return {};
-  if (pins_host_memory_) [[unlikely]]
-    TENURE_TRY(work.device().unpin_mapped(mapping.host().bytes().data()));
-  return work.free(mapping.device(), {name, true});
+void DataEnvironment::tell_of_removal(const Mapping& mapping, MapType type,
+                                      const events::Construct* construct) const {
+  const events::Item item{mapping.origin().name, mapping.host(), mapping.base(),
+                          mapping.device().value(), type};
+  events::emit(
+      &events::Listener::mapping_changed,
+      events::MappingChange{events::MappingChange::Kind::kRemoved, number_, item, construct});
 }
 
 Status DataEnvironment::await_address(Mapping& mapping) {

@@ -5,14 +5,12 @@
 #include <optional>
 #include <string>
 
-#include "common/events/events.h"
 #include "common/openmp/plugin_interface.h"
+#include "runtime/device_work.h"
 #include "runtime/libraries/requirements.h"
 #include "runtime/table/mapping_table.h"
 
 namespace tenure::runtime {
-
-class DeviceWork;
 
 /// A started plugin. Plugins are never unmapped, so this is a plain value.
 struct OpenPlugin {
@@ -51,13 +49,24 @@ class DataEnvironment {
   }
 
   /// Gives a listed mapping its device memory.
-  Status allocate(Mapping& mapping, Placement placement, const char* name, DeviceWork& work) const;
+  Status allocate(Mapping& mapping, Placement placement, const char* name, DeviceWork& work) const {
+    mapping.locate_at(TENURE_TRY(work.allocate(mapping.host(), placement, {name, true})));
+    return pins_host_memory_ ? work.device().pin_mapped(mapping.host().bytes()) : Status();
+  }
   /// Makes sure that a pinned mapping has its device address. This may load an image.
   static Status locate(Mapping& mapping) {
     return mapping.is_located() ? Status() : await_address(mapping);
   }
   /// Frees what a mapping holds, after its last unpin(). `type` is that of the item that ends it.
-  Status destroy(const Mapping& mapping, MapType type, DeviceWork& work) const;
+  Status destroy(const Mapping& mapping, MapType type, DeviceWork& work) const {
+    if (events::is_heard() && !mapping.is_in_place()) [[unlikely]]
+      tell_of_removal(mapping, type, work.construct());
+    if (mapping.kind() != Mapping::Kind::kCopy)
+      return {};
+    if (pins_host_memory_) [[unlikely]]
+      TENURE_TRY(work.device().unpin_mapped(mapping.host().bytes().data()));
+    return work.free(mapping.device(), {mapping.origin().name, true});
+  }
 
   /// The counterpart of `range.begin`, if a mapping overlaps the range.
   Result<std::optional<DeviceAddress>> translate(Range range);
@@ -78,6 +87,8 @@ class DataEnvironment {
 
  private:
   Result<Device*> open(DeviceInfo& info);
+  void tell_of_removal(const Mapping& mapping, MapType type,
+                       const events::Construct* construct) const;
   static Status await_address(Mapping& mapping);
   Status discard(MappingTable::Locked mapping);
   Status remove(Mapping& mapping);

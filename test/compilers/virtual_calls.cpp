@@ -1,8 +1,6 @@
 // A virtual call on an object from the host runs the device's function, on the device's variables.
 // REQUIRES: clang-23-or-later
-// RUN: %compile -Wno-openmp-mapping -fno-rtti -fno-exceptions \
-// RUN:   %if host %{ -Xoffload-linker-x86_64-pc-linux-gnu -zundefs %}
-// RUN: %run %t
+// RUN: %compile -Wno-openmp-mapping -fno-rtti -fno-exceptions && %run %t
 
 #include "expect.h"
 
