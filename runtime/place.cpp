@@ -28,8 +28,7 @@ Status copy_through_host(DeviceWork& target, DeviceAddress to, DeviceWork& sourc
 }
 
 /// Calls `body(Copier)`, and waits once at the end.
-template <class Body>
-Status with_copier(const Call& call, Place to_place, Place from_place, Body body) {
+Status with_copier(const Call& call, Place to_place, Place from_place, const auto& body) {
   if (to_place.is_host() && from_place.is_host())
     return body([](uintptr_t to, uintptr_t from, size_t bytes) {
       std::memmove(as_pointer(to), as_pointer(from), bytes);
@@ -73,6 +72,8 @@ Block row_of(const Block& block, size_t index, size_t element_bytes) {
 
 Status copy_rows(const Copier& copy, const Block& to, const Block& from,
                  std::span<const size_t> volume, size_t element_bytes) {
+  if (volume.empty())
+    return copy(to.array, from.array, element_bytes);
   const std::span inner = volume.subspan(1);
   if (std::ranges::equal(inner, to.dimensions.subspan(1)) &&
       std::ranges::equal(inner, from.dimensions.subspan(1)))
@@ -98,13 +99,6 @@ Result<Place> Place::of(int device_number) {
               devices.count());
 }
 
-Status copy_bytes(const Call& call, Place to_place, void* to, Place from_place, const void* from,
-                  size_t bytes) {
-  return with_copier(call, to_place, from_place, [&](const auto& copy) {
-    return copy(host_address(to), host_address(from), bytes);
-  });
-}
-
 Status copy_block(const Call& call, Block to, Block from, std::span<const size_t> volume,
                   size_t element_bytes) {
   // The outermost extent addresses nothing, and callers are careless with it.
@@ -118,16 +112,6 @@ Status copy_block(const Call& call, Block to, Block from, std::span<const size_t
     return {};
   return with_copier(call, to.place, from.place, [&](const Copier& copy) {
     return copy_rows(copy, to, from, volume, element_bytes);
-  });
-}
-
-Status fill_bytes(const Call& call, Place place, void* to, int value, size_t bytes) {
-  if (place.is_host()) {
-    std::memset(to, value, bytes);
-    return {};
-  }
-  return place.work(call, WhenClosed::kFail, [&](DeviceWork& work) {
-    return work.fill({DeviceAddress(to), bytes}, static_cast<std::byte>(value));
   });
 }
 

@@ -56,11 +56,8 @@ struct Block {
   std::span<const size_t> dimensions;
 };
 
-/// Each returns when the bytes have arrived.
-Status copy_bytes(const Call& call, Place to_place, void* to, Place from_place, const void* from,
-                  size_t bytes);
+/// It returns when the bytes have arrived. With no dimensions, the block is one element.
 Status copy_block(const Call& call, Block to, Block from, std::span<const size_t> volume,
                   size_t element_bytes);
-Status fill_bytes(const Call& call, Place place, void* to, int value, size_t bytes);
 
 }  // namespace tenure::runtime

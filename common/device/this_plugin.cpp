@@ -5,7 +5,7 @@
 #include <pthread.h>
 
 #include "common/ownership/dynamic_library.h"
-#include "common/plugin_set/absent_plugins.h"
+#include "common/plugin_set/other_plugins.h"
 
 namespace tenure {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "common/plugin_set/device_numbers.h"
+#include "common/plugin_set/other_plugins.h"
 
 namespace tenure::openmp {
 namespace {

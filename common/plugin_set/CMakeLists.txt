@@ -1,3 +1,3 @@
 tenure_layer(tenure_plugin_set
-  PROCESS_WIDE absent_plugins.cpp call_in_progress.cpp device_numbers.cpp
+  PROCESS_WIDE call_in_progress.cpp other_plugins.cpp
   USES tenure_os)

@@ -228,10 +228,9 @@ intptr_t __tgt_rtl_load_binary(int32_t device, const tgt_image* image, tgt_binar
     TENURE_TRY(info.check_ordinal(device));
     const tgt_image chosen = offers().best_for(info.driver(), device, *image);
     if (version < LlvmVersion::k18)
-      table = TENURE_TRY(libraries().load(info, device, *image, chosen, version));
+      table = TENURE_TRY(libraries().load(info, device, *image, chosen));
     else
-      binary->handle =
-          host_address(TENURE_TRY(Program::load(info, device, source_of(chosen, version))));
+      binary->handle = host_address(TENURE_TRY(Program::load(info, device, source_of(chosen))));
     return {};
   });
   return version < LlvmVersion::k18 ? reinterpret_cast<intptr_t>(table) : status;

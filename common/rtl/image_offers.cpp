@@ -9,9 +9,8 @@
 #include "common/image/offload_binary.h"
 #include "common/os/environment.h"
 #include "common/os/messages.h"
-#include "common/plugin_set/absent_plugins.h"
-#include "common/rtl/caller.h"
-#include "common/rtl/records.h"
+#include "common/plugin_set/other_plugins.h"
+#include "common/rtl/libraries.h"
 
 namespace tenure::rtl {
 namespace {

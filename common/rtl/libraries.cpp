@@ -24,8 +24,8 @@ Result<void*> resolve(Program& program, const tgt_entry& entry) {
 }  // namespace
 
 Result<const tgt_table*> Libraries::load(DeviceInfo& info, int ordinal, const tgt_image& record,
-                                         const tgt_image& chosen, LlvmVersion compiler) {
-  Program& program = *TENURE_TRY(Program::load(info, ordinal, source_of(chosen, compiler)));
+                                         const tgt_image& chosen) {
+  Program& program = *TENURE_TRY(Program::load(info, ordinal, source_of(chosen)));
   std::vector<tgt_entry> entries(record.entries_begin, record.entries_end);
   for (tgt_entry& entry : entries) {
     const Result<void*> address = resolve(program, entry);

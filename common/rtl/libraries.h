@@ -6,9 +6,24 @@
 #include <mutex>
 #include <vector>
 
-#include "common/rtl/records.h"
+#include "common/openmp/program.h"
+#include "common/rtl/caller.h"
 
 namespace tenure::rtl {
+
+using openmp::Program;
+using openmp::Region;
+
+inline Bytes bytes_in(const tgt_image& image) {
+  return {static_cast<const std::byte*>(image.begin), static_cast<const std::byte*>(image.end)};
+}
+
+inline Program::Source source_of(const tgt_image& image) {
+  return {bytes_in(image),
+          {image.entries_begin, image.entries_end},
+          stock_version(),
+          requires_unified_shared_memory()};
+}
 
 /// What a kernel's entry in a table stands for. It can be told from the value alone, since
 /// libomptarget launches destructors after the plugin has closed.
@@ -48,7 +63,7 @@ class Libraries {
  public:
   /// `record` is what libomptarget named; `chosen` is what to load for it.
   Result<const tgt_table*> load(DeviceInfo& info, int ordinal, const tgt_image& record,
-                                const tgt_image& chosen, LlvmVersion compiler);
+                                const tgt_image& chosen);
   /// Unloads the images of a library that is being closed. The plugin must be open.
   void unload(const tgt_descriptor& descriptor);
 

@@ -2,6 +2,7 @@
 
 #include <climits>
 #include <cstdlib>
+#include <cstring>
 
 #include "common/events/findings.h"
 #include "common/os/messages.h"
@@ -103,31 +104,14 @@ int defer(std::string_view routine, Result<Work> work, int count,
   return 0;
 }
 
-/// The arguments of omp_target_memcpy, checked.
-struct Copy {
-  static Result<Copy> of(Call call, void* to, const void* from, size_t bytes, size_t to_offset,
-                         size_t from_offset, int to_device, int from_device) {
-    if (bytes > 0 && (to == nullptr || from == nullptr))
-      return fail("the {} is null", to == nullptr ? "destination" : "source");
-    return Copy{call,
-                TENURE_TRY(Place::of(to_device)),
-                as_pointer(host_address(to) + to_offset),
-                TENURE_TRY(Place::of(from_device)),
-                as_pointer(host_address(from) + from_offset),
-                bytes};
-  }
-
-  Status operator()() const {
-    return bytes > 0 ? copy_bytes(call, to_place, to, from_place, from, bytes) : Status();
-  }
-
-  Call call;
-  Place to_place;
-  void* to;
-  Place from_place;
-  const void* from;
-  size_t bytes;
-};
+Result<Work> plan_copy(Call call, void* to, const void* from, size_t bytes, size_t to_offset,
+                       size_t from_offset, int to_device, int from_device) {
+  if (bytes > 0 && (to == nullptr || from == nullptr))
+    return fail("the {} is null", to == nullptr ? "destination" : "source");
+  const Block target{TENURE_TRY(Place::of(to_device)), host_address(to) + to_offset};
+  const Block source{TENURE_TRY(Place::of(from_device)), host_address(from) + from_offset};
+  return [=] { return bytes > 0 ? copy_block(call, target, source, {}, bytes) : Status(); };
+}
 
 /// It keeps copies of the five lists, since the caller's may be gone when a task runs.
 Result<Work> plan_block_copy(Call call, void* to, const void* from, size_t element_bytes, int rank,
@@ -151,12 +135,21 @@ Result<Work> plan_block_copy(Call call, void* to, const void* from, size_t eleme
 
 Result<Work> plan_fill(Call call, void* to, int value, size_t bytes, int device) {
   const Place place = TENURE_TRY(Place::of(device));
-  return [=] {
-    return to != nullptr && bytes > 0 ? fill_bytes(call, place, to, value, bytes) : Status();
+  return [=]() -> Status {
+    if (to == nullptr || bytes == 0)
+      return {};
+    if (!place.is_host())
+      return place.work(call, WhenClosed::kFail, [&](DeviceWork& work) {
+        return work.fill({DeviceAddress(to), bytes}, static_cast<std::byte>(value));
+      });
+    std::memset(to, value, bytes);
+    return {};
   };
 }
 
-constexpr auto kRunNow = [](const auto& work) { return work(); };
+int run_now(std::string_view routine, const Result<Work>& work) {
+  return to_code(routine, work ? (*work)() : Failure(work.error()));
+}
 
 /// Calls `change(DataEnvironment&, DeviceWork&)`.
 template <class Change>
@@ -325,9 +318,8 @@ TENURE_EXPORT int omp_target_disassociate_ptr(const void* host, int device) {
 
 TENURE_EXPORT int omp_target_memcpy(void* to, const void* from, size_t bytes, size_t to_offset,
                                     size_t from_offset, int to_device, int from_device) {
-  return to_code(__func__, Copy::of(TENURE_THIS_CALL, to, from, bytes, to_offset, from_offset,
-                                    to_device, from_device)
-                               .and_then(kRunNow));
+  return run_now(__func__, plan_copy(TENURE_THIS_CALL, to, from, bytes, to_offset, from_offset,
+                                     to_device, from_device));
 }
 
 TENURE_EXPORT int omp_target_memcpy_async(void* to, const void* from, size_t bytes,
@@ -336,7 +328,7 @@ TENURE_EXPORT int omp_target_memcpy_async(void* to, const void* from, size_t byt
                                           libomp::Dependence* const* dependences) {
   return defer(
       __func__,
-      Copy::of(TENURE_THIS_CALL, to, from, bytes, to_offset, from_offset, to_device, from_device),
+      plan_copy(TENURE_THIS_CALL, to, from, bytes, to_offset, from_offset, to_device, from_device),
       count, dependences);
 }
 
@@ -348,11 +340,10 @@ TENURE_EXPORT int omp_target_memcpy_rect(void* to, const void* from, size_t elem
                                          int from_device) {
   if (to == nullptr && from == nullptr)
     return INT_MAX;
-  return to_code(__func__,
+  return run_now(__func__,
                  plan_block_copy(TENURE_THIS_CALL, to, from, element_bytes, rank,
                                  {volume, to_offsets, from_offsets, to_dimensions, from_dimensions},
-                                 to_device, from_device)
-                     .and_then(kRunNow));
+                                 to_device, from_device));
 }
 
 TENURE_EXPORT int omp_target_memcpy_rect_async(void* to, const void* from, size_t element_bytes,
@@ -372,10 +363,8 @@ TENURE_EXPORT int omp_target_memcpy_rect_async(void* to, const void* from, size_
 }
 
 TENURE_EXPORT void* omp_target_memset(void* to, int value, size_t bytes, int device) {
-  return to_code(__func__,
-                 plan_fill(TENURE_THIS_CALL, to, value, bytes, device).and_then(kRunNow)) == 0
-             ? to
-             : nullptr;
+  return run_now(__func__, plan_fill(TENURE_THIS_CALL, to, value, bytes, device)) == 0 ? to
+                                                                                       : nullptr;
 }
 
 TENURE_EXPORT void* omp_target_memset_async(void* to, int value, size_t bytes, int device,

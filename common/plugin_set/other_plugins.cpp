@@ -1,4 +1,4 @@
-#include "common/plugin_set/absent_plugins.h"
+#include "common/plugin_set/other_plugins.h"
 
 #include <atomic>
 
@@ -26,6 +26,11 @@ std::optional<std::string> why_plugin_is_absent(std::string_view family) {
     if (absence->family == family)
       return absence->reason;
   return std::nullopt;
+}
+
+int claim_device_numbers(int count) {
+  static constinit std::atomic<int> next = 0;
+  return next.fetch_add(count);
 }
 
 }  // namespace tenure
