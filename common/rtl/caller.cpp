@@ -15,7 +15,7 @@ namespace {
 
 using MappingRoutine = int(const void* host_address, int device_number);
 
-constinit std::atomic<LlvmVersion> version{};
+constinit std::atomic<std::optional<LlvmVersion>> version{std::nullopt};
 constinit std::atomic<int64_t> requirements = 0;
 // Written before `version`.
 constinit MappingRoutine* is_present = nullptr;
@@ -51,13 +51,13 @@ Status identify_caller(const void* return_address) {
   const std::optional<LlvmVersion> found = version_of_soname(object->soname);
   if (!found)
     return refuse(object->soname.empty() ? object->name() : object->soname);
-  if (const LlvmVersion known = version; known != LlvmVersion{}) {
+  if (const std::optional<LlvmVersion> known = version) {
     if (known == found)
       return {};
     return fail(
         "libomptarget {} and {} are both in this process, and a plugin can serve only one: "
         "use tenure run --runtime tenure",
-        static_cast<int>(known), static_cast<int>(*found));
+        static_cast<int>(*known), static_cast<int>(*found));
   }
 
   // Some builds of libomptarget can be unmapped with the last image, and then crash at exit.
@@ -72,11 +72,11 @@ Status identify_caller(const void* return_address) {
   if (found == LlvmVersion::k14 && disassociate != nullptr &&
       library.find<void>("__tgt_interop_init") == nullptr)
     return refuse("libomptarget 13 or older");
-  version = *found;
+  version = found;
   return {};
 }
 
-LlvmVersion stock_version() { return version; }
+LlvmVersion stock_version() { return version.load().value_or(LlvmVersion::k18); }
 
 void set_requirements(int64_t flags) { requirements = flags; }
 

@@ -13,7 +13,7 @@ using openmp::LlvmVersion;
 /// know.
 Status identify_caller(const void* return_address);
 
-/// It is 0 until the caller is known.
+/// It is the newest until the caller is known.
 LlvmVersion stock_version();
 
 /// The flags of the program's `requires` directives.

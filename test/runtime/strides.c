@@ -33,7 +33,7 @@
 #define THREE (3U)
 
 static int grid[6][8], line[16];
-static char letters[4][8];
+static unsigned char letters[4][8];
 static struct {
   int before[4], a[6], after[4], m[2][4];
 } s;
@@ -82,7 +82,7 @@ static void update(const char* name, int n) {
   EXPECT(strcmp(name, "bytes") == 0);
 #pragma omp target update from(letters[1 : 2 : 2][1 : 2 : 3])
   for (int i = 0; i < 32; ++i)
-    EXPECT_EQ(letters[i / 8][i % 8], i == 9 || i == 12 || i == 25 || i == 28);
+    EXPECT_EQ(((unsigned char*)letters)[i], i == 9 || i == 12 || i == 25 || i == 28);
 }
 
 int main(int count, char** words) {
