@@ -23,6 +23,16 @@
 #define TENURE_PARALLEL_ENTRY(...) __kmpc_parallel_51(__VA_ARGS__)
 #endif
 
+// From 20 `tenure cc` has the link inline parallel regions early. The optimiser must then no longer
+// find the start of a kernel, or it takes it for one that has no regions.
+#if __clang_major__ >= 20
+#define TENURE_INLINES_REGIONS_EARLY true
+#define TENURE_KERNEL_ENTRY TENURE_INLINED_ENTRY
+#else
+#define TENURE_INLINES_REGIONS_EARLY false
+#define TENURE_KERNEL_ENTRY TENURE_ENTRY
+#endif
+
 /// LLVM 19's plugin serves no calls from a kernel in most builds, but it does provide a heap.
 #define TENURE_HAS_PLUGIN_HEAP (__clang_major__ == 19)
 /// From 23 the record of the ports for such calls is longer.

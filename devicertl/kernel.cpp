@@ -16,8 +16,7 @@ constexpr i32 kEnd = __INT_MAX__;
 [[gnu::always_inline]] void start_block(const KernelEnvironment& kernel,
                                         LaunchEnvironment* launch) {
   kernel_mode() = kernel.mode;
-  // The optimiser does not look into a taskloop for nested regions.
-  kernel_may_nest() = kernel.may_nest || kProgramHasTasks;
+  kernel_may_nest() = kernel.may_nest;
   launch_environment() = launch;
   has_region() = false;
   region_threads() = kEveryThread;
@@ -30,7 +29,7 @@ constexpr i32 kEnd = __INT_MAX__;
 
 TENURE_LATE_ENTRY void __kmpc_barrier_simple_spmd(void*, i32) { gpu::sync_block(); }
 
-TENURE_ENTRY i32 __kmpc_target_init(const KernelEnvironment& kernel, LaunchEnvironment* launch) {
+TENURE_KERNEL_ENTRY i32 __kmpc_target_init(const KernelEnvironment& kernel, LaunchEnvironment* launch) {
   const u32 id = gpu::thread_id();
   lone_levels() = 0;
   record_if_any() = nullptr;
@@ -54,7 +53,7 @@ TENURE_ENTRY i32 __kmpc_target_init(const KernelEnvironment& kernel, LaunchEnvir
   return kEnd;
 }
 
-TENURE_ENTRY void __kmpc_target_deinit() {
+TENURE_KERNEL_ENTRY void __kmpc_target_deinit() {
   if (!is_spmd())
     dismiss_workers();
   release_thread_record();

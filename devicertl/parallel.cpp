@@ -60,6 +60,15 @@ template <u64 kLeast, u64 kMost>
   restore_settings(outer);
 }
 
+/// See opaque(). Where regions are not inlined early, only the choice that it prevents gives their
+/// calls the right types for inlining. So there the optimiser may see through, if no kernel nests.
+[[gnu::always_inline]] void* conceal(void* function, u64 count) {
+  if (TENURE_INLINES_REGIONS_EARLY)
+    return opaque(function);
+  const u64 hidden_zero = reinterpret_cast<u64>(frozen(reinterpret_cast<void*>(count))) >> 63;
+  return static_cast<char*>(function) + hidden_zero * static_cast<u64>(kernel_may_nest());
+}
+
 /// `asked` is negative if there is no clause. The result is for region_threads.
 [[gnu::always_inline]] u32 threads_for_region(i32 asked) {
   const ThreadRecord* const record = record_if_any();
@@ -105,7 +114,7 @@ TENURE_INLINED_ENTRY void TENURE_PARALLEL_ENTRY(void* /*location*/, Context cont
                                                 i32 is_parallel, i32 asked, i32 /*binding*/,
                                                 void* function, Work work, void** arguments,
                                                 u64 count) {
-  const bool is_inner = context != kAnywhere || (kernel_may_nest() && level() != 0);
+  const bool is_inner = context != kAnywhere || (may_nest() && level() != 0);
   const u32 threads = is_inner || is_parallel == 0 ? 1 : threads_for_region(asked);
   if (is_strict != 0 && is_parallel != 0 && asked > 0 && threads != static_cast<u32>(asked))
     fail("a parallel region cannot have the threads that num_threads(strict: ...) demands");
@@ -122,7 +131,7 @@ TENURE_INLINED_ENTRY void TENURE_PARALLEL_ENTRY(void* /*location*/, Context cont
     enter_together(threads);
   for (u32 turn = 0; turn < (is_alone ? 1 : turn_count()); ++turn)
     if (is_alone || takes_turn(turn))
-      call({opaque(function), arguments, count, is_alone ? kInLoneRegion : kInRegion});
+      call({conceal(function, count), arguments, count, is_alone ? kInLoneRegion : kInRegion});
   if (is_alone)
     leave_alone(outer);
   else

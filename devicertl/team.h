@@ -42,7 +42,6 @@ enum class Layout : u8 {
 extern const bool kProgramHasLocks;
 extern const bool kProgramHasCriticalLocks;
 extern const bool kProgramHasBarriers;
-extern const bool kProgramHasTasks;
 
 /// A value of region_threads. Unlike the number itself, it is a constant.
 inline constexpr u32 kEveryThread = ~0U;
@@ -55,6 +54,12 @@ TENURE_BLOCK_VARIABLE(bool, has_region)
 TENURE_BLOCK_VARIABLE(u32, region_threads)
 /// The parallel regions that this thread has entered by itself, as a team of one.
 TENURE_THREAD_VARIABLE(u8, lone_levels)
+/// Null until it is needed. See thread.h.
+struct ThreadRecord;
+TENURE_THREAD_VARIABLE(ThreadRecord*, record_if_any)
+
+/// The optimiser does not look into a taskloop for nested regions, but a task has a record.
+inline bool may_nest() { return kernel_may_nest() || record_if_any() != nullptr; }
 
 /// With this after each change, the optimiser can often remove the variable and its barriers.
 inline void assume_has_region(bool value) {
@@ -101,7 +106,7 @@ template <auto kQuestion>
 /// kernel that may nest it would find out nothing, so there they are kept out of its way.
 template <auto kQuestion>
 auto ask() {
-  return kernel_may_nest() ? ask_out_of_line<kQuestion>() : kQuestion();
+  return may_nest() ? ask_out_of_line<kQuestion>() : kQuestion();
 }
 
 /// The rank is beyond the size for a warp that takes no part.
@@ -119,7 +124,7 @@ inline bool region_has_every_thread() {
 
 /// Whether the region is the innermost parallel region around the caller.
 inline bool is_directly_in_region() {
-  return ask<[] { return has_region() && (!kernel_may_nest() || lone_levels() == 0); }>();
+  return ask<[] { return has_region() && (!may_nest() || lone_levels() == 0); }>();
 }
 
 inline u32 level() {
@@ -138,7 +143,7 @@ enum Context : i32 { kAnywhere = -2, kInLoneRegion = -1, kInRegion = 0 };
 inline bool binds_to_region(Context context = kAnywhere) {
   if (context != kAnywhere)
     return context >= kInRegion;
-  return (was_always_spmd() && !kernel_may_nest()) || is_directly_in_region();
+  return (was_always_spmd() && !may_nest()) || is_directly_in_region();
 }
 inline Team binding_team(Context context) {
   return binds_to_region(context) ? region_team() : kAlone;

@@ -47,9 +47,6 @@ struct ThreadRecord {
   alignas(16) char stack[kThreadStackBytes];
 };
 
-/// Null until it is needed.
-TENURE_THREAD_VARIABLE(ThreadRecord*, record_if_any)
-
 /// Makes the caller's if it has none.
 ThreadRecord& thread_record();
 

@@ -1,6 +1,6 @@
-// `tenure cc` compiles the files of this folder. This one, barriers.cpp, critical.cpp, locks.cpp
-// and tasks.cpp are the members of an archive, and the runtime learns what a program uses from
-// which of them the linker takes.
+// `tenure cc` compiles the files of this folder. For AMD's GPUs this one, barriers.cpp, critical.cpp
+// and locks.cpp are the members of an archive, and the runtime learns what a program uses from which
+// of them the linker takes. See Layout in team.h.
 
 #include "../allocators.cpp"
 #include "../device.cpp"
@@ -10,6 +10,7 @@
 #include "../parallel.cpp"
 #include "../stack.cpp"
 #include "../static_loops.cpp"
+#include "../tasks.cpp"
 #include "../team.cpp"
 #include "../thread.cpp"
 #include "../workers.cpp"
@@ -21,7 +22,6 @@
 
 #ifndef TENURE_AS_ONE_UNIT
 [[gnu::weak]] const bool tenure::kProgramHasBarriers = false;
-[[gnu::weak]] const bool tenure::kProgramHasTasks = false;
 [[gnu::weak]] const bool tenure::kProgramHasLocks = false;
 [[gnu::weak]] const bool tenure::kProgramHasCriticalLocks = false;
 #endif

@@ -1,4 +1,4 @@
-// The runtime as one unit, to be copied into each file that is compiled.
+// The runtime as one unit: for NVIDIA's GPUs, and to be copied into each file that is compiled.
 
 #define TENURE_AS_ONE_UNIT
 
@@ -6,7 +6,6 @@
 #include "barriers.cpp"
 #include "core.cpp"
 #include "critical.cpp"
-#include "tasks.cpp"
 
 // There is no telling. On AMD's GPUs a lane that has to wait then ends the kernel with a message.
 const bool tenure::kProgramHasLocks = false;

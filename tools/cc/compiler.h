@@ -51,6 +51,8 @@ enum class Trait {
   /// In unoptimised code for AMD it may drop the jump by which a warp passes a branch that none of
   /// its lanes takes. The warp then arrives at that branch's barriers.
   kRunsBarriersWithNoLanes,
+  /// Its linkers can be told which passes to run.
+  kTakesLinkPipeline,
 };
 
 struct TraitVersions {
@@ -79,6 +81,7 @@ inline constexpr TraitVersions kTraits[] = {
     {Trait::kCrashesInUnoptimisedLink, 18, 19},
     {Trait::kOptimisesLinkAsAsked, 20},
     {Trait::kRunsBarriersWithNoLanes, 19, 19},
+    {Trait::kTakesLinkPipeline, 20},
 };
 
 /// The version to advise where there is no usable one.

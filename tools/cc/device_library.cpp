@@ -23,9 +23,9 @@ constexpr const char* kDeviceArchive = "libompdevice.a";
 std::vector<const char*> units_of(Part part) {
   if (part.form == Form::kLibcAlone)
     return {"libc"};
-  if (part.form == Form::kInEachFile)
+  if (part.form == Form::kInEachFile || part.vendor == Vendor::kNvidia)
     return {"whole"};
-  return {"core", "barriers", "critical", "locks", "tasks"};
+  return {"core", "barriers", "critical", "locks"};
 }
 
 /// Below the library's folder.

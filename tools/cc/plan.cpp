@@ -12,6 +12,12 @@ using Path = std::filesystem::path;
 /// Tenure's device runtime counts on the lanes of NVIDIA's warps running apart.
 constexpr int64_t kOldestNvidiaForOurRuntime = 70;
 
+/// Passes to run before the usual ones of a link with that runtime. Once its parallel entry has been
+/// inlined, the call of the region is direct but has the wrong types. The usual order mends those
+/// only after its last inlining.
+constexpr std::string_view kInlineParallelRegions =
+    "globaldce,openmp-opt-postlink,always-inline,function(instcombine<no-verify-fixpoint>)";
+
 class Planner {
  public:
   Planner(const Request& request, std::span<const Target> targets, const Compiler& compiler,
@@ -195,27 +201,31 @@ class Planner {
     if (is_for(Vendor::kAmd) && !request_.last_of({"-mcode-object-version=4"}).empty())
       lacks("a device runtime for code objects of version 4", "Tenure's starts at 5");
 
+    plan_.library.emplace(DeviceLibrary{compiler_});
+    if (is_for(Vendor::kNvidia))
+      link_our_runtime(Vendor::kNvidia, has_lto_for_nvidia());
+    if (is_for(Vendor::kAmd))
+      link_our_runtime(Vendor::kAmd, !has_refused_lto());
+  }
+
+  void link_our_runtime(Vendor vendor, bool has_lto) {
     using Form = DeviceLibrary::Form;
-    DeviceLibrary& library = plan_.library.emplace(DeviceLibrary{compiler_});
-    if (is_for(Vendor::kNvidia)) {
-      library.parts.push_back(
-          {Vendor::kNvidia, has_lto_for_nvidia() ? Form::kAtLink : Form::kInEachFile});
-      if (has_lto_for_nvidia())
-        add({"-foffload-lto"});
-      // Otherwise all of the runtime is assembled, which takes seconds. But ptxas refuses to
-      // optimise code that is meant for a debugger.
-      if (optimisation() == "-O0" && compiler_.has(Trait::kOptimisesLinkAsAsked))
-        add_for_linker(Vendor::kNvidia, "--lto-newpm-passes=lto<O2>");
-      else if (optimisation() == "-O0")
-        add({"-Wl,--opt-level=O2,--ptxas-arg=-O0"});
-    }
-    if (is_for(Vendor::kAmd)) {
-      library.parts.push_back(
-          {Vendor::kAmd, has_refused_lto() ? Form::kInEachFile : Form::kAtLink});
-      if (compiler_.has(Trait::kRunsBarriersWithNoLanes) &&
-          (optimisation().empty() || optimisation() == "-O0"))
-        add({"-Wl,--offload-opt=-amdgpu-skip-threshold=0"});
-    }
+    plan_.library->parts.push_back({vendor, has_lto ? Form::kAtLink : Form::kInEachFile});
+    if (!has_lto)
+      return;
+    if (vendor == Vendor::kNvidia)
+      add({"-foffload-lto"});
+    const std::string_view level = optimisation();
+    if (compiler_.has(Trait::kTakesLinkPipeline))
+      add_for_linker(vendor, fmt::format("--lto-newpm-passes={},lto<{}>", kInlineParallelRegions,
+                                         level == "-O3" || level == "-Ofast" ? "O3" : "O2"));
+    // Otherwise all of the runtime is assembled, which takes seconds. But ptxas refuses to optimise
+    // code that is meant for a debugger.
+    else if (vendor == Vendor::kNvidia && level == "-O0")
+      add({"-Wl,--opt-level=O2,--ptxas-arg=-O0"});
+    if (vendor == Vendor::kAmd && compiler_.has(Trait::kRunsBarriersWithNoLanes) &&
+        (level.empty() || level == "-O0"))
+      add({"-Wl,--offload-opt=-amdgpu-skip-threshold=0"});
   }
 
   void plan_nvidia() {

@@ -1,3 +1,0 @@
-#include "../tasks.cpp"
-
-const bool tenure::kProgramHasTasks = true;
