@@ -171,6 +171,12 @@ class Driver : public Object {
   /// The library's tenure_mark_usable (tenure/memory_checker.h), if it has one.
   using MarkUsable = void (*)(uint64_t base, uint64_t bytes);
   virtual MarkUsable memory_checker() const { return nullptr; }
+  /// Its tenure_allocate_heap_block and tenure_free_heap_block, if it has both.
+  struct HeapChecker {
+    uint64_t (*allocate)(uint64_t heap, uint64_t bytes, uint64_t alignment) = nullptr;
+    void (*free)(uint64_t block) = nullptr;
+  };
+  virtual HeapChecker heap_checker() const { return {}; }
   /// Its tenure_note_data, if it says that it is checking.
   using NoteData = void (*)(const tenure_data_event* event);
   virtual NoteData data_checker() const { return nullptr; }

@@ -167,7 +167,9 @@ Status DeviceRuntime::write_environment(int device_count, uint64_t indirect_call
 
 Status DeviceRuntime::provide_heap(const Image& image) {
   // On NVIDIA the variable is there too, but malloc is the driver's.
-  if (image.target() != Target::kAmd)
+  // Tenure's own device runtime wants this heap only from a plugin that serves no calls.
+  if (image.target() != Target::kAmd ||
+      image.elf()->find_symbol("__tenure_prefers_served_heap") != nullptr)
     return {};
   const std::optional<DeviceRange> variable = TENURE_TRY(module_->find_global(kHeap));
   // Every image has the variable, though most have no code that allocates.

@@ -14,7 +14,7 @@ uint64_t room_for(uint64_t bytes) {
 Heap::Heap(DeviceRange range) { add_gap(range.start, range.size & ~(kAlignment - 1)); }
 
 std::optional<DeviceAddress> Heap::allocate(uint64_t bytes) {
-  const uint64_t alignment = bytes != 0 && bytes % kSlabBytes == 0 ? kSlabBytes : kAlignment;
+  const uint64_t alignment = alignment_for(bytes);
   // Gaps are whole multiples of kAlignment, so one that holds `bytes` also holds their room.
   for (auto gap = gaps_by_size_.lower_bound({bytes, DeviceAddress()}); gap != gaps_by_size_.end();
        ++gap) {

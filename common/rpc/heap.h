@@ -21,7 +21,10 @@ class Heap {
 
   explicit Heap(DeviceRange range);
 
-  /// A multiple of kSlabBytes is aligned to that.
+  static uint64_t alignment_for(uint64_t bytes) {
+    return bytes != 0 && bytes % kSlabBytes == 0 ? kSlabBytes : kAlignment;
+  }
+
   std::optional<DeviceAddress> allocate(uint64_t bytes);
   /// Answers false unless a live block starts there.
   bool free(DeviceAddress address);

@@ -118,7 +118,7 @@ Server::Server(Device& device, Module& module, OnEnding on_ending, bool has_tags
       port_memory_(std::move(port_memory)),
       heap_memory_(std::move(heap_memory)),
       ports_(Ports::lay_out(port_memory_.address().pointer(), port_count(device.properties()))),
-      heap_({heap_memory_.address(), heap_bytes}) {}
+      heap_({heap_memory_.address(), heap_bytes}, device.driver().heap_checker()) {}
 
 Server::~Server() {
   device_.pending_work().wait_for_users(module_loaded_);

@@ -8,7 +8,7 @@
 #include <optional>
 
 #include "common/device/device.h"
-#include "common/rpc/heap.h"
+#include "common/rpc/kernel_heap.h"
 #include "common/rpc/port.h"
 
 namespace tenure::rpc {
@@ -73,7 +73,7 @@ class Server {
   const Buffer port_memory_;
   const Buffer heap_memory_;
   const Ports ports_;
-  Heap heap_;
+  KernelHeap heap_;
 
   std::atomic<Stage> stage_ = Stage::kRunning;
   /// Both are written before kEndingKnown.

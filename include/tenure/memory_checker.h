@@ -14,6 +14,14 @@ extern "C" {
  * there. Zero means that it has freed them. */
 __attribute__((visibility("default"))) void tenure_mark_usable(uint64_t base, uint64_t bytes);
 
+/* Tenure serves some kernels' malloc from one allocation, which holds `heap`. For each block it
+ * asks here for one to hand out instead, which the driver can then check as any other. Zero means
+ * that there is none. Neither call may wait for a kernel. The second reports a wrong free. */
+__attribute__((visibility("default"))) uint64_t tenure_allocate_heap_block(uint64_t heap,
+                                                                           uint64_t bytes,
+                                                                           uint64_t alignment);
+__attribute__((visibility("default"))) void tenure_free_heap_block(uint64_t block);
+
 /* Nonzero if the driver wants tenure_note_data called, and no device address handed out twice. The
  * answer never changes. */
 __attribute__((visibility("default"))) int tenure_is_checking(void);

@@ -4,6 +4,7 @@
 #include <fstream>
 
 #include "sim/cuda/call.h"
+#include "sim/driver_support/heap_blocks.h"
 #include "sim/driver_support/threads.h"
 #include "tenure/memory_checker.h"
 
@@ -93,6 +94,15 @@ bool is_mapped(Address start, uint64_t bytes, Access access) {
 
 void tenure_mark_usable(uint64_t base, uint64_t bytes) {
   run_or_end([&] { Library::instance().driver.mark_usable(base, bytes); });
+}
+
+uint64_t tenure_allocate_heap_block(uint64_t heap, uint64_t bytes, uint64_t alignment) {
+  return run_or_end(
+      [&] { return allocate_heap_block(Library::instance().driver, heap, bytes, alignment); });
+}
+
+void tenure_free_heap_block(uint64_t block) {
+  run_or_end([&] { free_heap_block(Library::instance().driver, block); });
 }
 
 int tenure_is_checking() { return Library::instance().driver.observer() != nullptr; }

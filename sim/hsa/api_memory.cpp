@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/driver_support/heap_blocks.h"
 #include "sim/hsa/call.h"
 #include "tenure/memory_checker.h"
 
@@ -296,6 +297,15 @@ hsa_status_t hsa_amd_svm_attributes_set(void* host, size_t bytes,
 
 void tenure_mark_usable(uint64_t base, uint64_t bytes) {
   run_or_end([&] { Runtime::get().driver.mark_usable(base, bytes); });
+}
+
+uint64_t tenure_allocate_heap_block(uint64_t heap, uint64_t bytes, uint64_t alignment) {
+  return run_or_end(
+      [&] { return allocate_heap_block(Runtime::get().driver, heap, bytes, alignment); });
+}
+
+void tenure_free_heap_block(uint64_t block) {
+  run_or_end([&] { free_heap_block(Runtime::get().driver, block); });
 }
 
 int tenure_is_checking() { return Runtime::get().driver.observer() != nullptr; }
