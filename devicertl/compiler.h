@@ -60,7 +60,7 @@ struct LaunchEnvironment {
   u32 teams_done;
 #else
   u32 teams_done;
-  u32 teams_come;
+  u32 unused;
   void* items;
 #endif
 };

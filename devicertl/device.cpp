@@ -7,6 +7,8 @@ using namespace tenure;
 
 extern "C" {
 TENURE_FILLED_BY_HOST DeviceEnvironment __omp_rtl_device_environment;
+/// Tells Tenure's plugins whose runtime this is. Nobody reads its value.
+TENURE_FILLED_BY_HOST char __tenure_device_runtime;
 }
 
 namespace {

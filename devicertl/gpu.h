@@ -47,11 +47,10 @@ struct Grid {
   u32 blocks[3];
   u16 threads[3];
 };
-inline auto* grid() {
-  return (const __attribute__((address_space(4))) Grid*)__builtin_amdgcn_implicitarg_ptr();
-}
-inline u32 block_size(int axis = 0) { return grid()->threads[axis]; }
-inline u32 block_count(int axis = 0) { return grid()->blocks[axis]; }
+/// Unlike the builtin's pointer, a reference tells the optimiser that it may read ahead of a branch.
+const __attribute__((address_space(4))) Grid& grid() __asm__("llvm.amdgcn.implicitarg.ptr");
+inline u32 block_size(int axis = 0) { return grid().threads[axis]; }
+inline u32 block_count(int axis = 0) { return grid().blocks[axis]; }
 
 inline u32 lane_id() { return __builtin_amdgcn_mbcnt_hi(~0U, __builtin_amdgcn_mbcnt_lo(~0U, 0)); }
 inline Lanes active_lanes() { return __builtin_amdgcn_read_exec(); }

@@ -1,7 +1,6 @@
 // Reductions over a team's threads and over teams. The compiler supplies the functions that move
 // and combine `values`, a list of one thread's variables. Each entry answers 1 in the one thread
-// that ends up with the result. The order of combining depends only on the shape of the launch,
-// unless there are more teams than items in the buffer.
+// that ends up with the result. The order of combining depends only on the shape of the launch.
 
 #include "atomic.h"
 #include "barrier.h"
@@ -91,29 +90,19 @@ struct TeamsReduction {
   ItemFunction add_from_item;
   LaunchEnvironment& launch = *launch_environment();
 
-#if TENURE_HAS_ITEM_FOR_EACH_TEAM
-  void share_an_item() const {}
-#else
-  /// Teams use the items in rounds, in the order in which they come. So a team waits only for
-  /// teams that are running, which not all of a grid's need be.
-  [[gnu::always_inline]] void share_an_item() const {
-    const u32 ticket = atomic::add<gpu::kDevice>(launch.teams_come, 1U);
-    const u32 index = ticket % item_count;
-    if (ticket == index)
-      return store_item(launch.items, index, values);
-    while (atomic::load<gpu::kDevice>(launch.teams_done) < ticket - index)
-      gpu::pause();
-    gpu::acquire(gpu::kDevice);
-    add_to_item(launch.items, index, values);
-  }
-#endif
-
   /// Answers whether this team is the last.
   [[gnu::always_inline]] bool hand_in() const {
-    if (league().size <= item_count)
-      store_item(launch.items, league().rank, values);
-    else
-      share_an_item();
+    const u32 team = league().rank;
+    if (team < item_count) {
+      store_item(launch.items, team, values);
+    } else {
+      // Teams share the items in rounds. GPUs start teams in order, so the earlier ones will come.
+      const u32 index = team % item_count;
+      while (atomic::load<gpu::kDevice>(launch.teams_done) < team - index)
+        gpu::pause();
+      gpu::acquire(gpu::kDevice);
+      add_to_item(launch.items, index, values);
+    }
     gpu::release(gpu::kDevice);
     const bool is_last = atomic::add<gpu::kDevice>(launch.teams_done, 1U) == league().size - 1;
     if (is_last)
@@ -154,8 +143,9 @@ TENURE_ENTRY u32 __kmpc_shuffle_int32(u32 value, i16 distance, i16 /*width*/) {
 }
 
 TENURE_ENTRY u64 __kmpc_shuffle_int64(u64 value, i16 distance, i16 /*width*/) {
-  const u64 low = read_above(value, distance);
-  return u64{read_above(value >> 32, distance)} << 32 | low;
+  using Halves [[gnu::vector_size(sizeof value)]] = u32;
+  const auto own = __builtin_bit_cast(Halves, value);
+  return __builtin_bit_cast(u64, Halves{read_above(own[0], distance), read_above(own[1], distance)});
 }
 
 TENURE_INLINED_ENTRY i32 __kmpc_nvptx_parallel_reduce_nowait_v2(void*, u64 /*bytes*/, void* values,

@@ -38,11 +38,15 @@ struct Loop {
     has_last = span / chunk % team.size == team.rank;
     // Chunks that reach far beyond the loop would overflow.
     constexpr Count kSmallChunk = 1024;
-    if (chunk > kSmallChunk && span / chunk < team.size)
-      return give_one(team.rank <= span / chunk, team.rank * chunk, chunk);
-    first += team.rank * chunk;
-    last = first + (chunk - 1);
-    stride = team.size * chunk;
+    if (chunk > kSmallChunk && span / chunk < team.size) {
+      const Count offset = team.rank <= span / chunk ? team.rank * chunk : span + 1;
+      return give_one(offset, min<Count>(chunk, span + 1 - offset));
+    }
+    // In the loop's own type, so that the optimiser knows that a signed sum does not wrap.
+    const T size = chunk;
+    first += static_cast<T>(team.rank) * size;
+    last = first + (size - 1);
+    stride = static_cast<T>(team.size) * size;
   }
 
   void split_evenly(Team team) {
@@ -50,17 +54,14 @@ struct Loop {
     const Count each = trips / team.size;
     const Count extra = trips % team.size;
     has_last = team.rank == min<Count>(trips, team.size) - 1;
-    give_one(team.rank < trips, team.rank * each + min<Count>(team.rank, extra),
-             each + (team.rank < extra ? 1 : 0));
+    give_one(team.rank * each + min<Count>(team.rank, extra), each + (team.rank < extra ? 1 : 0));
   }
 
   /// The stride then leads just past the loop's end.
-  void give_one(bool has_any, Count offset, Count most) {
-    const Count trips = last - first + Count{1};
-    const Count skipped = has_any ? offset : trips;
-    first += skipped;
-    stride = trips - skipped;
-    last = first + (min<Count>(most, stride) - 1);
+  void give_one(Count offset, Count count) {
+    first += offset;
+    stride = last - first + 1;
+    last = first + (count - 1);
   }
 
   [[gnu::always_inline]] void divide(Team team, i32 schedule, T chunk) {

@@ -88,6 +88,8 @@ Result<DeviceRuntime> DeviceRuntime::prepare(Device& device, int device_count, M
         "the image prints or allocates through the host services of AMD's compiler, which are not "
         "supported: run it with --stock");
   DeviceRuntime runtime(device, module);
+  runtime.is_tenures_ =
+      image.elf() != nullptr && image.elf()->find_symbol("__tenure_device_runtime") != nullptr;
   runtime.copy_kernel_descriptions(image);
   const uint64_t indirect_call_count = TENURE_TRY(runtime.build_indirect_calls(entries));
   TENURE_TRY(runtime.write_environment(device_count, indirect_call_count));
@@ -168,8 +170,7 @@ Status DeviceRuntime::write_environment(int device_count, uint64_t indirect_call
 Status DeviceRuntime::provide_heap(const Image& image) {
   // On NVIDIA the variable is there too, but malloc is the driver's.
   // Tenure's own device runtime wants this heap only from a plugin that serves no calls.
-  if (image.target() != Target::kAmd ||
-      image.elf()->find_symbol("__tenure_prefers_served_heap") != nullptr)
+  if (image.target() != Target::kAmd || is_tenures_)
     return {};
   const std::optional<DeviceRange> variable = TENURE_TRY(module_->find_global(kHeap));
   // Every image has the variable, though most have no code that allocates.
@@ -227,7 +228,8 @@ Result<Region::Convention> DeviceRuntime::convention_of(const backend::Kernel& k
                  .max_threads = std::min({limit_or(described.max_threads, UINT32_MAX),
                                           kernel.properties().max_threads_per_block,
                                           device_->properties().max_threads_per_block}),
-                 .can_narrow_teams = compiler >= LlvmVersion::k17},
+                 .can_narrow_teams = compiler >= LlvmVersion::k17,
+                 .favours_narrow_teams = is_tenures_ && described.reduction_item_bytes > 0},
       .takes_launch_environment = has_environment,
       .reduction_item_bytes = limit_or(described.reduction_item_bytes, 0),
       .reduction_item_count = limit_or(described.reduction_item_count, 0)};

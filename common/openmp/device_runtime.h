@@ -14,8 +14,8 @@
 
 namespace tenure::openmp {
 
-/// Our side of LLVM's device runtime, which is linked into every GPU image: the variables that it
-/// expects us to set, the memory behind them, and those in which it describes its kernels.
+/// Our side of the device runtime, LLVM's or ours, that is in every GPU image: the variables that
+/// it expects us to set, the memory behind them, and those in which it describes its kernels.
 class DeviceRuntime {
  public:
   /// Sets the variables. Nothing of `image` or `entries` is read afterwards.
@@ -44,6 +44,8 @@ class DeviceRuntime {
 
   Device* device_;
   Module* module_;
+  /// The image has the runtime from devicertl/, and not LLVM's.
+  bool is_tenures_ = false;
   /// Taken from the image, which saves a copy from the device for each kernel.
   std::unordered_map<std::string, std::vector<std::byte>> constants_;
   Buffer indirect_calls_;

@@ -31,6 +31,24 @@ uint32_t narrow_for_loop(uint32_t threads, uint64_t trip_count, uint32_t teams,
       threads, std::max<uint64_t>(std::bit_ceil(per_team), settings.min_threads_for_short_loops));
 }
 
+/// clang gives a team chunks as long as the kernel's widest team, and reduces over its threads
+/// after each. Narrow teams therefore reduce fewer values, and more of their work is the loop's
+/// own. This gives such a shape if the loop has enough chunks to fill the device with it.
+std::optional<std::pair<uint64_t, uint32_t>> shape_for_long_reduction(
+    uint64_t trip_count, const KernelLimits& kernel, const DeviceProperties& device) {
+  // A compute unit holds too few teams to be filled by narrower ones.
+  constexpr uint32_t kThreads = 64;
+  // Each team also costs a step of the reduction over teams.
+  constexpr uint64_t kChunksWorthATeam = 4;
+  const uint64_t resident = uint64_t{device.compute_units} * device.max_warps_per_compute_unit *
+                            device.warp_size / kThreads;
+  const uint64_t chunks = trip_count / kernel.max_threads;
+  if (resident == 0 || kernel.max_threads <= kThreads || chunks < resident)
+    return std::nullopt;
+  return std::pair(std::clamp(chunks / kChunksWorthATeam, divide_up(resident, 2), resident),
+                   kThreads);
+}
+
 Dim3 extents(uint32_t x, std::array<uint32_t, 2> more) {
   return {x, std::max(more[0], 1U), std::max(more[1], 1U)};
 }
@@ -75,6 +93,10 @@ LaunchShape choose_shape(const LaunchRequest& request, const KernelLimits& kerne
     teams = has_team_per_iteration ? request.trip_count : divide_up(request.trip_count, threads);
     if (settings.reuse_teams_for_long_loops)
       teams = std::min<uint64_t>(teams, device.preferred_blocks);
+    if (kernel.favours_narrow_teams && kernel.mode == ExecutionMode::kSpmd &&
+        request.thread_limit == 0 && !settings.max_threads_per_team && !settings.max_teams)
+      std::tie(teams, threads) = shape_for_long_reduction(request.trip_count, kernel, device)
+                                     .value_or(std::pair(teams, threads));
   }
   if (settings.max_teams && request.teams == 0)
     teams = std::min<uint64_t>(teams, *settings.max_teams);

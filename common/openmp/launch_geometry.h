@@ -74,6 +74,8 @@ struct KernelLimits {
   uint32_t max_threads = 1;
   /// Device runtimes from 17 on are used with teams narrower than the default.
   bool can_narrow_teams = false;
+  /// It reduces over teams with Tenure's device runtime, for which no program is tuned.
+  bool favours_narrow_teams = false;
 };
 
 /// Chooses as LLVM's plugins do, since programs are tuned to that. But a clause wins over a

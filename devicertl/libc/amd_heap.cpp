@@ -17,8 +17,6 @@ extern "C" {
 TENURE_FILLED_BY_HOST PluginHeap __omp_rtl_device_memory_pool;
 /// The plugin gives a heap only to an image that has this, and zeroes its first word.
 TENURE_FILLED_BY_HOST u64 __omp_rtl_device_memory_pool_tracker[4];
-/// Tells Tenure's plugins, which do serve calls, to make no such heap.
-TENURE_FILLED_BY_HOST char __tenure_prefers_served_heap;
 }
 
 /// Nothing is ever given back to it.

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 
 #include "common/base/text.h"
 #include "common/jit/child_process.h"
 #include "common/os/environment.h"
+#include "tools/cc/cache.h"
 #include "tools/cc/plan.h"
 #include "tools/commands.h"
 #include "tools/installation.h"
@@ -94,29 +96,40 @@ Result<Choice> choose(const Request& request) {
 
 Result<fs::path> cache_folder() {
   if (const auto own = env::text("TENURE_CACHE_DIR"))
-    return fs::absolute(*own);
+    return fs::absolute(*own) / "cc";
   if (const auto caches = env::text("XDG_CACHE_HOME"))
-    return fs::absolute(*caches) / "tenure";
+    return fs::absolute(*caches) / "tenure/cc";
   if (const auto home = env::text("HOME"))
-    return fs::absolute(*home) / ".cache/tenure";
+    return fs::absolute(*home) / ".cache/tenure/cc";
   return fail("there is no place for the compiled device runtime: set TENURE_CACHE_DIR or HOME");
 }
 
 Result<std::vector<std::string>> flags_of(const Plan& plan) {
   std::vector<std::string> flags;
   if (plan.library)
-    flags = plan.library->flags_to_use(TENURE_TRY(plan.library->build(
-        tool::library_folder() / "devicertl", TENURE_TRY(cache_folder()) / "device-runtime")));
+    flags = plan.library->flags_to_use(TENURE_TRY(
+        plan.library->build(tool::library_folder() / "devicertl", TENURE_TRY(cache_folder()))));
   flags.insert(flags.end(), plan.flags.begin(), plan.flags.end());
   return flags;
 }
 
-/// Most flags stay bare, so that they also serve where no shell reads them.
-std::string quoted_if_need_be(const std::string& flag) {
+/// Printed flags are used both as $(...) and through make, and only the second reads quotes. So a
+/// flag that would need them goes into a file, which clang reads in its place.
+Result<std::string> printable(const std::string& flag) {
   const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::string_view("_=,./:+-").find(c) != std::string_view::npos;
+    return std::isalnum(c) != 0 || std::string_view("_=,./:+-@").find(c) != std::string_view::npos;
   };
-  return std::ranges::all_of(flag, is_plain) ? flag : tool::shell_quoted(flag);
+  if (std::ranges::all_of(flag, is_plain))
+    return flag;
+  const std::string quoted = tool::shell_quoted(flag);
+  const auto write = [&](const fs::path& folder) -> Status {
+    if (!(std::ofstream(folder / "flag") << quoted << std::endl))
+      return fail("cannot write to {}", folder.string());
+    return {};
+  };
+  const fs::path folder = TENURE_TRY(find_or_make(TENURE_TRY(cache_folder()), quoted, write));
+  const std::string reference = "@" + (folder / "flag").string();
+  return std::ranges::all_of(reference, is_plain) ? reference : quoted;
 }
 
 /// The link step looks for its tools in PATH. It also runs clang again, and passes few options on.
@@ -124,8 +137,8 @@ void prepare_link_step(const Compiler& compiler) {
   const std::string path = fmt::format("{}:{}:{}", compiler.path.parent_path().string(),
                                        compiler.tools.string(), env::text("PATH").value_or(""));
   setenv("PATH", path.c_str(), 1);
-  const std::string edits =
-      env::text("CCC_OVERRIDE_OPTIONS").value_or("#") + " +-Wno-unknown-cuda-version";
+  const std::string edits = env::text("CCC_OVERRIDE_OPTIONS").value_or("#") +
+                            " +-Wno-unknown-cuda-version +-Wno-unused-command-line-argument";
   setenv("CCC_OVERRIDE_OPTIONS", edits.c_str(), 1);
 }
 
@@ -138,7 +151,8 @@ Result<int> compile(std::span<const std::string> words) {
   if (request.prints_flags || request.has_inputs())
     flags = TENURE_TRY(flags_of(choice.plan));
   if (request.prints_flags) {
-    std::ranges::transform(flags, flags.begin(), quoted_if_need_be);
+    for (std::string& flag : flags)
+      flag = TENURE_TRY(printable(flag));
     return std::puts(join(flags, " ").c_str()) == EOF ? EXIT_FAILURE : EXIT_SUCCESS;
   }
 

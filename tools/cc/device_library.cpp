@@ -156,12 +156,18 @@ std::vector<std::string> DeviceLibrary::flags_to_use(const fs::path& folder) con
                                  "-Xopenmp-target=" + triple, "-Xclang=" + bitcode.string()});
     if (part.form == Form::kLibcAlone)
       continue;
-    // Given to the linker itself, the folder would come after the one that has LLVM's runtime.
-    if (compiler.has(Trait::kLinksRuntimeFromHostArchive))
+    if (compiler.has(Trait::kLinksRuntimeFromHostArchive)) {
       flags.push_back("-L" + folder.string());
-    else
-      flags.insert(flags.end(), {"-Xlinker", fmt::format("--device-compiler={}=-L{}", triple,
-                                                         (folder / triple).string())});
+      continue;
+    }
+    // Ours must win over an archive of LLVM's. A folder that is given to a linker comes after the
+    // toolchain's own. For NVIDIA one that is given to the clang of the link step comes before.
+    flags.insert(flags.end(), {"-Xlinker", fmt::format("--device-compiler={}=-L{}", triple,
+                                                       (folder / triple).string())});
+    if (part.vendor == Vendor::kAmd)
+      flags.insert(flags.end(), {"-Xoffload-linker-" + triple,
+                                 fmt::format("--remap-inputs=*/{}={}", kDeviceArchive,
+                                             (folder / triple / kDeviceArchive).string())});
   }
   return flags;
 }

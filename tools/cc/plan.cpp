@@ -12,9 +12,9 @@ using Path = std::filesystem::path;
 /// Tenure's device runtime counts on the lanes of NVIDIA's warps running apart.
 constexpr int64_t kOldestNvidiaForOurRuntime = 70;
 
-/// Passes to run before the usual ones of a link with that runtime. Once its parallel entry has been
-/// inlined, the call of the region is direct but has the wrong types. The usual order mends those
-/// only after its last inlining.
+/// Passes to run before the usual ones of a link with that runtime. Once its parallel entry has
+/// been inlined, the call of the region is direct but has the wrong types. The usual order mends
+/// those only after its last inlining.
 constexpr std::string_view kInlineParallelRegions =
     "globaldce,openmp-opt-postlink,always-inline,function(instcombine<no-verify-fixpoint>)";
 

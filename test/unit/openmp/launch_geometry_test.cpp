@@ -32,6 +32,22 @@ TEST(LaunchGeometry, MatchesLlvm) {
   EXPECT_EQ(shape(kAmd, kSpmd, {.thread_limit = 2000, .trip_count = 10000}, true), Shape(10, 1024));
 }
 
+TEST(LaunchGeometry, NarrowsALongReductionThatStillFillsTheDevice) {
+  DeviceProperties device = kAmd;
+  device.compute_units = 104;
+  device.max_warps_per_compute_unit = 32;
+  const auto reducing = [&](LaunchRequest request) {
+    const LaunchShape chosen = choose_shape(request, {kSpmd, 0, 256, true, true}, device, {});
+    return Shape(chosen.blocks.x, chosen.threads.x);
+  };
+  EXPECT_EQ(reducing({.trip_count = 1 << 30}), Shape(3328, 64));
+  EXPECT_EQ(reducing({.trip_count = 1 << 21}), Shape(2048, 64));
+  EXPECT_EQ(reducing({.trip_count = 3328 * 256}), Shape(1664, 64));
+  EXPECT_EQ(reducing({.trip_count = 3328 * 256 - 1}), Shape(416, 256));
+  EXPECT_EQ(reducing({.thread_limit = 128, .trip_count = 1 << 20}), Shape(416, 128));
+  EXPECT_EQ(reducing({.teams = 7, .trip_count = 1 << 20}), Shape(7, 256));
+}
+
 TEST(LaunchGeometry, KeepsAStrictCount) {
   const auto with = [](uint64_t flags) {
     return LaunchRequest::of({.flags = flags, .teams = {5'000'000}, .thread_limit = {2000}});
