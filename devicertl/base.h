@@ -57,12 +57,12 @@ extern "C" void free(void* block);
 #define TENURE_INLINED_ENTRY extern "C" [[gnu::always_inline]]
 
 #ifdef TENURE_IN_EACH_FILE
-/// Where each of a program's files gets a private copy of the runtime, this stays one for all.
-#define TENURE_ONE_COPY [[gnu::used, gnu::retain]]
+/// A variable that stays one for all, though each of a program's files has a copy of the runtime.
+#define TENURE_ONE_COPY [[gnu::used, gnu::retain, gnu::weak]]
 /// An entry that the optimiser starts to call only after the needed parts have been copied.
-#define TENURE_LATE_ENTRY TENURE_ENTRY TENURE_ONE_COPY inline
+#define TENURE_LATE_ENTRY TENURE_ENTRY [[gnu::used, gnu::retain]] inline
 #else
-#define TENURE_ONE_COPY
+#define TENURE_ONE_COPY [[gnu::weak]]
 #define TENURE_LATE_ENTRY TENURE_ENTRY
 #endif
 

@@ -5,9 +5,7 @@
 #include "barrier.h"
 #include "thread.h"
 
-using namespace tenure;
-
-namespace {
+namespace tenure {
 
 /// Some iterations, counted from the loop's first.
 struct Chunk {
@@ -162,7 +160,9 @@ bool next_chunk(Context context, i32& has_last, T& first, T& last) {
   return next.kind != Next::kLoopIsOver;
 }
 
-}  // namespace
+}  // namespace tenure
+
+using namespace tenure;
 
 #define TENURE_DEFINE_DYNAMIC_LOOP(suffix, T)                                                     \
   TENURE_ENTRY void __kmpc_dispatch_init_##suffix(void*, Context context, i32 schedule, T first,  \

@@ -47,7 +47,8 @@ struct Grid {
   u32 blocks[3];
   u16 threads[3];
 };
-/// Unlike the builtin's pointer, a reference tells the optimiser that it may read ahead of a branch.
+/// Unlike the builtin's pointer, a reference tells the optimiser that it may read ahead of a
+/// branch.
 const __attribute__((address_space(4))) Grid& grid() __asm__("llvm.amdgcn.implicitarg.ptr");
 inline u32 block_size(int axis = 0) { return grid().threads[axis]; }
 inline u32 block_count(int axis = 0) { return grid().blocks[axis]; }

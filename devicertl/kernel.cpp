@@ -29,7 +29,8 @@ constexpr i32 kEnd = __INT_MAX__;
 
 TENURE_LATE_ENTRY void __kmpc_barrier_simple_spmd(void*, i32) { gpu::sync_block(); }
 
-TENURE_KERNEL_ENTRY i32 __kmpc_target_init(const KernelEnvironment& kernel, LaunchEnvironment* launch) {
+TENURE_KERNEL_ENTRY i32 __kmpc_target_init(const KernelEnvironment& kernel,
+                                           LaunchEnvironment* launch) {
   const u32 id = gpu::thread_id();
   lone_levels() = 0;
   record_if_any() = nullptr;

@@ -5,9 +5,7 @@
 #include "atomic.h"
 #include "barrier.h"
 
-using namespace tenure;
-
-namespace {
+namespace tenure {
 
 /// Fetches the values of the lane `distance` above, through the two shuffle entries below.
 using Shuffle = void (*)(void* values, i16 lane, i16 distance, i16 form);
@@ -136,7 +134,9 @@ struct TeamsReduction {
   }
 };
 
-}  // namespace
+}  // namespace tenure
+
+using namespace tenure;
 
 TENURE_ENTRY u32 __kmpc_shuffle_int32(u32 value, i16 distance, i16 /*width*/) {
   return read_above(value, distance);
@@ -145,7 +145,8 @@ TENURE_ENTRY u32 __kmpc_shuffle_int32(u32 value, i16 distance, i16 /*width*/) {
 TENURE_ENTRY u64 __kmpc_shuffle_int64(u64 value, i16 distance, i16 /*width*/) {
   using Halves [[gnu::vector_size(sizeof value)]] = u32;
   const auto own = __builtin_bit_cast(Halves, value);
-  return __builtin_bit_cast(u64, Halves{read_above(own[0], distance), read_above(own[1], distance)});
+  return __builtin_bit_cast(u64,
+                            Halves{read_above(own[0], distance), read_above(own[1], distance)});
 }
 
 TENURE_INLINED_ENTRY i32 __kmpc_nvptx_parallel_reduce_nowait_v2(void*, u64 /*bytes*/, void* values,

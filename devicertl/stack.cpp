@@ -2,9 +2,7 @@
 
 #include "thread.h"
 
-using namespace tenure;
-
-namespace {
+namespace tenure {
 
 constexpr u64 kAlignment = 16;
 
@@ -34,7 +32,9 @@ Stack own_stack() {
 
 u64 room_for(u64 bytes) { return align_up(max<u64>(bytes, 1), kAlignment); }
 
-}  // namespace
+}  // namespace tenure
+
+using namespace tenure;
 
 [[gnu::noinline]] void* tenure::push_block(u64 bytes) {
   const Stack stack = own_stack();

@@ -13,22 +13,20 @@
 #include "gpu.h"
 
 /// Defines `name()`, which gives the block's own variable of that name.
-#define TENURE_BLOCK_VARIABLE(Type, name)                        \
-  inline auto& name() {                                          \
-    using Value = Type;                                          \
-    TENURE_ONE_COPY TENURE_IN_BLOCK static Value name##_storage; \
-    return *(Value*)&name##_storage;                             \
-  }
+#define TENURE_BLOCK_VARIABLE(Type, name)                    \
+  TENURE_ONE_COPY TENURE_IN_BLOCK Same<Type> name##_storage; \
+  inline Same<Type>& name() { return *(Same<Type>*)&name##_storage; }
 
 /// Defines `name(id)`, which gives the variable of that name of the thread with that id.
-#define TENURE_THREAD_VARIABLE(Type, name)                                          \
-  inline auto& name(u32 id = gpu::thread_id()) {                                    \
-    using Value = Type;                                                             \
-    TENURE_ONE_COPY TENURE_IN_BLOCK static Value name##_storage[gpu::kMostThreads]; \
-    return *(Value*)&name##_storage[id];                                            \
-  }
+#define TENURE_THREAD_VARIABLE(Type, name)                                      \
+  TENURE_ONE_COPY TENURE_IN_BLOCK Same<Type> name##_storage[gpu::kMostThreads]; \
+  inline Same<Type>& name(u32 id = gpu::thread_id()) { return *(Same<Type>*)&name##_storage[id]; }
 
 namespace tenure {
+
+/// Keeps the attributes of a variable from reaching into its type.
+template <class T>
+using Same = T;
 
 /// How the region's threads are laid over the hardware's. Where a warp's lanes run in lockstep, one
 /// that waits for a lock would stop the lane that holds it, so only one of them may run at a time.

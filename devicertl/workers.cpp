@@ -3,9 +3,7 @@
 #include "stack.h"
 #include "thread.h"
 
-using namespace tenure;
-
-namespace {
+namespace tenure {
 
 struct FewArguments {
   static constexpr u64 kMost = 16;
@@ -16,7 +14,9 @@ TENURE_BLOCK_VARIABLE(u32, current_turn)
 TENURE_BLOCK_VARIABLE(void**, current_arguments)
 TENURE_BLOCK_VARIABLE(FewArguments, few_arguments)
 
-}  // namespace
+}  // namespace tenure
+
+using namespace tenure;
 
 TENURE_LATE_ENTRY void __kmpc_barrier_simple_generic(void*, i32) { gpu::sync_block_anywhere(); }
 

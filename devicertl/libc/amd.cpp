@@ -11,7 +11,7 @@ TENURE_FILLED_BY_HOST HostPorts __llvm_rpc_client;
 
 namespace {
 
-[[noreturn]] void end_process(HostCall::Number how, int status) {
+[[noreturn]] TENURE_CALLS_HOST void end_process(HostCall::Number how, int status) {
   if (!HostCall::is_served())
     __builtin_trap();
   {
@@ -25,7 +25,7 @@ namespace {
 }  // namespace
 
 // The host reads the format to learn how long the arguments are, and then asks for each string.
-[[gnu::noinline]] int tenure::print(Stream stream, const char* format, const void* arguments,
+TENURE_CALLS_HOST int tenure::print(Stream stream, const char* format, const void* arguments,
                                     Arguments form) {
   if (!HostCall::is_served())
     return -1;

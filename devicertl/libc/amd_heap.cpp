@@ -35,7 +35,7 @@ static void* allocate_unserved(u64) { return nullptr; }
 
 #endif
 
-TENURE_LIBC [[gnu::noinline]] void* malloc(u64 bytes) {
+TENURE_LIBC TENURE_CALLS_HOST void* malloc(u64 bytes) {
   if (!HostCall::is_served())
     return allocate_unserved(bytes);
   HostCall call(HostCall::kMalloc);
@@ -43,7 +43,7 @@ TENURE_LIBC [[gnu::noinline]] void* malloc(u64 bytes) {
   return reinterpret_cast<void*>(call.receive()[0]);
 }
 
-TENURE_LIBC [[gnu::noinline]] void free(void* block) {
+TENURE_LIBC TENURE_CALLS_HOST void free(void* block) {
   if (block == nullptr || !HostCall::is_served())
     return;
   HostCall call(HostCall::kFree);

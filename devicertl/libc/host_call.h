@@ -33,6 +33,9 @@ extern "C" tenure::HostPorts __llvm_rpc_client;
 
 namespace tenure {
 
+/// For a function that makes a HostCall, whose assembly would count as a possible nested region.
+#define TENURE_CALLS_HOST [[gnu::noinline, omp::assume("omp_no_parallelism")]]
+
 /// The lanes that are active when it is made take each step together, each with its own packet.
 class HostCall {
  public:
@@ -48,6 +51,9 @@ class HostCall {
   static bool is_served() { return ports().port_count != 0; }
 
   explicit HostCall(Number number) : index_(gpu::block_id() % ports().port_count) {
+    // Otherwise the optimiser may make a generic kernel SPMD, with all its threads in this call but
+    // only the first allowed to write. It does not dare to where it meets assembly.
+    __asm__ volatile("" ::: "memory");
     while (!in_any_lane(is_first_lane() && try_to_take_port()))
       index_ = (index_ + 1) % ports().port_count;
     constexpr u32 kLibcTag = 'c' << 24;

@@ -1,6 +1,6 @@
-// `tenure cc` compiles the files of this folder. For AMD's GPUs this one, barriers.cpp, critical.cpp
-// and locks.cpp are the members of an archive, and the runtime learns what a program uses from which
-// of them the linker takes. See Layout in team.h.
+// `tenure cc` compiles the files of this folder. For AMD's GPUs this one, barriers.cpp,
+// critical.cpp and locks.cpp are the members of an archive, and the runtime learns what a program
+// uses from which of them the linker takes. See Layout in team.h.
 
 #include "../allocators.cpp"
 #include "../device.cpp"

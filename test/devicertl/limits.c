@@ -5,8 +5,8 @@
 // FULL: the device's heap is full: raise LIBOMPTARGET_HEAP_SIZE
 // RUN: not --crash %launch %t assertion 2>&1 | FileCheck %s --check-prefix=ASSERTION
 // ASSERTION: limits.c:{{.*}}way != 'a'
-// RUN: not tenure check -- %t overrun 2>&1 | FileCheck %s --check-prefix=OVERRUN
-// OVERRUN: out-of-bounds
+// RUN: not tenure check -- %t overrun 2>&1 | FileCheck %s --check-prefix=BEYOND
+// BEYOND: out-of-bounds
 // RUN: not tenure check -- %t use-after-free 2>&1 | FileCheck %s --check-prefix=FREED
 // FREED: use-after-free
 
@@ -14,6 +14,13 @@
 #include <stdlib.h>
 
 #include "expect.h"
+
+// Other threads could reach the array, so it cannot be on the stack.
+static void publish_a_large_array(int* volatile* where) {
+  int large[25000];
+  *where = large;
+  *where = NULL;
+}
 
 int main(int argc, char** argv) {
   const char way = argv[1][0];
@@ -38,12 +45,9 @@ int main(int argc, char** argv) {
   if (way == 'h')
     EXPECT_EQ(fits, 9);
 
-#pragma omp target if (way == 's') map(fits)
-  {
-    char large[argc * 50000];
-#pragma omp parallel for
-    for (int i = 0; i < 100000; ++i)
-      large[i] = 1;
-    fits = (unsigned char)large[99999];
+  int* volatile where[1];
+  if (way == 's') {
+#pragma omp target parallel num_threads(2) map(alloc : where)
+    publish_a_large_array(where);
   }
 }

@@ -43,6 +43,18 @@ int main(void) {
   EXPECT_EQ(sum, 30);
   EXPECT(holds);
 
+  // Only the runtime's calls keep the optimiser from running this with all threads.
+#pragma omp target map(sum)
+  {
+    int* const cells = omp_alloc(100 * sizeof(int), omp_default_mem_alloc);
+#pragma omp parallel for
+    for (int i = 0; i < 100; ++i)
+      cells[i] = i;
+    sum = cells[1] + cells[99];
+    omp_free(cells, omp_default_mem_alloc);
+  }
+  EXPECT_EQ(sum, 100);
+
   sum = 0;
 #pragma omp target parallel for num_threads(70) reduction(+ : sum)
   for (int i = 0; i < 140; ++i) {

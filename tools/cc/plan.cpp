@@ -16,7 +16,7 @@ constexpr int64_t kOldestNvidiaForOurRuntime = 70;
 /// been inlined, the call of the region is direct but has the wrong types. The usual order mends
 /// those only after its last inlining.
 constexpr std::string_view kInlineParallelRegions =
-    "globaldce,openmp-opt-postlink,always-inline,function(instcombine<no-verify-fixpoint>)";
+    "openmp-opt-postlink,globaldce,always-inline,function(instcombine<no-verify-fixpoint>)";
 
 class Planner {
  public:
