@@ -24,8 +24,9 @@ TENURE_INLINED_ENTRY i32 omp_get_num_threads() { return innermost_team().size; }
 TENURE_ENTRY i32 omp_get_thread_limit() { return thread_limit(); }
 TENURE_ENTRY i32 omp_get_team_num() { return league().rank; }
 TENURE_ENTRY i32 omp_get_num_teams() { return league().size; }
-TENURE_ENTRY i32 omp_get_max_teams() { return league().size; }
-TENURE_ENTRY i32 omp_get_teams_thread_limit() { return thread_limit(); }
+// The host's limits do not reach the device, and zero says that there is none.
+TENURE_ENTRY i32 omp_get_max_teams() { return 0; }
+TENURE_ENTRY i32 omp_get_teams_thread_limit() { return 0; }
 
 TENURE_INLINED_ENTRY i32 omp_get_level() { return level(); }
 TENURE_INLINED_ENTRY i32 omp_get_active_level() { return is_in_active_region(); }

@@ -34,7 +34,8 @@ int main(int argc, char** argv) {
       fits += block != NULL;
       free(block);
     }
-    volatile char* volatile const block = malloc(16);
+    // Of a size that the optimiser does not know, or it moves the block to the stack.
+    volatile char* volatile const block = malloc(argc * 8UL);
     void* volatile const neighbour = malloc(100);
     block[way == 'o' ? 64 : 15] = 1;
     free(neighbour);
