@@ -45,13 +45,6 @@ namespace tenure {
 inline constexpr i32 is_strict = 0;
 #endif
 
-/// clang lets a warp's lanes into a critical section one at a time. flang sends them all at once.
-#ifdef TENURE_FOR_FLANG
-inline constexpr bool kCriticalTakesWholeWarp = true;
-#else
-inline constexpr bool kCriticalTakesWholeWarp = false;
-#endif
-
 /// What the plugin makes for a launch that reduces over teams. The counters start at zero.
 struct LaunchEnvironment {
 #if __clang_major__ >= 23

@@ -29,7 +29,8 @@ inline constexpr bool kLanesRunInLockstep = true;
 /// Each call of malloc is a trip to the host.
 inline constexpr bool kHeapIsSlow = true;
 
-inline u32 warp_size() { return __builtin_amdgcn_wavefrontsize(); }
+/// The code generator puts in the processor's. clang has a builtin for it only from 19.
+u32 warp_size() __asm__("llvm.amdgcn.wavefrontsize");
 
 inline u32 thread_id(int axis = 0) {
   return axis == 0   ? __builtin_amdgcn_workitem_id_x()

@@ -11,6 +11,7 @@
 
 #include "environment.h"
 #include "gpu.h"
+#include "uses.h"
 
 /// Defines `name()`, which gives the block's own variable of that name.
 #define TENURE_BLOCK_VARIABLE(Type, name)                    \
@@ -35,11 +36,6 @@ enum class Layout : u8 {
   kLanesInTurn,  ///< The same, but each runs the whole region before the next starts.
   kWarps,        ///< Each warp is one thread. Lanes that took turns could not meet at a barrier.
 };
-
-/// What the program uses. The files in units/ define these.
-extern const bool kProgramHasLocks;
-extern const bool kProgramHasCriticalLocks;
-extern const bool kProgramHasBarriers;
 
 /// A value of region_threads. Unlike the number itself, it is a constant.
 inline constexpr u32 kEveryThread = ~0U;
@@ -70,7 +66,7 @@ inline bool was_always_spmd() { return (kernel_mode() & kGenericMode) == 0; }
 
 inline Layout layout() {
   // The optimiser cannot see through omp_set_lock, so a kernel that calls it "may nest".
-  const bool waits = kProgramHasCriticalLocks || (kProgramHasLocks && kernel_may_nest());
+  const bool waits = (kProgramHasCritical && !kProgramHasLaneTurns) || (kProgramHasLocks && kernel_may_nest());
   if (!gpu::kLanesRunInLockstep || !waits)
     return Layout::kLanes;
   return kProgramHasBarriers ? Layout::kWarps : Layout::kLanesInTurn;

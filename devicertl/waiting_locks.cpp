@@ -2,22 +2,16 @@
 // for that where lanes run in lockstep: see Layout.
 
 #include "mutex.h"
-#include "team.h"
 
 using namespace tenure;
 
 namespace {
 
 [[gnu::always_inline]] void wait_for(Mutex& mutex, u32 taker) {
-  if (!gpu::kLanesRunInLockstep)
-    return mutex.take(taker);
   // The optimiser cannot see through this, which marks the kernels that come here.
-  __asm__ volatile("" ::: "memory");
-  if (__builtin_popcountl(gpu::active_lanes()) == 1)
-    return mutex.take(taker);
-  // A kernel that the mark has missed can go on only while none of its lanes has to wait.
-  if (!mutex.try_to_take(taker))
-    fail("a thread would have to wait for a lock while its warp runs in lockstep: use critical");
+  if (gpu::kLanesRunInLockstep)
+    __asm__ volatile("" ::: "memory");
+  mutex.take(taker);
 }
 
 }  // namespace

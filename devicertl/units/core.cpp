@@ -1,6 +1,4 @@
-// `tenure cc` compiles the files of this folder. For AMD's GPUs this one, barriers.cpp,
-// critical.cpp and locks.cpp are the members of an archive, and the runtime learns what a program
-// uses from which of them the linker takes. See Layout in team.h.
+// `tenure cc` compiles the files of this folder. This is what every program needs. See uses.h.
 
 #include "../allocators.cpp"
 #include "../device.cpp"
@@ -23,5 +21,6 @@
 #ifndef TENURE_AS_ONE_UNIT
 [[gnu::weak]] const bool tenure::kProgramHasBarriers = false;
 [[gnu::weak]] const bool tenure::kProgramHasLocks = false;
-[[gnu::weak]] const bool tenure::kProgramHasCriticalLocks = false;
+[[gnu::weak]] const bool tenure::kProgramHasCritical = false;
+[[gnu::weak]] const bool tenure::kProgramHasLaneTurns = false;
 #endif

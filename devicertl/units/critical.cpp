@@ -1,3 +1,5 @@
 #include "../critical.cpp"
 
-const bool tenure::kProgramHasCriticalLocks = kCriticalTakesWholeWarp;
+#include "../uses.h"
+
+const bool tenure::kProgramHasCritical = true;

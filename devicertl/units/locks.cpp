@@ -1,3 +1,4 @@
+#include "../uses.h"
 #include "../waiting_locks.cpp"
 
 const bool tenure::kProgramHasLocks = true;

@@ -6,6 +6,7 @@
 #include "barriers.cpp"
 #include "core.cpp"
 #include "critical.cpp"
+#include "lane_turns.cpp"
 
 // There is no telling. On AMD's GPUs a lane that has to wait then ends the kernel with a message.
 const bool tenure::kProgramHasLocks = false;

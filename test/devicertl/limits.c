@@ -1,4 +1,5 @@
 // A limit or a mistake gives a message from the host, and never a wrong result.
+// UNSUPPORTED: stock
 // RUN: %compile
 // RUN: env LIBOMPTARGET_HEAP_SIZE=64K %run %t heap
 // RUN: not --crash env LIBOMPTARGET_HEAP_SIZE=64K %launch %t shared 2>&1 | FileCheck %s --check-prefix=FULL

@@ -1,4 +1,6 @@
 // Critical sections and locks exclude every thread of a warp, also where those run in lockstep.
+// There is no linker for clang 23's bitcode here, and on AMD waiting for a lock needs one.
+// UNSUPPORTED: amd && clang-23
 // RUN: %compile && %run %t
 // RUN: %compile -DWITH_BARRIERS && %run %t
 

@@ -61,6 +61,8 @@ GPUS = ("nvidia", "amd")
 # The tests of each device's own plugin.
 OWN = {"host": ("host_plugin", "teardown"), "nvidia": ("cuda_plugin",),
        "amd": ("amdgpu_plugin",)}
+# For a compiler that has LLVM's as well.
+OUR_RUNTIME = {"TENURE_DEVICE_RUNTIME": "tenure"}
 EXITS = ("guarantees/exits",)
 
 
@@ -122,6 +124,15 @@ FULL = [
     *(Configuration(gpu, n, "runtime", ("constructs", "runtime", "compilers"), f"checked{level}",
                     compile_flags=(level, "-gline-tables-only"), is_checked=True)
       for gpu in GPUS for n in (19, 22) for level in ("-O0", "-O2")),
+    # Tenure's device runtime: from each compiler, unoptimised, and under LLVM's plugins.
+    *(Configuration(gpu, n, "runtime", ("devicertl", *more), f"devicertl{level}", OUR_RUNTIME,
+                    (level,))
+      for gpu in GPUS
+      for n, level, more in ((19, "-O0", ("constructs",)), (19, "-O2", ("constructs",)),
+                             (20, "-O2", ()), (21, "-O2", ("constructs",)), (22, "-O0", ()),
+                             (23, "-O2", ()))),
+    *(Configuration(gpu, n, "stock", ("devicertl",), "devicertl", OUR_RUNTIME)
+      for gpu in GPUS for n in (19, 22)),
     Configuration("nvidia", 19, "stock"),
     Configuration("amd", 19, "stock", ("constructs", "sim_gfx9")),
     Configuration("amd", 16, "stock", variant="legacy",

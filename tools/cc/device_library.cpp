@@ -25,7 +25,7 @@ std::vector<const char*> units_of(Part part) {
     return {"libc"};
   if (part.form == Form::kInEachFile || part.vendor == Vendor::kNvidia)
     return {"whole"};
-  return {"core", "barriers", "critical", "locks"};
+  return {"core", "barriers", "critical", "lane_turns", "locks"};
 }
 
 /// Below the library's folder.
