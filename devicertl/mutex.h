@@ -20,10 +20,12 @@ struct Mutex {
   void take(u32 taker = 1) {
     // A lane that waited in lockstep could stop the one that holds it. Layout prevents that, unless
     // the runtime has been unable to tell what the program uses.
-    const bool can_wait = !gpu::kLanesRunInLockstep || __builtin_popcountl(gpu::active_lanes()) == 1;
+    const bool can_wait =
+        !gpu::kLanesRunInLockstep || __builtin_popcountl(gpu::active_lanes()) == 1;
     while (!try_to_take(taker)) {
       if (!can_wait)
-        fail("a thread would wait for a lock or a critical section while its warp runs in lockstep");
+        fail(
+            "a thread would wait for a lock or a critical section while its warp runs in lockstep");
       gpu::pause();
     }
   }

@@ -66,7 +66,8 @@ inline bool was_always_spmd() { return (kernel_mode() & kGenericMode) == 0; }
 
 inline Layout layout() {
   // The optimiser cannot see through omp_set_lock, so a kernel that calls it "may nest".
-  const bool waits = (kProgramHasCritical && !kProgramHasLaneTurns) || (kProgramHasLocks && kernel_may_nest());
+  const bool waits =
+      (kProgramHasCritical && !kProgramHasLaneTurns) || (kProgramHasLocks && kernel_may_nest());
   if (!gpu::kLanesRunInLockstep || !waits)
     return Layout::kLanes;
   return kProgramHasBarriers ? Layout::kWarps : Layout::kLanesInTurn;

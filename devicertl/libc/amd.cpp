@@ -22,15 +22,9 @@ namespace {
   __builtin_amdgcn_endpgm();
 }
 
-}  // namespace
-
 // The host reads the format to learn how long the arguments are, and then asks for each string.
-TENURE_CALLS_HOST int tenure::print(Stream stream, const char* format, const void* arguments,
-                                    Arguments form) {
-  if (!HostCall::is_served())
-    return -1;
-  HostCall call(form == Arguments::kVariadic ? HostCall::kPrintPacked : HostCall::kPrint);
-  call.send(static_cast<u64>(stream));
+TENURE_CALLS_HOST int print_by(HostCall::Number number, const char* format, const void* arguments) {
+  HostCall call(number);
   call.send(format, length_of(format) + 1);
   call.send(static_cast<const char*>(arguments), call.receive()[0]);
   for (;;) {
@@ -40,6 +34,23 @@ TENURE_CALLS_HOST int tenure::print(Stream stream, const char* format, const voi
       return static_cast<int>(answer[0]);
     call.send(text, text != nullptr ? length_of(text) + 1 : 0);
   }
+}
+
+}  // namespace
+
+int tenure::print(Stream stream, const char* format, const void* arguments, Arguments form) {
+  if (!HostCall::is_served())
+    return -1;
+  const bool is_packed = form == Arguments::kVariadic;
+  // The lanes of one call must agree on its number, so each stream has a call of its own.
+  int written = -1;
+  if (stream == Stream::kOutput)
+    written = print_by(is_packed ? HostCall::kPrintPacked : HostCall::kPrint, format, arguments);
+  gpu::sync_lanes(gpu::kAllLanes);
+  if (stream == Stream::kErrors)
+    written = print_by(is_packed ? HostCall::kPrintErrorPacked : HostCall::kPrintError, format,
+                       arguments);
+  return written;
 }
 
 void tenure::fail_assertion(const char* condition, const char* file, u32 line,

@@ -44,8 +44,10 @@ class HostCall {
     kMalloc = 10,
     kFree = 11,
     kAbort = 13,
-    kPrint = 23,
-    kPrintPacked = 26,
+    kPrint = 21,
+    kPrintError = 22,
+    kPrintPacked = 24,
+    kPrintErrorPacked = 25,
   };
 
   static bool is_served() { return ports().port_count != 0; }
@@ -131,8 +133,9 @@ class HostCall {
   void hand_over() const {
     gpu::sync_lanes(lanes_);
     gpu::release(gpu::kSystem);
+    // Both sides negate their words, which LLVM's plugin does not clear at the start.
     if (is_first_lane())
-      atomic::store<gpu::kSystem>(ports().client_words[index_], client_word() ^ 1);
+      atomic::store<gpu::kSystem>(ports().client_words[index_], client_word() == 0 ? 1U : 0U);
   }
 
   const gpu::Lanes lanes_ = gpu::active_lanes();
