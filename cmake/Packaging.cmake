@@ -9,7 +9,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= 2.36), libdw1, libelf1, libffi8, liblz4-1, libzstd1")
 # With these `tenure cc` builds for an AMD GPU. NVIDIA's assembler is not free software.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
-  "clang-19, clang-tools-19, libomp-19-dev, lld-19, llvm-19, rocm-device-libs")
+  "clang-22, clang-tools-22, libomp-22-dev, liboffload-22-dev, lld-22, llvm-22, rocm-device-libs")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS nvidia-cuda-toolkit)
 
 include(CMakePackageConfigHelpers)

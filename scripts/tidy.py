@@ -19,6 +19,13 @@ from tempfile import NamedTemporaryFile
 DROPPED = re.compile(r" -[oc] \S+| -include \S*cmake_pch\.hxx| -fno-gnu-unique| -flto"
                      r"| -ffat-lto-objects| -fno-tree-slp-vectorize")
 
+# It is checked as one file, once for each vendor.
+DEVICE_RUNTIME = Path("devicertl").resolve()
+DEVICE_FLAGS = ["-std=c++20", "-nogpulib", "-nostdinc", "-Wall", "-Wextra",
+                "-Wno-missing-field-initializers"]
+GPUS = [["--target=amdgcn-amd-amdhsa"],
+        ["--target=nvptx64-nvidia-cuda", "-march=sm_70", "--cuda-feature=+ptx63"]]
+
 
 def tidy(source: Path, flags: list[str], *options: str) -> tuple[int, str]:
     run = subprocess.run(["clang-tidy-22", "--quiet", *options, source, "--", *flags],
@@ -46,8 +53,11 @@ def main() -> None:
     groups: dict[tuple[Path, str, str, str], list[Path]] = defaultdict(list)
     # What CMake does not build, tests compile with clang.
     programs = []
+    has_device_runtime = False
     for source in (Path(name).resolve() for name in names):
-        if command := commands.get(source):
+        if DEVICE_RUNTIME in source.parents:
+            has_device_runtime = True
+        elif command := commands.get(source):
             target = re.findall(r" -o \S*CMakeFiles/(\S+?)\.dir/", command)[0]
             groups[source.parent, source.suffix, target, DROPPED.sub("", command)].append(source)
         else:
@@ -59,6 +69,8 @@ def main() -> None:
         runs = [pool.submit(tidy_together, sources, shlex.split(command)[1:])
                 for (*_, command), sources in sorted(groups.items(), key=lambda g: -len(g[1]))]
         runs += [pool.submit(tidy, source, program_flags) for source in programs]
+        runs += [pool.submit(tidy, DEVICE_RUNTIME / "units/whole.cpp", [*DEVICE_FLAGS, *gpu])
+                 for gpu in GPUS if has_device_runtime]
         for run in runs:
             print(run.result()[1], end="", flush=True)
     sys.exit(any(run.result()[0] != 0 for run in runs))
