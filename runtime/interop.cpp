@@ -9,11 +9,6 @@ namespace tenure::runtime {
 namespace {
 
 struct ImplicitObjects {
-  static ImplicitObjects& get() {
-    static Immortal<ImplicitObjects> instance;
-    return *instance;
-  }
-
   std::mutex mutex;
   /// By thread, device and whether it has a stream. Only that thread adds one.
   std::map<std::tuple<int32_t, int, bool>, Interop*> objects;
@@ -45,7 +40,7 @@ Result<Interop*> Interop::create(DataEnvironment& environment, bool has_stream) 
 }
 
 Result<Interop*> Interop::implicit(DataEnvironment& environment, bool has_stream, int32_t thread) {
-  ImplicitObjects& known = ImplicitObjects::get();
+  ImplicitObjects& known = immortal<ImplicitObjects>();
   const std::tuple key(thread, environment.number(), has_stream);
   if (const std::lock_guard guard(known.mutex); known.objects.contains(key))
     return known.objects[key];
@@ -62,7 +57,7 @@ Result<Interop*> Interop::implicit(DataEnvironment& environment, bool has_stream
 }
 
 Status Interop::wait_for_implicit(int32_t thread) {
-  ImplicitObjects& known = ImplicitObjects::get();
+  ImplicitObjects& known = immortal<ImplicitObjects>();
   std::vector<Interop*> objects;
   {
     const std::lock_guard guard(known.mutex);

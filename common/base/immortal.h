@@ -27,4 +27,11 @@ class Immortal {
   alignas(T) std::byte storage_[sizeof(T)];
 };
 
+/// This library's one T, made at its first use.
+template <class T>
+T& immortal() {
+  static Immortal<T> instance;
+  return *instance;
+}
+
 }  // namespace tenure

@@ -13,11 +13,6 @@ namespace tenure::openmp {
 namespace {
 
 struct HostTables {
-  static HostTables& get() {
-    static Immortal<HostTables> instance;
-    return *instance;
-  }
-
   std::shared_mutex mutex;
   std::map<const void*, std::vector<IndirectCall>> by_image;
 };
@@ -49,17 +44,17 @@ Result<std::vector<IndirectCall>> read_indirect_calls(Device& device, Module& mo
 
 HostIndirectCalls::HostIndirectCalls(std::vector<IndirectCall> calls)
     : image_(image_around(calls.front().on_device.pointer())) {
-  const std::lock_guard guard(HostTables::get().mutex);
-  HostTables::get().by_image.emplace(image_, std::move(calls));
+  const std::lock_guard guard(immortal<HostTables>().mutex);
+  immortal<HostTables>().by_image.emplace(image_, std::move(calls));
 }
 
 HostIndirectCalls::~HostIndirectCalls() {
-  const std::lock_guard guard(HostTables::get().mutex);
-  HostTables::get().by_image.erase(image_);
+  const std::lock_guard guard(immortal<HostTables>().mutex);
+  immortal<HostTables>().by_image.erase(image_);
 }
 
 const void* HostIndirectCalls::look_up(const void* pointer) {
-  HostTables& tables = HostTables::get();
+  HostTables& tables = immortal<HostTables>();
   const void* const image = image_around(__builtin_return_address(0));
   const std::shared_lock guard(tables.mutex);
   const auto table = tables.by_image.find(image);

@@ -21,17 +21,13 @@ struct Recording {
 
 class Profile final : public events::Listener {
  public:
-  static Profile& get() {
-    static Immortal<Profile> instance;
-    return *instance;
-  }
-
   Profile() {
-    pthread_atfork([] { get().mutex_.lock(); }, [] { get().mutex_.unlock(); },
+    pthread_atfork([] { immortal<Profile>().mutex_.lock(); },
+                   [] { immortal<Profile>().mutex_.unlock(); },
                    [] {
-                     get().recording_.reset();
-                     get().is_in_child_ = true;
-                     get().mutex_.unlock();
+                     immortal<Profile>().recording_.reset();
+                     immortal<Profile>().is_in_child_ = true;
+                     immortal<Profile>().mutex_.unlock();
                    });
     ++events::wanting_times;
     events::subscribe(*this);
@@ -90,8 +86,8 @@ class Profile final : public events::Listener {
 
 }  // namespace
 
-void join() { Profile::get().join(); }
+void join() { immortal<Profile>().join(); }
 
-void leave() { Profile::get().leave(); }
+void leave() { immortal<Profile>().leave(); }
 
 }  // namespace tenure::profile

@@ -23,16 +23,6 @@ namespace {
 
 constexpr WhenClosed kRelease = WhenClosed::kSucceed;
 
-ImageOffers& offers() {
-  static Immortal<ImageOffers> instance;
-  return *instance;
-}
-
-Libraries& libraries() {
-  static Immortal<Libraries> instance;
-  return *instance;
-}
-
 /// The record behind an interop object: room for the longest layout of any caller.
 struct InteropRecord {
   tgt_async_info async{};
@@ -191,7 +181,7 @@ int32_t __tgt_rtl_supports_empty_images() { return 0; }
 
 int32_t __tgt_rtl_is_valid_binary(const tgt_image* image) {
   return answer([&](DeviceInfo& info) {
-    const bool is_ours = offers().accepts(info.driver(), *image);
+    const bool is_ours = immortal<ImageOffers>().accepts(info.driver(), *image);
     if (is_ours) {
       claim_device_numbers_once(info.device_count());
       hold_threads_before_tables_go();
@@ -206,17 +196,17 @@ int32_t __tgt_rtl_is_valid_binary_info(const tgt_image* image, const tgt_image_i
 
 int32_t __tgt_rtl_register_lib(const tgt_descriptor* descriptor) {
   return guarded([&] {
-    offers().begin_registration(*descriptor);
+    immortal<ImageOffers>().begin_registration(*descriptor);
     return Status();
   });
 }
 
 int32_t __tgt_rtl_unregister_lib(const tgt_descriptor* descriptor) {
   return with_devices<kRelease>([&](DeviceInfo&) {
-    offers().forget(*descriptor);
+    immortal<ImageOffers>().forget(*descriptor);
     // At exit other threads may still be in its kernels, and the loader would not unmap it.
     if (!called_from_exit())
-      libraries().unload(*descriptor);
+      immortal<Libraries>().unload(*descriptor);
     return Status();
   });
 }
@@ -226,9 +216,9 @@ intptr_t __tgt_rtl_load_binary(int32_t device, const tgt_image* image, tgt_binar
   const tgt_table* table = nullptr;
   const int32_t status = with_devices([&](DeviceInfo& info) -> Status {
     TENURE_TRY(info.check_ordinal(device));
-    const tgt_image chosen = offers().best_for(info.driver(), device, *image);
+    const tgt_image chosen = immortal<ImageOffers>().best_for(info.driver(), device, *image);
     if (version < LlvmVersion::k18)
-      table = TENURE_TRY(libraries().load(info, device, *image, chosen));
+      table = TENURE_TRY(immortal<Libraries>().load(info, device, *image, chosen));
     else
       binary->handle = host_address(TENURE_TRY(Program::load(info, device, source_of(chosen))));
     return {};

@@ -126,9 +126,6 @@ std::string Registry::explain_no_device() {
   return text;
 }
 
-Registry& registry() {
-  static Immortal<Registry> instance;
-  return *instance;
-}
+Registry& registry() { return immortal<Registry>(); }
 
 }  // namespace tenure::runtime

@@ -60,20 +60,16 @@ struct LastCopy {
 
 class TransferCounter final : public events::Listener {
  public:
-  static TransferCounter& get() {
-    static Immortal<TransferCounter> instance;
-    return *instance;
-  }
-
   TransferCounter() {
-    const auto unlock = [] { get().mutex_.unlock(); };
-    pthread_atfork([] { get().mutex_.lock(); }, unlock,
+    pthread_atfork([] { immortal<TransferCounter>().mutex_.lock(); },
+                   [] { immortal<TransferCounter>().mutex_.unlock(); },
                    [] {
-                     get().rows_.clear();
-                     get().history_.clear();
-                     get().fetches_.clear();
-                     get().scratch_.clear();
-                     get().mutex_.unlock();
+                     auto& self = immortal<TransferCounter>();
+                     self.rows_.clear();
+                     self.history_.clear();
+                     self.fetches_.clear();
+                     self.scratch_.clear();
+                     self.mutex_.unlock();
                    });
   }
 
@@ -326,7 +322,7 @@ class TransferCounter final : public events::Listener {
 
 void listen_for_transfers() {
   if (env::flag("TENURE_TRANSFERS").value_or(false))
-    events::subscribe(TransferCounter::get());
+    events::subscribe(immortal<TransferCounter>());
 }
 
 }  // namespace tenure::runtime

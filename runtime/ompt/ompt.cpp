@@ -64,11 +64,6 @@ unsigned flags_of(const Construct& construct, MapType type) {
 /// A tool that has both forms of a callback gets the _emi one. With that it chooses the ids.
 class Tool final : public events::Listener {
  public:
-  static Tool& get() {
-    static Immortal<Tool> instance;
-    return *instance;
-  }
-
   void start(Lookup lookup) {
     get_callback_ = reinterpret_cast<decltype(get_callback_)>(lookup("ompt_get_callback"));
     get_task_ = reinterpret_cast<decltype(get_task_)>(lookup("ompt_get_task_data"));
@@ -79,7 +74,7 @@ class Tool final : public events::Listener {
     is_active_ = true;
     events::subscribe(*this);
     // This comes before the plugins close, and before libomp ends the tool.
-    abi::__cxa_atexit([](void*) { get().finish(); }, nullptr, nullptr);
+    abi::__cxa_atexit([](void*) { immortal<Tool>().finish(); }, nullptr, nullptr);
   }
 
   void finish() {
@@ -279,8 +274,8 @@ void connect() {
   // libomp keeps a pointer to it.
   static constinit StartToolResult result{
       .initialize = [](Lookup lookup, int,
-                       Data*) { return lookup != nullptr ? Tool::get().start(lookup), 1 : 0; },
-      .finalize = [](Data*) { Tool::get().finish(); }};
+                       Data*) { return lookup != nullptr ? immortal<Tool>().start(lookup), 1 : 0; },
+      .finalize = [](Data*) { immortal<Tool>().finish(); }};
   static constinit std::mutex connecting;
   static constinit std::atomic<bool> has_begun = false;
   // The tool's initialiser may itself use a device.
