@@ -57,18 +57,15 @@ Result<std::unique_ptr<Device>> Device::open(backend::Driver& driver, PendingWor
   auto context = TENURE_TRY(driver.open(ordinal));
   std::unique_ptr<Device> device(
       new Device(driver, pending, ordinal, std::move(label), std::move(context)));
-  TENURE_TRY(device->prepare_pools());
+  if (device->properties_.is_synchronous) {
+    device->immediate_stream_ =
+        std::make_unique<Stream>(*device, TENURE_TRY(device->context_->create_stream()));
+  } else {
+    TENURE_TRY(device->streams_.reserve(settings().initial_streams));
+    TENURE_TRY(device->events_.reserve(settings().initial_events));
+  }
   TENURE_TRACE(kInit, "opened {}: {}", device->label(), device->properties().name);
   return device;
-}
-
-Status Device::prepare_pools() {
-  if (properties_.is_synchronous) {
-    immediate_stream_ = std::make_unique<Stream>(*this, TENURE_TRY(context_->create_stream()));
-    return {};
-  }
-  TENURE_TRY(streams_.reserve(settings().initial_streams));
-  return events_.reserve(settings().initial_events);
 }
 
 Result<DeviceAddress> Device::allocate_and_record(const MemoryPool::Request& request) {
@@ -124,11 +121,8 @@ bool Device::can_reach(Range memory) {
 Result<DeviceAddress> Device::pin(std::span<std::byte> host_memory) {
   const DeviceAddress start(host_memory.data());
   TENURE_TRACE(kMemory, "pinning {} bytes at {} for {}", host_memory.size(), start, label_);
-  const Result<DeviceAddress> address = pins_.pin(host_memory);
-  if (!address)
-    return fail(address.error(), "pinning {} bytes at {} for {}", host_memory.size(), start,
-                label_);
-  return *address;
+  return in_context(pins_.pin(host_memory), "pinning {} bytes at {} for {}", host_memory.size(),
+                    start, label_);
 }
 
 Status Device::unpin(const std::byte* start) {
@@ -176,9 +170,7 @@ void Device::unload(Module& module) {
 }
 
 Status Device::synchronize(Event& event) {
-  if (const Status waited = Stream::reach(event); !waited)
-    return fail(waited.error(), "waiting for an event on {}", label_);
-  return {};
+  return in_context(Stream::reach(event), "waiting for an event on {}", label_);
 }
 
 Status Device::upload_and_wait(DeviceAddress to, Bytes from) {

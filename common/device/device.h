@@ -151,7 +151,6 @@ class Device {
   Device(backend::Driver& driver, PendingWork& pending, int ordinal, std::string label,
          std::unique_ptr<backend::Context> context);
 
-  Status prepare_pools();
   Result<DeviceAddress> allocate_and_record(const MemoryPool::Request& request);
   /// `bytes` is 0 if the pool refused.
   Status record_free(DeviceAddress address, size_t bytes);

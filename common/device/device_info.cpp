@@ -39,11 +39,10 @@ Result<Device*> DeviceInfo::open(int ordinal) {
   if (opened != nullptr)
     return opened;
   const std::string label = fmt::format("{} device {}", plugin_name_, ordinal);
-  Result<std::unique_ptr<Device>> device = Device::open(*driver_, pending_, ordinal, label);
-  if (!device)
-    return fail(device.error(), "opening {}", label);
-  if (slot.opened.compare_exchange_strong(opened, device->get()))
-    slot.device = std::move(*device);
+  auto device =
+      TENURE_TRY(in_context(Device::open(*driver_, pending_, ordinal, label), "opening {}", label));
+  if (slot.opened.compare_exchange_strong(opened, device.get()))
+    slot.device = std::move(device);
   return slot.opened.load();
 }
 

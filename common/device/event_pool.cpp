@@ -5,11 +5,9 @@
 namespace tenure {
 
 Result<Event*> EventPool::create() {
-  auto native = context_.create_event();
-  if (!native)
-    return fail(native.error(), "creating an event on {}", label_);
+  auto native = TENURE_TRY(in_context(context_.create_event(), "creating an event on {}", label_));
   std::list<Event> made;
-  Event& event = made.emplace_back(on_device(std::move(*native), label_));
+  Event& event = made.emplace_back(on_device(std::move(native), label_));
   event.position_ = made.begin();
   const std::lock_guard guard(lock_);
   events_.splice(events_.end(), made);

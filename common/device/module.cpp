@@ -6,11 +6,10 @@ Result<const backend::Kernel*> Module::find_kernel(const std::string& name) {
   if (const std::lock_guard guard(mutex_); kernels_.contains(name))
     return kernels_[name].get();
   // Not under the lock: the loader's own lock may be held by a thread that wants ours.
-  Result<std::unique_ptr<backend::Kernel>> kernel = native_->find_kernel(name);
-  if (!kernel)
-    return fail(kernel.error(), "looking up the kernel {}", name);
+  auto kernel =
+      TENURE_TRY(in_context(native_->find_kernel(name), "looking up the kernel {}", name));
   const std::lock_guard guard(mutex_);
-  return kernels_.try_emplace(name, std::move(*kernel)).first->second.get();
+  return kernels_.try_emplace(name, std::move(kernel)).first->second.get();
 }
 
 Result<const backend::Kernel*> Module::kernel(const std::string& name) {

@@ -28,4 +28,12 @@ OnDevice<T> on_device(std::unique_ptr<T> object, std::string_view label) {
   return {object.release(), {label}};
 }
 
+/// `result`, with what was being done in front of its error, if it has one.
+template <class T, class... Args>
+Result<T> in_context(Result<T> result, fmt::format_string<Args...> format, Args&&... args) {
+  if (!result) [[unlikely]]
+    return fail(result.error(), format, std::forward<Args>(args)...);
+  return result;
+}
+
 }  // namespace tenure

@@ -56,23 +56,16 @@ Status Stream::copy(Device& destination, DeviceAddress to, DeviceAddress from, s
                destination.label());
   if (bytes == 0)
     return {};
-  const Status status = native_->copy(destination.context(), to, from, bytes);
-  note_queued();
-  if (!status)
-    return fail(status.error(), "copying {} bytes from {} to {}", bytes, device_.label(),
-                destination.label());
-  return {};
+  return in_context(queued(native_->copy(destination.context(), to, from, bytes)),
+                    "copying {} bytes from {} to {}", bytes, device_.label(), destination.label());
 }
 
 Status Stream::fill(DeviceRange range, Bytes pattern) {
   TENURE_TRACE(kCopy, "fill {} bytes at {} on {}", range.size, range.start, device_.label());
   if (range.size == 0)
     return {};
-  const Status status = native_->fill(range, pattern);
-  note_queued();
-  if (!status)
-    return fail(status.error(), "filling {} bytes on {}", range.size, device_.label());
-  return {};
+  return in_context(queued(native_->fill(range, pattern)), "filling {} bytes on {}", range.size,
+                    device_.label());
 }
 
 Status Stream::launch(const backend::Launch& launch) {
@@ -101,11 +94,8 @@ Status Stream::launch(const backend::Launch& launch) {
 
 Status Stream::record(Event& event) {
   event.marked_on_ = nullptr;
-  const Status status = native_->record(*event.native_);
-  note_queued();
-  if (!status)
-    return fail(status.error(), "recording an event on {}", device_.label());
-  return {};
+  return in_context(queued(native_->record(*event.native_)), "recording an event on {}",
+                    device_.label());
 }
 
 Status Stream::reach(Event& event) {
@@ -120,11 +110,8 @@ Status Stream::reach(Event& event) {
 Status Stream::wait_for_other(Event& event) {
   if (event.marked_on_ != nullptr)
     return reach(event);
-  const Status status = native_->wait(*event.native_);
-  note_queued();
-  if (!status)
-    return fail(status.error(), "queueing a wait for an event on {}", device_.label());
-  return {};
+  return in_context(queued(native_->wait(*event.native_)), "queueing a wait for an event on {}",
+                    device_.label());
 }
 
 Status Stream::synchronize() {
@@ -132,18 +119,13 @@ Status Stream::synchronize() {
     return {};
   TENURE_TRACE(kStream, "waiting for stream {} on {}", DeviceAddress(native_handle_),
                device_.label());
-  if (const Status status = pending_.wait(lane_); !status)
-    return fail(status.error(), "waiting for work on {}", device_.label());
-  return {};
+  return in_context(pending_.wait(lane_), "waiting for work on {}", device_.label());
 }
 
 Result<bool> Stream::is_done() {
   if (is_synchronous_)
     return true;
-  const Result<bool> is_done = pending_.poll(lane_);
-  if (!is_done)
-    return fail(is_done.error(), "polling work on {}", device_.label());
-  return *is_done;
+  return in_context(pending_.poll(lane_), "polling work on {}", device_.label());
 }
 
 }  // namespace tenure

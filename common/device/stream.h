@@ -51,6 +51,10 @@ class Stream {
     if (!is_synchronous_)
       pending_.note_queued(lane_);
   }
+  Status queued(Status outcome) {
+    note_queued();
+    return outcome;
+  }
 
   /// `direction` is "to" or "from" the device.
   template <class Queue>

@@ -7,10 +7,9 @@
 namespace tenure {
 
 Result<Stream*> StreamPool::create() {
-  auto native = device_.context().create_stream();
-  if (!native)
-    return fail(native.error(), "creating a stream on {}", device_.label());
-  auto stream = std::make_unique<Stream>(device_, std::move(*native));
+  auto native = TENURE_TRY(
+      in_context(device_.context().create_stream(), "creating a stream on {}", device_.label()));
+  auto stream = std::make_unique<Stream>(device_, std::move(native));
   TENURE_TRACE(kStream, "created stream {} on {}", DeviceAddress(stream->native_handle()),
                device_.label());
 

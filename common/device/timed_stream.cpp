@@ -102,13 +102,12 @@ class Timings {
   }
 
   Status record(Timing& timing, const Timing& origin) {
-    const Result<backend::Stopwatch::Reading> reading = timing.stopwatch->read(*origin.stopwatch);
-    if (!reading)
-      return fail(reading.error(), "timing an operation on {} for the profile", lane_);
+    const auto reading = TENURE_TRY(in_context(timing.stopwatch->read(*origin.stopwatch),
+                                               "timing an operation on {} for the profile", lane_));
     // The clocks are tied only to within the driver's latency, and a lane allows no overlap.
     Activity& activity = timing.activity;
-    activity.start = std::max(origin.queued + reading->delay, last_end_);
-    activity.end = last_end_ = activity.start + std::max(reading->duration, {});
+    activity.start = std::max(origin.queued + reading.delay, last_end_);
+    activity.end = last_end_ = activity.start + std::max(reading.duration, {});
     events::emit(&events::Listener::activity_finished, lane_, activity);
     return {};
   }

@@ -32,9 +32,7 @@ Status check_unified_shared_memory(const Device& device) {
 /// A module's errors do not say which device it is on.
 template <class T>
 Result<T> found_on(const Device& device, Result<T> found) {
-  if (!found)
-    return fail(found.error(), "searching an image on {}", device.label());
-  return found;
+  return in_context(std::move(found), "searching an image on {}", device.label());
 }
 
 }  // namespace
@@ -50,8 +48,7 @@ Result<Program*> Program::load(DeviceInfo& info, int ordinal, const Source& sour
   if (source.requires_unified_shared_memory)
     TENURE_TRY(check_unified_shared_memory(device));
   const Result<Image> image = info.loadable_image(source.image, device);
-  if (const Status usable = image.and_then(check_target); !usable)
-    return fail(usable.error(), "loading an image on {}", device.label());
+  TENURE_TRY(in_context(image.and_then(check_target), "loading an image on {}", device.label()));
 
   Module& module = *TENURE_TRY(device.load(*image));
   auto* program = new Program(device, module, source.compiler);

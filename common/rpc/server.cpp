@@ -94,12 +94,12 @@ Result<std::unique_ptr<Server>> Server::start_if_needed(Device& device, Module& 
   Buffer port_memory = TENURE_TRY(device.allocate_buffer(
       Ports::bytes_for(port_count(properties), properties.warp_size), MemoryKind::kPinned));
   const uint64_t heap_bytes = settings().heap_size.value_or(kDefaultHeapBytes);
-  Result<Buffer> heap_memory = device.allocate_buffer(heap_bytes);
-  if (!heap_memory)
-    return fail(heap_memory.error(), "making the heap for RPC malloc (see LIBOMPTARGET_HEAP_SIZE)");
+  Buffer heap_memory =
+      TENURE_TRY(in_context(device.allocate_buffer(heap_bytes),
+                            "making the heap for RPC malloc (see LIBOMPTARGET_HEAP_SIZE)"));
 
   std::unique_ptr<Server> server(new Server(device, module, on_ending, client->has_tags,
-                                            std::move(port_memory), std::move(*heap_memory),
+                                            std::move(port_memory), std::move(heap_memory),
                                             heap_bytes));
   const std::vector<uint64_t> record =
       TENURE_TRY(client_record(server->ports_, client->record.size));

@@ -61,16 +61,14 @@ Status identify_caller(const void* return_address) {
   }
 
   // Some builds of libomptarget can be unmapped with the last image, and then crash at exit.
-  const auto library =
-      TENURE_TRY(DynamicLibrary::open(object->path, RTLD_NOLOAD | RTLD_NODELETE)
-                     .map_error([](const Error& error) {
-                       return fail(error, "keeping libomptarget loaded: dlopen failed").value();
-                     }));
-  is_present = library.find<MappingRoutine>("omp_target_is_present");
-  disassociate = library.find<MappingRoutine>("omp_target_disassociate_ptr");
+  const auto library = DynamicLibrary::open(object->path, RTLD_NOLOAD | RTLD_NODELETE);
+  if (!library)
+    return fail(library.error(), "keeping libomptarget loaded: dlopen failed");
+  is_present = library->find<MappingRoutine>("omp_target_is_present");
+  disassociate = library->find<MappingRoutine>("omp_target_disassociate_ptr");
   // 13 has the soname of 14, and lacks what 14 added.
   if (found == LlvmVersion::k14 && disassociate != nullptr &&
-      library.find<void>("__tgt_interop_init") == nullptr)
+      library->find<void>("__tgt_interop_init") == nullptr)
     return refuse("libomptarget 13 or older");
   version = found;
   return {};

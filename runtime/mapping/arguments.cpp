@@ -50,10 +50,9 @@ Status initialise_private(Execution& run, uint32_t clause, std::byte* copy) {
 Status place_private_arguments(Execution& run) {
   const Clauses& clauses = run.request.clauses;
   const auto allocate = [&](Range host, Placement placement) -> Result<DeviceAddress> {
-    const Result<DeviceAddress> memory = run.work.allocate(host, placement, {});
-    if (!memory)
-      return fail(memory.error(), "cannot allocate {} bytes for private variables", host.size());
-    return run.workspace->private_memory.emplace_back(*memory);
+    return run.workspace->private_memory.emplace_back(
+        TENURE_TRY(in_context(run.work.allocate(host, placement, {}),
+                              "cannot allocate {} bytes for private variables", host.size())));
   };
   const auto is_packed = [&](uint32_t clause) {
     const MapType type = clauses.type(clause);
