@@ -11,14 +11,14 @@ DeviceInfo::DeviceInfo(std::string_view plugin_name, std::unique_ptr<backend::Dr
     : plugin_name_(plugin_name),
       driver_(std::move(driver)),
       devices_(driver_->devices().size()),
-      quiescence_(*this, std::move(last_look)) {}
+      last_look_(std::move(last_look)) {}
 
-DeviceInfo::Quiescence::~Quiescence() {
-  const std::vector<Device*> devices = info_.open_devices();
-  info_.pending_.wait_for_users(0);
+DeviceInfo::~DeviceInfo() {
+  const std::vector<Device*> devices = open_devices();
+  pending_.wait_for_users(0);
   for (Device* device : devices)
     device->finish_modules();
-  info_.pending_.wait_for_users(0);
+  pending_.wait_for_users(0);
   for (Device* device : devices)
     last_look_(*device);
 }

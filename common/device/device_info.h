@@ -15,13 +15,15 @@
 
 namespace tenure {
 
-/// Everything that a plugin holds. Member order is teardown order, and there is no other cleanup.
+/// Everything that a plugin holds. Member order is teardown order.
 /// Thread-safe, except for its destruction, which Plugin times.
 class DeviceInfo {
  public:
   /// `last_look` is called at teardown for each opened device, once it is quiet.
   DeviceInfo(std::string_view plugin_name, std::unique_ptr<backend::Driver> driver,
              std::function<void(Device&)> last_look);
+  /// Brings every device to rest before any member goes.
+  ~DeviceInfo();
 
   const backend::Driver& driver() const { return *driver_; }
   int device_count() const { return static_cast<int>(devices_.size()); }
@@ -60,20 +62,6 @@ class DeviceInfo {
     std::atomic<Device*> opened = nullptr;
   };
 
-  /// Its destructor brings every device to rest.
-  class Quiescence {
-   public:
-    Quiescence(DeviceInfo& info, std::function<void(Device&)> last_look)
-        : info_(info), last_look_(std::move(last_look)) {}
-    Quiescence(const Quiescence&) = delete;
-    Quiescence& operator=(const Quiescence&) = delete;
-    ~Quiescence();
-
-   private:
-    DeviceInfo& info_;
-    std::function<void(Device&)> last_look_;
-  };
-
   Result<Device*> open(int ordinal);
 
   const std::string_view plugin_name_;
@@ -81,7 +69,7 @@ class DeviceInfo {
   Jit jit_;
   PendingWork pending_;
   std::vector<Slot> devices_;
-  Quiescence quiescence_;
+  const std::function<void(Device&)> last_look_;
 };
 
 }  // namespace tenure

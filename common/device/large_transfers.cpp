@@ -17,25 +17,6 @@ struct Piece {
   size_t bytes;
 };
 
-/// The pieces of one transfer, which its threads take in order.
-class Pieces {
- public:
-  explicit Pieces(size_t bytes) : bytes_(bytes) {}
-
-  std::optional<Piece> take() {
-    const size_t offset = next_.fetch_add(LargeTransfers::kPieceBytes, std::memory_order_relaxed);
-    if (offset >= bytes_)
-      return std::nullopt;
-    return Piece{offset, std::min(bytes_ - offset, LargeTransfers::kPieceBytes)};
-  }
-
-  void give_up() { next_.store(bytes_, std::memory_order_relaxed); }
-
- private:
-  const size_t bytes_;
-  std::atomic<size_t> next_ = 0;
-};
-
 /// New threads inherit the caller's binding.
 size_t own_cores() {
   cpu_set_t cores;
@@ -53,7 +34,8 @@ Result<bool> LargeTransfers::transfer(backend::Stream& stream, Bytes host, Start
   if (!own)
     return false;
 
-  Pieces pieces(host.size());
+  // The threads take the pieces in order.
+  std::atomic<size_t> next = 0;
   const auto work = [&](Lanes& lanes) {
     std::array<std::optional<Piece>, 2> under_way;
     Status status;
@@ -62,9 +44,10 @@ Result<bool> LargeTransfers::transfer(backend::Stream& stream, Bytes host, Start
         TENURE_TRY(lane.stream->synchronize());
         land(lane, *arriving);
       }
-      if (const std::optional<Piece> next = pieces.take()) {
-        TENURE_TRY(start(lane, *next));
-        piece = next;
+      if (const size_t offset = next.fetch_add(kPieceBytes); offset < host.size()) {
+        const Piece taken{offset, std::min(host.size() - offset, kPieceBytes)};
+        TENURE_TRY(start(lane, taken));
+        piece = taken;
       }
       return {};
     };
@@ -72,7 +55,7 @@ Result<bool> LargeTransfers::transfer(backend::Stream& stream, Bytes host, Start
       for (size_t i = 0; i < lanes.size(); ++i) {
         if (Status advanced = advance(lanes[i], under_way[i]); status && !advanced) {
           status = std::move(advanced);
-          pieces.give_up();
+          next = host.size();
         }
       }
     } while (under_way[0] || under_way[1]);

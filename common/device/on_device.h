@@ -11,8 +11,9 @@ namespace tenure {
 /// Ends a back end's object, so that a release that fails names the device.
 struct EndOnDevice {
   void operator()(backend::Object* object) const {
-    const ReleasesOn scope(label);
+    const std::string_view outer = std::exchange(releasing_device(), label);
     delete object;
+    releasing_device() = outer;
   }
 
   /// The Device's, which outlives all that it owns.

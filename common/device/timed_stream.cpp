@@ -17,118 +17,16 @@ using events::Activity;
 using events::Clock;
 using events::Work;
 
-/// The operations of one stream that the device is timing. One thread at a time adds them, and any
-/// may collect.
+/// A stream whose operations the device times. One thread at a time adds them, and any may collect.
 ///
 /// The two clocks are tied together afresh whenever an operation is queued on an idle stream, so
 /// they cannot drift apart.
-class Timings {
- public:
-  Timings(backend::Stream& stream, std::string lane) : stream_(stream), lane_(std::move(lane)) {}
-
-  template <class Queue>
-  Status add(Activity activity, Queue queue) {
-    if (unfinished_count() >= kMostUnfinished)
-      TENURE_TRY(synchronize());
-    Timing timing{std::move(activity), TENURE_TRY(take_stopwatch()), Clock::now()};
-    TENURE_TRY(timing.stopwatch->start());
-    const Status queued = queue();
-    const Status stopped = timing.stopwatch->stop();
-    if (!queued || !stopped)
-      return queued ? stopped : queued;
-
-    const std::lock_guard guard(mutex_);
-    timing.is_origin = unfinished_.empty();
-    unfinished_.push_back(std::move(timing));
-    ++added_;
-    return {};
-  }
-
-  Status synchronize() {
-    const uint64_t through = added_;
-    Status status = stream_.synchronize();
-    collect(through, status.has_value());
-    return status;
-  }
-
-  Result<bool> is_done() {
-    const uint64_t through = added_;
-    Result<bool> is_done = stream_.is_done();
-    if (is_done.value_or(true))
-      collect(through, is_done.has_value());
-    return is_done;
-  }
-
- private:
-  /// A program that never waits is made to, so that the stopwatches stay few.
-  static constexpr size_t kMostUnfinished = 1024;
-
-  struct Timing {
-    Activity activity;
-    std::unique_ptr<backend::Stopwatch> stopwatch;
-    Clock::time_point queued;
-    /// Later operations are timed from this one's start.
-    bool is_origin = false;
-  };
-
-  size_t unfinished_count() {
-    const std::lock_guard guard(mutex_);
-    return unfinished_.size();
-  }
-
-  Result<std::unique_ptr<backend::Stopwatch>> take_stopwatch() {
-    std::unique_lock guard(mutex_);
-    if (idle_.empty()) {
-      guard.unlock();
-      return stream_.create_stopwatch();
-    }
-    std::unique_ptr<backend::Stopwatch> stopwatch = std::move(idle_.back());
-    idle_.pop_back();
-    return stopwatch;
-  }
-
-  /// Takes the first `through` operations, which are over. Failed work has no times.
-  void collect(uint64_t through, bool has_succeeded) {
-    const std::lock_guard guard(mutex_);
-    for (; added_ - unfinished_.size() < through; unfinished_.pop_front()) {
-      Timing& timing = unfinished_.front();
-      if (has_succeeded)
-        report_failure(record(timing, timing.is_origin ? timing : origin_));
-      if (timing.is_origin)
-        std::swap(timing, origin_);
-      if (timing.stopwatch)
-        idle_.push_back(std::move(timing.stopwatch));
-    }
-  }
-
-  Status record(Timing& timing, const Timing& origin) {
-    const auto reading = TENURE_TRY(in_context(timing.stopwatch->read(*origin.stopwatch),
-                                               "timing an operation on {} for the profile", lane_));
-    // The clocks are tied only to within the driver's latency, and a lane allows no overlap.
-    Activity& activity = timing.activity;
-    activity.start = std::max(origin.queued + reading.delay, last_end_);
-    activity.end = last_end_ = activity.start + std::max(reading.duration, {});
-    events::emit(&events::Listener::activity_finished, lane_, activity);
-    return {};
-  }
-
-  backend::Stream& stream_;
-  const std::string lane_;
-
-  std::mutex mutex_;
-  std::atomic<uint64_t> added_ = 0;
-  std::deque<Timing> unfinished_;
-  Timing origin_{};
-  std::vector<std::unique_ptr<backend::Stopwatch>> idle_;
-  Clock::time_point last_end_;
-};
-
 class TimedStream final : public backend::Stream {
  public:
   TimedStream(std::unique_ptr<backend::Stream> stream, Device& device)
       : stream_(std::move(stream)),
         device_(device),
-        timings_(*stream_, fmt::format("{}, stream {}", device.label(), next_number_++)) {}
+        lane_(fmt::format("{}, stream {}", device.label(), next_number_++)) {}
 
   Status upload(DeviceAddress to, Bytes from) override {
     return timed(begin_activity(Work::kToDevice, from.size()),
@@ -164,19 +62,96 @@ class TimedStream final : public backend::Stream {
 
   Status record(backend::Event& event) override { return stream_->record(event); }
   Status wait(backend::Event& event) override { return stream_->wait(event); }
-  Status synchronize() override { return timings_.synchronize(); }
-  Result<bool> is_done() override { return timings_.is_done(); }
   void* native_handle() override { return stream_->native_handle(); }
 
+  Status synchronize() override {
+    const uint64_t through = added_;
+    Status status = stream_->synchronize();
+    collect(through, status.has_value());
+    return status;
+  }
+
+  Result<bool> is_done() override {
+    const uint64_t through = added_;
+    Result<bool> is_done = stream_->is_done();
+    if (is_done.value_or(true))
+      collect(through, is_done.has_value());
+    return is_done;
+  }
+
  private:
+  /// A program that never waits is made to, so that the stopwatches stay few.
+  static constexpr size_t kMostUnfinished = 1024;
+
+  struct Timing {
+    Activity activity;
+    std::unique_ptr<backend::Stopwatch> stopwatch;
+    Clock::time_point queued;
+    /// Later operations are timed from this one's start.
+    bool is_origin = false;
+  };
+
   template <class Queue>
   Status timed(Activity activity, Queue queue) {
     if (events::wanting_times == 0)
       return queue();
-    if (!device_.properties().is_synchronous)
-      return timings_.add(std::move(activity), queue);
-    TENURE_TRY(queue());
-    finish_on_this_thread(device_, std::move(activity));
+    if (device_.properties().is_synchronous)
+      return queue().map([&] { finish_on_this_thread(device_, std::move(activity)); });
+
+    if (unfinished_count() >= kMostUnfinished)
+      TENURE_TRY(synchronize());
+    Timing timing{std::move(activity), TENURE_TRY(take_stopwatch()), Clock::now()};
+    TENURE_TRY(timing.stopwatch->start());
+    const Status queued = queue();
+    const Status stopped = timing.stopwatch->stop();
+    if (!queued || !stopped)
+      return queued ? stopped : queued;
+
+    const std::lock_guard guard(mutex_);
+    timing.is_origin = unfinished_.empty();
+    unfinished_.push_back(std::move(timing));
+    ++added_;
+    return {};
+  }
+
+  size_t unfinished_count() {
+    const std::lock_guard guard(mutex_);
+    return unfinished_.size();
+  }
+
+  Result<std::unique_ptr<backend::Stopwatch>> take_stopwatch() {
+    std::unique_lock guard(mutex_);
+    if (idle_.empty()) {
+      guard.unlock();
+      return stream_->create_stopwatch();
+    }
+    std::unique_ptr<backend::Stopwatch> stopwatch = std::move(idle_.back());
+    idle_.pop_back();
+    return stopwatch;
+  }
+
+  /// Takes the first `through` operations, which are over. Failed work has no times.
+  void collect(uint64_t through, bool has_succeeded) {
+    const std::lock_guard guard(mutex_);
+    for (; added_ - unfinished_.size() < through; unfinished_.pop_front()) {
+      Timing& timing = unfinished_.front();
+      if (has_succeeded)
+        report_failure(record(timing, timing.is_origin ? timing : origin_));
+      if (timing.is_origin)
+        std::swap(timing, origin_);
+      if (timing.stopwatch)
+        idle_.push_back(std::move(timing.stopwatch));
+    }
+  }
+
+  Status record(Timing& timing, const Timing& origin) {
+    const auto reading = TENURE_TRY(in_context(timing.stopwatch->read(*origin.stopwatch),
+                                               "timing an operation on {} for the profile", lane_));
+    // The clocks are tied only to within the driver's latency, and a lane allows no overlap.
+    Activity& activity = timing.activity;
+    activity.start = std::max(origin.queued + reading.delay, last_end_);
+    activity.end = last_end_ = activity.start + std::max(reading.duration, {});
+    events::emit(&events::Listener::activity_finished, lane_, activity);
     return {};
   }
 
@@ -184,7 +159,14 @@ class TimedStream final : public backend::Stream {
 
   const std::unique_ptr<backend::Stream> stream_;
   Device& device_;
-  Timings timings_;
+  const std::string lane_;
+
+  std::mutex mutex_;
+  std::atomic<uint64_t> added_ = 0;
+  std::deque<Timing> unfinished_;
+  Timing origin_{};
+  std::vector<std::unique_ptr<backend::Stopwatch>> idle_;
+  Clock::time_point last_end_;
 };
 
 }  // namespace

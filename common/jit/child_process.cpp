@@ -37,27 +37,6 @@ struct Reap {
 /// Standard input, output and error.
 using Streams = std::array<Descriptor, 3>;
 
-class Redirections {
- public:
-  Redirections() { posix_spawn_file_actions_init(&actions_); }
-  Redirections(const Redirections&) = delete;
-  Redirections& operator=(const Redirections&) = delete;
-  ~Redirections() { posix_spawn_file_actions_destroy(&actions_); }
-
-  /// Gives an error number, or 0.
-  int keep_only(const Streams& streams) {
-    int target = 0;
-    for (const Descriptor& stream : streams)
-      if (const int error = posix_spawn_file_actions_adddup2(&actions_, stream.get(), target++))
-        return error;
-    return posix_spawn_file_actions_addclosefrom_np(&actions_, target);
-  }
-  const posix_spawn_file_actions_t* get() const { return &actions_; }
-
- private:
-  posix_spawn_file_actions_t actions_{};
-};
-
 Result<std::optional<int>> run_and_reap(std::vector<std::string>& command, const Streams& streams) {
   std::vector<char*> arguments;
   arguments.reserve(command.size() + 1);
@@ -71,12 +50,17 @@ Result<std::optional<int>> run_and_reap(std::vector<std::string>& command, const
       variables.push_back(*variable);
   variables.push_back(nullptr);
 
-  Redirections redirections;
-  pid_t id = 0;
-  int error = redirections.keep_only(streams);
+  posix_spawn_file_actions_t actions{};
+  int error = posix_spawn_file_actions_init(&actions);
+  for (size_t target = 0; error == 0 && target < streams.size(); ++target)
+    error = posix_spawn_file_actions_adddup2(&actions, streams[target].get(), target);
   if (error == 0)
-    error = posix_spawn(&id, arguments.front(), redirections.get(), nullptr, arguments.data(),
-                        variables.data());
+    error = posix_spawn_file_actions_addclosefrom_np(&actions, streams.size());
+  pid_t id = 0;
+  if (error == 0)
+    error =
+        posix_spawn(&id, arguments.front(), &actions, nullptr, arguments.data(), variables.data());
+  posix_spawn_file_actions_destroy(&actions);
   if (error != 0)
     return fail("cannot run {}: {}", command.front(), std::strerror(error));
 

@@ -1,26 +1,10 @@
 #include "common/ownership/dynamic_library.h"
 
-#include <dlfcn.h>
 #include <link.h>
 
 #include <climits>
 
 namespace tenure {
-
-Result<void*> open_shared_object(const std::string& name, int extra_flags) {
-  if (void* handle = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL | extra_flags))
-    return handle;
-  const char* reason = dlerror();
-  return reason != nullptr ? fail("{}", reason) : fail("{} is not loaded", name);
-}
-
-Status close_shared_object(void* handle) {
-  if (dlclose(handle) != 0)
-    return fail("dlclose failed: {}", dlerror());
-  return {};
-}
-
-void* find_symbol(void* handle, const char* name) { return dlsym(handle, name); }
 
 std::string own_folder() {
   Dl_info info{};

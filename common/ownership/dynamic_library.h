@@ -1,5 +1,7 @@
 #pragma once
 
+#include <dlfcn.h>
+
 #include <string>
 
 #include "common/base/error.h"
@@ -7,24 +9,23 @@
 
 namespace tenure {
 
-/// Opens a library with its symbols bound at once and kept out of the global scope.
-Result<void*> open_shared_object(const std::string& name, int extra_flags);
-Status close_shared_object(void* handle);
-void* find_symbol(void* handle, const char* name);
-
 /// One reference to a shared object, which the ledger counts as `Kind`.
 template <Resource Kind>
 class SharedObject {
  public:
+  /// Its symbols are bound at once, and kept out of the global scope.
   /// `extra_flags` are dlopen's, such as RTLD_NODELETE. The error is the loader's own text.
   static Result<SharedObject> open(const std::string& name, int extra_flags = 0) {
-    return SharedObject(TENURE_TRY(open_shared_object(name, extra_flags)));
+    if (void* handle = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL | extra_flags))
+      return SharedObject(handle);
+    const char* reason = dlerror();
+    return reason != nullptr ? fail("{}", reason) : fail("{} is not loaded", name);
   }
 
   /// Null if the object lacks the symbol.
   template <class T>
   T* find(const char* name) const {
-    return reinterpret_cast<T*>(find_symbol(handle_.get(), name));
+    return reinterpret_cast<T*>(dlsym(handle_.get(), name));
   }
 
   void* handle() const { return handle_.get(); }
@@ -33,7 +34,9 @@ class SharedObject {
   struct Close {
     using Handle = void*;
     static constexpr Resource kKind = Kind;
-    Status operator()(void* handle) const { return close_shared_object(handle); }
+    Status operator()(void* handle) const {
+      return dlclose(handle) == 0 ? Status() : fail("dlclose failed: {}", dlerror());
+    }
   };
 
   explicit SharedObject(void* handle) : handle_(handle) {}

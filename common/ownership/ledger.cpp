@@ -1,5 +1,7 @@
 #include "common/ownership/ledger.h"
 
+#include "common/ownership/owner.h"
+
 namespace tenure {
 
 Ledger::Totals Ledger::totals() const {
@@ -16,6 +18,13 @@ Ledger::Totals Ledger::totals() const {
 Ledger& ledger() {
   static constinit Ledger instance;
   return instance;
+}
+
+void report_failed_release(Resource kind, const Error& error) {
+  if (error.kind == Error::Kind::kDriverGone)
+    ledger().note_driver_gone();
+  report_failure(fail(error, "releasing the {}{}{}", name_of(kind),
+                      releasing_device().empty() ? "" : " on ", releasing_device()));
 }
 
 }  // namespace tenure

@@ -8,20 +8,8 @@
 
 namespace tenure {
 
-/// While this lives, a release that fails on its thread is said to be on `device`.
-class TENURE_PROCESS_WIDE ReleasesOn {
- public:
-  explicit ReleasesOn(std::string_view device);
-  ReleasesOn(const ReleasesOn&) = delete;
-  ReleasesOn& operator=(const ReleasesOn&) = delete;
-  ~ReleasesOn();
-
-  /// Empty outside any.
-  static std::string_view device();
-
- private:
-  std::string_view outer_;
-};
+/// The device that a release is said to be on, if it fails on this thread. It may be empty.
+TENURE_PROCESS_WIDE std::string_view& releasing_device();
 
 [[gnu::cold]] void report_failed_release(Resource kind, const Error& error);
 
