@@ -1,3 +1,3 @@
 tenure_layer(tenure_profile
-  PROCESS_WIDE json_text.cpp profile.cpp profile_table.cpp timeline.cpp trace_file.cpp
+  PROCESS_WIDE profile.cpp profile_table.cpp timeline.cpp
   USES tenure_events tenure_settings)

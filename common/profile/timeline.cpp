@@ -1,13 +1,15 @@
 #include "common/profile/timeline.h"
 
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstring>
+#include <nlohmann/json.hpp>
 
 #include "common/base/kernel_names.h"
 #include "common/base/source_text.h"
 #include "common/os/messages.h"
-#include "common/profile/json_text.h"
 #include "common/profile/profile_table.h"
 
 namespace tenure::profile {
@@ -16,6 +18,11 @@ namespace {
 constexpr size_t kBatchBytes = 256 << 10;
 /// Lanes can be threads, of which a program may start any number.
 constexpr size_t kMostKnownLanes = 4096;
+
+/// With its quotes. Bytes that are not UTF-8 become U+FFFD.
+std::string json_string(std::string_view text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
 
 /// The format counts microseconds.
 std::string format_time(Clock::duration time) {
@@ -47,16 +54,43 @@ std::string format_arguments(const Activity& activity) {
   return text;
 }
 
+/// "out/run.json" and "7" give "out/run.7.json".
+std::string tagged(std::string path, std::string_view tag) {
+  const size_t dot = path.find_last_of("./");
+  const bool has_extension = dot != std::string::npos && path[dot] == '.';
+  return path.insert(has_extension ? dot : path.size(), fmt::format(".{}", tag));
+}
+
+/// Processes that were all given one name do not share a file: an MPI rank writes NAME.rankN.json,
+/// and one that finds the file in use writes NAME.PID.json.
+Result<OpenFile> claim_file(const OutputFile& wanted) {
+  std::string path = wanted.path();
+  if (const std::optional<int64_t> rank = mpi_rank(); rank && !wanted.is_per_process())
+    path = tagged(path, fmt::format("rank{}", *rank));
+
+  // The lock is tried before anything is truncated.
+  std::optional<OpenFile> opened = TENURE_TRY(OpenFile::open(path, 0));
+  if (flock(opened->descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    opened.emplace(TENURE_TRY(OpenFile::open(tagged(path, std::to_string(getpid())), 0)));
+  // Only a regular file can be truncated, and /dev/null is a fair choice for the table alone.
+  if ((ftruncate(opened->descriptor(), 0) != 0 && errno != EINVAL) ||
+      lseek(opened->descriptor(), 0, SEEK_SET) != 0)
+    return fail("cannot write {}: {}", opened->path(), std::strerror(errno));
+  return std::move(*opened);
+}
+
 }  // namespace
 
 Timeline::Timeline(const OutputFile& wanted) : process_(getpid()) {
   std::string name = program_invocation_short_name;
   if (const std::optional<int64_t> rank = mpi_rank())
     name += fmt::format(", rank {}", *rank);
-  if (Result<TraceFile> file = TraceFile::create(wanted, name_event("process_name", 0, name)))
+  if (Result<OpenFile> file = claim_file(wanted))
     file_.emplace(std::move(*file));
   else
     print_error(file.error().message);
+  batch_ = "{\"traceEvents\": [\n" + name_event("process_name", 0, name);
+  write_batch();
 }
 
 void Timeline::add(const std::string& lane, const Activity& activity) {
@@ -133,7 +167,11 @@ std::string Timeline::name_event(std::string_view what, int lane, std::string_vi
 
 void Timeline::write_batch() {
   std::string batch = std::exchange(batch_, {});
-  if (file_ && !file_->add(std::move(batch)))
+  if (!file_)
+    return;
+  lseek(file_->descriptor(), end_, SEEK_SET);
+  end_ += batch.size();
+  if (!file_->write(std::move(batch) + "\n]}\n", OpenFile::OnFailure::kRemoveFile))
     file_.reset();
 }
 

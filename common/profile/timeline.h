@@ -5,12 +5,13 @@
 #include <unordered_map>
 
 #include "common/events/events.h"
-#include "common/profile/trace_file.h"
+#include "common/os/output_file.h"
 
 namespace tenure::profile {
 
 /// One process's events in Chrome's trace format. They go to the file in batches, and it is whole
-/// JSON after each. After a failure, which is reported once, they are dropped.
+/// JSON after each, so a crash loses only the last. A failure is reported once and removes the
+/// file, and later events are dropped.
 class Timeline {
  public:
   explicit Timeline(const OutputFile& wanted);
@@ -41,7 +42,9 @@ class Timeline {
   int last_lane_ = 0;
   uint64_t last_arrow_ = 0;
   std::string batch_;
-  std::optional<TraceFile> file_;
+  std::optional<OpenFile> file_;
+  /// Where the closing brackets begin.
+  size_t end_ = 0;
 };
 
 }  // namespace tenure::profile
