@@ -1,11 +1,13 @@
 #include "common/os/loaded_object.h"
 
+#include <dlfcn.h>
 #include <link.h>
 #include <sys/auxv.h>
 #include <unwind.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdlib>
 #include <span>
 
 namespace tenure {
@@ -63,24 +65,27 @@ void read_names(const DynamicEntry* entries, HostAddress bias, LoadedObject& obj
   }
 }
 
+/// Calls `visit(frame)` for this thread's callers, innermost first, while it answers true.
+template <class Visit>
+void for_each_caller(Visit visit) {
+  const auto step = [](_Unwind_Context* frame, void* data) {
+    return (*static_cast<Visit*>(data))(frame) ? _URC_NO_REASON : _URC_END_OF_STACK;
+  };
+  _Unwind_Backtrace(step, &visit);
+}
+
 /// Where the loader's own code is among this thread's callers.
 struct LoaderFrames {
-  static LoaderFrames find() {
-    LoaderFrames frames{segments_around(getauxval(AT_BASE)).value_or(Segments()).memory};
-    _Unwind_Backtrace(
-        [](_Unwind_Context* frame, void* data) {
-          LoaderFrames& frames = *static_cast<LoaderFrames*>(data);
-          if (const HostAddress address = _Unwind_GetIP(frame)) {
-            frames.is_outermost = frames.loader.contains(address);
-            frames.is_any |= frames.is_outermost;
-          }
-          return _URC_NO_REASON;
-        },
-        &frames);
-    return frames;
+  LoaderFrames() {
+    const Range loader = segments_around(getauxval(AT_BASE)).value_or(Segments()).memory;
+    for_each_caller([&](_Unwind_Context* frame) {
+      if (const HostAddress address = _Unwind_GetIP(frame))
+        is_outermost = loader.contains(address);
+      is_any |= is_outermost;
+      return true;
+    });
   }
 
-  Range loader;
   bool is_any = false;
   bool is_outermost = false;
 };
@@ -110,14 +115,24 @@ bool is_read_only(HostAddress address) {
          });
 }
 
-bool called_during_start_up() { return LoaderFrames::find().is_outermost; }
+bool called_during_start_up() { return LoaderFrames().is_outermost; }
+
+bool called_from_exit() {
+  bool found = false;
+  for_each_caller([&](_Unwind_Context* frame) {
+    const _Unwind_Ptr function = _Unwind_GetRegionStart(frame);
+    found = function == reinterpret_cast<_Unwind_Ptr>(&std::exit);
+    return !found && function != reinterpret_cast<_Unwind_Ptr>(&dlclose);
+  });
+  return found;
+}
 
 std::unique_lock<std::mutex> lock_unless_loading(std::mutex& mutex) {
   std::unique_lock lock(mutex, std::try_to_lock);
   if (lock)
     return lock;
   // At start-up the loader takes no lock.
-  if (const LoaderFrames frames = LoaderFrames::find(); !frames.is_any || frames.is_outermost)
+  if (const LoaderFrames frames; !frames.is_any || frames.is_outermost)
     lock.lock();
   return lock;
 }

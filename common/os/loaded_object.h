@@ -3,7 +3,6 @@
 #include <mutex>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "common/base/host_range.h"
@@ -30,6 +29,11 @@ bool is_read_only(HostAddress address);
 
 /// Whether the caller is within a constructor that the loader runs before the program starts.
 bool called_during_start_up();
+
+/// Whether exit() is among this thread's callers. A finaliser cannot otherwise tell exit from
+/// dlclose, and a flag set by an exit handler depends on when that handler was registered. The
+/// answer is no if a caller in between is dlclose, or has no unwind information.
+bool called_from_exit();
 
 /// Locks `mutex`, whose holder may be waiting for the dynamic loader's lock. A library's
 /// constructor holds that one, so it gets `mutex` only if it is free, and must otherwise do

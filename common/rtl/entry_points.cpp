@@ -5,11 +5,11 @@
 
 #include <cstdio>
 
-#include "common/base/exiting.h"
 #include "common/base/immortal.h"
 #include "common/base/scratch.h"
 #include "common/device/description.h"
 #include "common/openmp/device_numbering.h"
+#include "common/os/loaded_object.h"
 #include "common/os/messages.h"
 #include "common/rtl/call.h"
 #include "common/rtl/caller.h"

@@ -2,7 +2,6 @@
 
 #include <pthread.h>
 
-#include "common/base/exiting.h"
 #include "common/base/immortal.h"
 #include "common/base/libomptarget_version.h"
 #include "runtime/devices.h"

@@ -4,9 +4,9 @@
 
 #include <cstdlib>
 
-#include "common/base/exiting.h"
 #include "common/base/text.h"
 #include "common/os/environment.h"
+#include "common/os/loaded_object.h"
 #include "common/ownership/owner.h"
 #include "common/ownership/system.h"
 
