@@ -1,3 +1,3 @@
 tenure_layer(tenure_rpc
-  SOURCES c_format.cpp calls.cpp heap.cpp kernel_heap.cpp port.cpp server.cpp
+  SOURCES calls.cpp heap.cpp kernel_heap.cpp port.cpp server.cpp
   USES tenure_device)

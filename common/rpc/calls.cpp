@@ -5,8 +5,6 @@
 #include <cstdio>
 #include <cstring>
 
-#include "common/rpc/c_format.h"
-
 namespace tenure::rpc {
 namespace {
 
@@ -39,9 +37,22 @@ void serve_write(Port& port, FILE* stream, const char* ending = "") {
   });
 }
 
+constexpr std::string_view kLongLengths = "lLjzt";
+
+bool is_one_of(char letter, std::string_view letters) {
+  return letters.find(letter) != std::string_view::npos;
+}
+
+template <class T>
+std::string print(const std::string& specification, T value) {
+  std::string text(std::max(std::snprintf(nullptr, 0, specification.c_str(), value), 0), '\0');
+  std::snprintf(text.data(), text.size() + 1, specification.c_str(), value);
+  return text;
+}
+
 /// One lane's printf. The client does not read the format, so we do that three times: for the size
 /// of the arguments, for the strings among them, and to print.
-class Print final : FormatArguments {
+class Print {
  public:
   Print(const std::string& format, bool is_packed)
       : format_(format.substr(0, format.find('\0'))), is_packed_(is_packed) {}
@@ -61,21 +72,65 @@ class Print final : FormatArguments {
   }
   void add_string(std::string string) { strings_.push_back(std::move(string)); }
 
+  /// What printf would write. A GPU's long double is a double, and what is no conversion that takes
+  /// a value, %n included, is copied as it stands.
   std::string text() {
     offset_ = 0;
     addresses_.clear();
-    return c_format(format_, *this);
+    std::string_view format = format_;
+    std::string text;
+    for (;;) {
+      const size_t start = std::min(format.find('%'), format.size());
+      const size_t end = format.find_first_not_of("#0- +123456789.*hlLjzt", start + 1);
+      if (end == std::string_view::npos)
+        return text.append(format);
+      text += format.substr(0, start);
+      text += convert(format.substr(start, end - start), format[end]);
+      format.remove_prefix(end + 1);
+    }
   }
 
  private:
-  uint64_t take(size_t bytes) override {
+  /// `prefix` is all from the percent sign up to the conversion's letter.
+  std::string convert(std::string_view prefix, char letter) {
+    std::string flags;
+    for (const char c : prefix) {
+      if (c != '*') {
+        if (!is_one_of(c, kLongLengths))
+          flags += c;
+      } else if (const auto number = static_cast<int32_t>(take(4));
+                 number < 0 && flags.ends_with('.')) {
+        flags.pop_back();  // a negative precision is none
+      } else {
+        flags += std::to_string(number);
+      }
+    }
+
+    const bool is_long = prefix.find_first_of(kLongLengths) != std::string_view::npos;
+    if (is_one_of(letter, "bBdiouxX") && is_long)
+      return print(flags + "ll" + letter, static_cast<long long>(take(8)));
+    if (is_one_of(letter, "bBcdiouxX"))
+      return print(flags + letter, static_cast<int32_t>(take(4)));
+    if (is_one_of(letter, "aAeEfFgG"))
+      return print(flags + letter, std::bit_cast<double>(take(8)));
+    if (letter == 'p')
+      return print(flags + letter, std::bit_cast<void*>(take(8)));
+    if (letter == 's') {
+      const uint64_t address = take(8);
+      return print(flags + letter, address != 0 ? text_at(address).c_str() : "(null)");
+    }
+    return letter == '%' ? "%" : std::string(prefix) + letter;
+  }
+
+  /// The next argument, which has 4 or 8 bytes.
+  uint64_t take(size_t bytes) {
     offset_ += (is_packed_ ? 0 : offset_ % bytes) + bytes;
     uint64_t value = 0;
     if (offset_ <= arguments_.size())
       std::memcpy(&value, &arguments_[offset_ - bytes], bytes);
     return value;
   }
-  std::string text_at(uint64_t address) override {
+  std::string text_at(uint64_t address) {
     addresses_.push_back(address);
     return addresses_.size() <= strings_.size() ? strings_[addresses_.size() - 1] : "";
   }
