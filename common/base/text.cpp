@@ -1,6 +1,6 @@
 #include "common/base/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -35,13 +35,7 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 }
 
 std::string join(std::span<const std::string> pieces, std::string_view separator) {
-  std::string joined;
-  for (const std::string& piece : pieces) {
-    if (&piece != pieces.data())
-      joined += separator;
-    joined += piece;
-  }
-  return joined;
+  return fmt::format("{}", fmt::join(pieces, separator));
 }
 
 std::optional<bool> parse_flag(std::string_view text) {

@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <list>
-#include <memory>
 #include <mutex>
 #include <utility>
 

@@ -1,7 +1,6 @@
 #include "common/device/pending_work.h"
 
 #include <algorithm>
-#include <mutex>
 
 #include "common/base/kernel_names.h"
 #include "common/os/messages.h"

@@ -13,7 +13,7 @@ class ThisInterface final : public PluginInterface {
     start_this_plugin();
     return this_plugin;
   }
-  void number_devices_from(int first) override { set_first_device_number(first); }
+  void number_devices_from(int first) override { first_device_number = first; }
   Status check_image(DeviceInfo& info, int ordinal, Bytes image) override {
     return Program::check_image(info.driver(), ordinal, image);
   }

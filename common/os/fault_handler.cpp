@@ -12,15 +12,11 @@ namespace {
 
 /// The host device's checks have one, and the runtime has one.
 constinit std::array<std::atomic<FaultExplainer>, 2> explainers{};
-constinit struct sigaction earlier_for_segv = {};
-constinit struct sigaction earlier_for_bus = {};
-
-struct sigaction& earlier_action(int number) {
-  return number == SIGSEGV ? earlier_for_segv : earlier_for_bus;
-}
+/// By signal.
+constinit std::array<struct sigaction, NSIG> earlier_actions{};
 
 void on_fault(int number, siginfo_t* fault, void* context) {
-  const struct sigaction& earlier = earlier_action(number);
+  const struct sigaction& earlier = earlier_actions[number];
   const bool has_handler = earlier.sa_handler != SIG_DFL && earlier.sa_handler != SIG_IGN;
   // Otherwise another process, or raise, sent it.
   const bool is_real = fault->si_code > 0;
@@ -58,8 +54,8 @@ void explain_faults_with(FaultExplainer explain) {
   [[maybe_unused]] static const bool is_installed = [] {
     for (const int number : {SIGSEGV, SIGBUS}) {
       // The program's handler gets the signals blocked as it asked for them.
-      sigaction(number, nullptr, &earlier_action(number));
-      struct sigaction action = earlier_action(number);
+      sigaction(number, nullptr, &earlier_actions[number]);
+      struct sigaction action = earlier_actions[number];
       action.sa_sigaction = on_fault;
       action.sa_flags = (action.sa_flags & (SA_NODEFER | SA_RESTART)) | SA_SIGINFO | SA_ONSTACK;
       sigaction(number, &action, nullptr);

@@ -13,15 +13,8 @@ target_link_libraries(tenure_entry_points PUBLIC tenure_rtl)
 # backend::kDescription. One with a vendor library is GUARDED, and gets its own exit guard.
 # The alias libtenure_NAME.so is a name that no stock plugin has, for preloading by search.
 function(tenure_plugin name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "GUARDED;NO_INSTALL" "FILE_NAME;FOLDER" "SOURCES;USES")
-  set(placement)
-  if(arg_FOLDER)
-    list(APPEND placement FOLDER ${arg_FOLDER})
-  endif()
-  if(arg_NO_INSTALL)
-    list(APPEND placement NO_INSTALL)
-  endif()
-
+  cmake_parse_arguments(PARSE_ARGV 1 arg GUARDED FILE_NAME "SOURCES;USES")
+  set(placement ${arg_UNPARSED_ARGUMENTS})
   tenure_shared_library(tenure_${name} ${placement}
     FILE libomptarget.rtl.${arg_FILE_NAME}.so
     ALIASES libtenure_${name}.so

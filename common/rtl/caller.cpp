@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "common/os/loaded_object.h"
-#include "common/os/messages.h"
 #include "common/ownership/dynamic_library.h"
 
 namespace tenure::rtl {

@@ -10,7 +10,7 @@
 #include "common/device/description.h"
 #include "common/openmp/device_numbering.h"
 #include "common/os/loaded_object.h"
-#include "common/os/messages.h"
+#include "common/plugin_set/other_plugins.h"
 #include "common/rtl/call.h"
 #include "common/rtl/caller.h"
 #include "common/rtl/image_offers.h"
@@ -143,8 +143,8 @@ int64_t __tgt_rtl_init_requires(int64_t flags) {
   return 0;
 }
 
-int32_t __tgt_rtl_set_device_offset(int32_t first_device_number) {
-  set_first_device_number(first_device_number);
+int32_t __tgt_rtl_set_device_offset(int32_t first) {
+  first_device_number = first;
   return TGT_SUCCESS;
 }
 
@@ -183,7 +183,8 @@ int32_t __tgt_rtl_is_valid_binary(const tgt_image* image) {
   return answer([&](DeviceInfo& info) {
     const bool is_ours = immortal<ImageOffers>().accepts(info.driver(), *image);
     if (is_ours) {
-      claim_device_numbers_once(info.device_count());
+      if (int unknown = -1; first_device_number.compare_exchange_strong(unknown, 0))
+        first_device_number = claim_device_numbers(info.device_count());
       hold_threads_before_tables_go();
     }
     return is_ours;

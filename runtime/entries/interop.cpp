@@ -1,7 +1,6 @@
 // The interop construct, and the routines that read an omp_interop_t.
 
 #include <array>
-#include <memory>
 
 #include "common/base/source_text.h"
 #include "runtime/devices.h"

@@ -48,7 +48,6 @@ TENURE_EXPORT unsigned __llvmPopCallConfiguration(Dim3* blocks, Dim3* threads, s
 TENURE_EXPORT unsigned llvmLaunchKernel(const void* kernel, Dim3 blocks, Dim3 threads,
                                         const openmp::LanguageArguments* arguments,
                                         size_t shared_bytes, void*) {
-  constexpr int64_t kDefaultDevice = -1;
   // This dim3 leaves y and z at zero.
   if (blocks.x == 0 || threads.x == 0)
     terminate("a kernel was launched with an empty grid or block");

@@ -10,7 +10,6 @@
 #include "runtime/libomp.h"
 #include "runtime/libraries/registry.h"
 #include "runtime/listeners/listeners.h"
-#include "runtime/ompt/ompt.h"
 #include "runtime/policy.h"
 
 namespace tenure::runtime {
@@ -25,7 +24,7 @@ TENURE_EXPORT void __tgt_register_lib(const tgt_descriptor* descriptor) {
     // A tool is to see static constructors and destructors too. Otherwise libomp starts no sooner
     // than it must, since the program may yet set its variables.
     if (libomp::may_have_tool())
-      ompt::connect();
+      listen_for_tool();
   });
 }
 

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "common/base/error.h"
-#include "common/device/types.h"
-#include "common/image/image.h"
+#include "common/base/host_range.h"
+#include "common/image/target.h"
 #include "runtime/compiler_abi.h"
 
 namespace tenure::runtime {

@@ -4,7 +4,6 @@
 
 #include "common/base/immortal.h"
 #include "common/base/libomptarget_version.h"
-#include "runtime/devices.h"
 #include "runtime/policy.h"
 
 namespace tenure::runtime {

@@ -2,7 +2,6 @@
 
 #include "common/os/fault_handler.h"
 #include "runtime/mapping/copy_faults.h"
-#include "runtime/ompt/ompt.h"
 
 namespace tenure::runtime {
 
@@ -10,7 +9,7 @@ void start_listeners(Target target, const backend::Driver& driver) {
   listen_for_info();
   listen_for_checker(target, driver);
   listen_for_transfers();
-  ompt::connect();
+  listen_for_tool();
   explain_faults_with([](const siginfo_t& fault, const mcontext_t&, bool may_be_expected) {
     return may_be_expected && fault.si_code != SEGV_MAPERR
                ? std::nullopt

@@ -17,6 +17,8 @@ void listen_for_info();
 void listen_for_checker(Target target, const backend::Driver& driver);
 /// TENURE_TRANSFERS.
 void listen_for_transfers();
+/// Asks libomp, once, whether it has an OMPT tool, and if so listens for it. This starts libomp.
+void listen_for_tool();
 
 /// For LIBOMPTARGET_INFO. `occasion` is such as "on request".
 void print_table(DataEnvironment& environment, std::string_view occasion);

@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "common/device/types.h"
 #include "runtime/compiler_abi.h"
 #include "runtime/table/mapping.h"
 

@@ -14,16 +14,14 @@ struct Request {
 
   /// By field, since the compiler would first clear an aggregate of this size, and slowly.
   Request(Kind kind, bool is_nowait, const Ident* ident, int64_t device, const void* return_address,
-          const Clauses& clauses, const void* region = nullptr,
-          const openmp::LaunchRequest& launch = {})
+          const Clauses& clauses, const void* region = nullptr)
       : kind(kind),
         is_nowait(is_nowait),
         ident(ident),
         device(device),
         return_address(return_address),
         clauses(clauses),
-        region(region),
-        launch(launch) {}
+        region(region) {}
 
   const char* source() const { return source_of(ident); }
   /// "target enter data".

@@ -3,7 +3,6 @@
 #include <array>
 #include <memory>
 #include <memory_resource>
-#include <span>
 #include <utility>
 #include <vector>
 

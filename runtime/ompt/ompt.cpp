@@ -1,7 +1,5 @@
 // The stream of events, as OMPT's callbacks and trace records.
 
-#include "runtime/ompt/ompt.h"
-
 #include <cxxabi.h>
 
 #include <map>
@@ -11,6 +9,7 @@
 #include "common/os/loaded_object.h"
 #include "runtime/devices.h"
 #include "runtime/libomp.h"
+#include "runtime/listeners/listeners.h"
 #include "runtime/ompt/trace.h"
 
 namespace tenure::runtime::ompt {
@@ -269,8 +268,10 @@ class Tool final : public events::Listener {
 };
 
 }  // namespace
+}  // namespace tenure::runtime::ompt
 
-void connect() {
+void tenure::runtime::listen_for_tool() {
+  using namespace ompt;
   // libomp keeps a pointer to it.
   static constinit StartToolResult result{
       .initialize = [](Lookup lookup, int,
@@ -286,5 +287,3 @@ void connect() {
     libomp::connect_to_tool(&result);
   is_within = false;
 }
-
-}  // namespace tenure::runtime::ompt

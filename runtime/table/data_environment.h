@@ -3,7 +3,6 @@
 #include <atomic>
 #include <mutex>
 #include <optional>
-#include <string>
 
 #include "common/openmp/plugin_interface.h"
 #include "runtime/device_work.h"
