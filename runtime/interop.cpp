@@ -14,16 +14,6 @@ struct ImplicitObjects {
   std::map<std::tuple<int32_t, int, bool>, Interop*> objects;
 };
 
-/// Gives a stream back at teardown, so that it does not count as the program's leftover.
-class KeptStream final : public backend::Object {
- public:
-  explicit KeptStream(Stream& stream) : stream_(stream) {}
-  ~KeptStream() override { stream_.device().release(stream_); }
-
- private:
-  Stream& stream_;
-};
-
 }  // namespace
 
 Result<Interop*> Interop::create(DataEnvironment& environment, bool has_stream) {
@@ -47,9 +37,10 @@ Result<Interop*> Interop::implicit(DataEnvironment& environment, bool has_stream
 
   Interop* const interop = TENURE_TRY(create(environment, has_stream));
   interop->is_implicit_ = true;
+  // Its stream goes back at teardown, so that it does not count as the program's leftover.
   if (has_stream)
     TENURE_TRY(environment.visit(WhenClosed::kSucceed, [&](Device& device) {
-      device.attach(std::make_unique<KeptStream>(*interop->stream_));
+      device.attach(on_release([&device, interop] { device.release(*interop->stream_); }));
       return Status();
     }));
   const std::lock_guard guard(known.mutex);

@@ -28,16 +28,6 @@ bool could_list(Add add) {
 
 }  // namespace
 
-class MemoryPool::DeferredFree : public backend::Object {
- public:
-  DeferredFree(MemoryPool& pool, Block& block) : pool_(pool), block_(block) {}
-  ~DeferredFree() override { pool_.retire(block_); }
-
- private:
-  MemoryPool& pool_;
-  Block& block_;
-};
-
 MemoryPool::MemoryPool(backend::Context& context, std::string_view label, PendingWork& pending,
                        Limits limits, backend::Driver::MarkUsable mark_usable)
     : context_(context),
@@ -204,7 +194,7 @@ size_t MemoryPool::free(DeviceAddress address) {
 }
 
 [[gnu::noinline]] void MemoryPool::retire_after_users(Block& block) {
-  pending_.release_after_users(block.allocated, std::make_unique<DeferredFree>(*this, block));
+  pending_.release_after_users(block.allocated, on_release([this, &block] { retire(block); }));
 }
 
 [[gnu::noinline]] void MemoryPool::retire(Block& block) {

@@ -123,8 +123,6 @@ class MemoryPool {
     uint64_t age;
   };
 
-  class DeferredFree;
-
   static size_t round_up(size_t bytes);
   static size_t list_for(size_t bytes, MemoryKind kind);
 

@@ -35,7 +35,7 @@ Result<bool> PendingWork::poll(Lane& lane) {
 }
 
 void PendingWork::finish(Lane& lane, Time through) {
-  std::vector<Held> freed;  // destroyed after the guard
+  std::vector<Lane::Held> freed;  // destroyed after the guard
   const std::lock_guard guard(lock_);
   if (!lane.is_busy_ || through < lane.oldest_)
     return;
@@ -48,7 +48,7 @@ void PendingWork::finish(Lane& lane, Time through) {
   }
 
   freed.swap(lane.held_);
-  for (Held& held : freed) {
+  for (Lane::Held& held : freed) {
     if (Lane* user = find_user(held.made, held.released))
       user->held_.push_back(std::move(held));
     else
@@ -126,7 +126,7 @@ void PendingWork::wait_for_held() {
   const Time start = now();
   const auto holds_older = [start](const Lane* lane) {
     return std::ranges::any_of(lane->held_,
-                               [&](const Held& held) { return held.released <= start; });
+                               [&](const Lane::Held& held) { return held.released <= start; });
   };
   while (wait_for_each(holds_older)) {
   }

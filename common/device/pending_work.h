@@ -12,6 +12,17 @@
 
 namespace tenure {
 
+/// An object whose whole content is that it calls `act()` when it ends.
+template <class Act>
+std::unique_ptr<backend::Object> on_release(Act act) {
+  struct Action final : backend::Object {
+    explicit Action(Act act) : act(act) {}
+    ~Action() override { act(); }
+    Act act;
+  };
+  return std::make_unique<Action>(act);
+}
+
 /// Knows which streams have unfinished work, and keeps alive what that work may use.
 ///
 /// A kernel can reach memory through any pointer, so we never know what it uses. But it cannot use
@@ -23,14 +34,6 @@ class PendingWork {
   /// Advances with each operation that is queued.
   using Time = uint64_t;
 
- private:
-  struct Held {
-    Time made;
-    Time released;
-    std::unique_ptr<backend::Object> object;
-  };
-
- public:
   /// One stream's unfinished work. It must be idle when it is destroyed.
   class Lane {
    public:
@@ -41,6 +44,12 @@ class PendingWork {
 
    private:
     friend class PendingWork;
+
+    struct Held {
+      Time made;
+      Time released;
+      std::unique_ptr<backend::Object> object;
+    };
 
     backend::Stream& stream_;
     const std::string_view device_;

@@ -63,26 +63,18 @@ uint32_t port_count(const DeviceProperties& device) {
 
 }  // namespace
 
-/// Held by the kernel's stream, so that the host program does not run on past its exit.
-class Server::ProcessEnder : public backend::Object {
- public:
-  explicit ProcessEnder(Server& server) : server_(server) {}
-  ~ProcessEnder() override {
-    const std::optional<Ending> ending = server_.take_ending();
-    if (ending && ending->is_abort) {
-      std::fflush(nullptr);
-      std::abort();
-    }
-    if (!ending)
-      return;
-    // This is the kernel's own exit, made with no lock held, and so teardown may run.
-    const CallInProgress::InKernel scope;
-    std::exit(ending->status);
+void Server::end_process() {
+  const std::optional<Ending> ending = take_ending();
+  if (!ending)
+    return;
+  if (ending->is_abort) {
+    std::fflush(nullptr);
+    std::abort();
   }
-
- private:
-  Server& server_;
-};
+  // This is the kernel's own exit, made with no lock held, and so teardown may run.
+  const CallInProgress::InKernel scope;
+  std::exit(ending->status);
+}
 
 Result<std::unique_ptr<Server>> Server::start_if_needed(Device& device, Module& module,
                                                         const Image& image, OnEnding on_ending) {
@@ -236,10 +228,10 @@ void Server::serve_ending(Port& port, bool is_abort) {
   if (is_first && on_ending_ == OnEnding::kEndProcess) {
     // The kernel cannot finish before our reply, but its launch may not have returned yet.
     PendingWork& pending = device_.pending_work();
-    auto ender = std::make_unique<ProcessEnder>(*this);
     for (Backoff backoff; !pending.may_use(module_loaded_);)
       backoff.pause();
-    pending.release_after_users(module_loaded_, std::move(ender));
+    // The kernel's stream holds this, so that the host program does not run on past its exit.
+    pending.release_after_users(module_loaded_, on_release([this] { end_process(); }));
   }
 
   port.send([](Packet&, uint32_t) {});

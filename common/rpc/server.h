@@ -51,8 +51,6 @@ class Server {
     Status operator()(pthread_t thread) const;
   };
 
-  class ProcessEnder;
-
   Server(Device& device, Module& module, OnEnding on_ending, bool has_tags, Buffer port_memory,
          Buffer heap_memory, uint64_t heap_bytes);
 
@@ -64,6 +62,7 @@ class Server {
   void serve_malloc(Port& port);
   void serve_free(Port& port);
   void serve_ending(Port& port, bool is_abort);
+  void end_process();
 
   Device& device_;
   const PendingWork::Time module_loaded_;
