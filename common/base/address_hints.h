@@ -4,9 +4,12 @@
 #include <atomic>
 #include <cstdint>
 
-#include "common/base/address_hash.h"
-
 namespace tenure {
+
+inline uint32_t hash_of(uint64_t address) {
+  constexpr uint64_t kGoldenRatio = 0x9e37'79b9'7f4a'7c15;
+  return address * kGoldenRatio >> 32;
+}
 
 /// Guesses which object has an address, to save a search of the table that owns them. It keeps one
 /// guess for each hash, so the caller checks it. Any thread may use it, without a lock.

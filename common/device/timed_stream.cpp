@@ -98,8 +98,10 @@ class TimedStream final : public backend::Stream {
     if (device_.properties().is_synchronous)
       return queue().map([&] { finish_on_this_thread(device_, std::move(activity)); });
 
-    if (unfinished_count() >= kMostUnfinished)
+    if (std::unique_lock guard(mutex_); unfinished_.size() >= kMostUnfinished) {
+      guard.unlock();
       TENURE_TRY(synchronize());
+    }
     Timing timing{std::move(activity), TENURE_TRY(take_stopwatch()), Clock::now()};
     TENURE_TRY(timing.stopwatch->start());
     const Status queued = queue();
@@ -112,11 +114,6 @@ class TimedStream final : public backend::Stream {
     unfinished_.push_back(std::move(timing));
     ++added_;
     return {};
-  }
-
-  size_t unfinished_count() {
-    const std::lock_guard guard(mutex_);
-    return unfinished_.size();
   }
 
   Result<std::unique_ptr<backend::Stopwatch>> take_stopwatch() {

@@ -1,5 +1,6 @@
 #include "common/image/amdgpu_target.h"
 
+#include <algorithm>
 #include <cstdint>
 
 #include "common/base/text.h"
@@ -38,11 +39,8 @@ constexpr int kXnackShift = 8;
 constexpr int kSrameccShift = 10;
 
 std::string processor_name(uint8_t number) {
-  for (const Processor& processor : kProcessors) {
-    if (processor.number == number)
-      return processor.name;
-  }
-  return fmt::format("unknown-gfx-{:#04x}", number);
+  const Processor* known = std::ranges::find(kProcessors, number, &Processor::number);
+  return known != std::end(kProcessors) ? known->name : fmt::format("unknown-gfx-{:#04x}", number);
 }
 
 /// Two bits: unsupported, either way, off, on.

@@ -99,8 +99,14 @@ void Timeline::add(const std::string& lane, const Activity& activity) {
   add_span(number, activity.start, activity.end, name.substr(0, name.find(' ')),
            activity.work == Work::kKernel ? kernel_title(activity.symbol) : name,
            format_arguments(activity));
-  if (activity.cause)
-    add_arrow(*activity.cause, number, activity.start);
+  if (!activity.cause)
+    return;
+  // An arrow from its construct. Viewers tie each end to the span around it.
+  const events::Construct& construct = *activity.cause->construct;
+  const std::string identity =
+      fmt::format(R"("cat": "construct", "name": "queues", "id": {})", ++last_arrow_);
+  add_event('s', lane_of(construct), construct.start, identity);
+  add_event('f', number, activity.start, identity + R"(, "bp": "e")");
 }
 
 void Timeline::add(const events::Construct& construct) {
@@ -136,14 +142,6 @@ void Timeline::add_span(int lane, Time start, Time end, std::string_view categor
   add_event('X', lane, start,
             fmt::format(R"("dur": {}, "cat": "{}", "name": {}, "args": {{{}}})",
                         format_time(end - start), category, json_string(name), arguments));
-}
-
-/// Viewers tie each end to the span around it.
-void Timeline::add_arrow(const events::Operation& cause, int lane, Time arrival) {
-  const std::string identity =
-      fmt::format(R"("cat": "construct", "name": "queues", "id": {})", ++last_arrow_);
-  add_event('s', lane_of(*cause.construct), cause.construct->start, identity);
-  add_event('f', lane, arrival, identity + R"(, "bp": "e")");
 }
 
 int Timeline::number_of(const std::string& lane) {

@@ -31,7 +31,6 @@ class Timeline {
   void add_event(char phase, int lane, Time time, std::string_view rest);
   void add_span(int lane, Time start, Time end, std::string_view category, std::string_view name,
                 std::string_view arguments);
-  void add_arrow(const events::Operation& cause, int lane, Time arrival);
   int number_of(const std::string& lane);
   int lane_of(const events::Construct& construct);
   std::string name_event(std::string_view what, int lane, std::string_view name) const;

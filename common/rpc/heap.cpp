@@ -1,6 +1,7 @@
 #include "common/rpc/heap.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace tenure::rpc {
 namespace {
@@ -50,11 +51,8 @@ bool Heap::free(DeviceAddress address) {
 }
 
 std::vector<uint64_t> Heap::live_sizes() const {
-  std::vector<uint64_t> sizes;
-  sizes.reserve(live_.size());
-  for (const auto& [address, bytes] : live_)
-    sizes.push_back(bytes);
-  return sizes;
+  const auto sizes = std::views::values(live_);
+  return {sizes.begin(), sizes.end()};
 }
 
 void Heap::add_gap(DeviceAddress start, uint64_t bytes) {

@@ -16,28 +16,24 @@ struct Configuration {
 };
 
 /// A stack, since a kernel's arguments are evaluated between push and pop and may launch too.
-struct Configurations {
-  static constexpr size_t kDepth = 8;
-  Configuration entries[kDepth];
-  size_t count = 0;
-};
-constinit thread_local Configurations pushed;
+constinit thread_local std::array<Configuration, 8> pushed;
+constinit thread_local size_t depth = 0;
 
 }  // namespace
 
 TENURE_EXPORT unsigned __llvmPushCallConfiguration(Dim3 blocks, Dim3 threads, size_t shared_bytes,
                                                    void* stream) {
-  if (pushed.count == Configurations::kDepth)
-    terminate(fmt::format("kernel launches are nested more than {} deep", Configurations::kDepth));
-  pushed.entries[pushed.count++] = {blocks, threads, shared_bytes, stream};
+  if (depth == pushed.size())
+    terminate(fmt::format("kernel launches are nested more than {} deep", pushed.size()));
+  pushed[depth++] = {blocks, threads, shared_bytes, stream};
   return 0;
 }
 
 TENURE_EXPORT unsigned __llvmPopCallConfiguration(Dim3* blocks, Dim3* threads, size_t* shared_bytes,
                                                   void** stream) {
-  if (pushed.count == 0)
+  if (depth == 0)
     terminate("a kernel was called without <<<...>>>");
-  const Configuration& last = pushed.entries[--pushed.count];
+  const Configuration& last = pushed[--depth];
   std::tie(*blocks, *threads, *shared_bytes, *stream) =
       std::tie(last.blocks, last.threads, last.shared_bytes, last.stream);
   return 0;

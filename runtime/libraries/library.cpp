@@ -58,8 +58,9 @@ DeviceImage* Library::image_for(int device_number) {
   return found != images_.end() ? &found->second : nullptr;
 }
 
-std::string Library::explain_fit() const {
-  std::string text = contents_.images.empty() ? "\n  it holds no image" : "";
+std::string Library::explain_fit(std::string_view device) const {
+  std::string text = fmt::format("no image of {} fits {}:{}", file_, device,
+                                 contents_.images.empty() ? "\n  it holds no image" : "");
   for (const std::string& objection : objections_)
     text += "\n  " + objection;
   if (runs_somewhere())

@@ -29,8 +29,8 @@ class Library {
   bool runs_somewhere() const { return !images_.empty(); }
   /// Whether some device was there to turn an image down.
   bool was_refused() const { return was_refused_; }
-  /// Its images, where they run and why not elsewhere, as the rest of a message.
-  std::string explain_fit() const;
+  /// Says that no image fits `device`, such as "this device", why not, and where one does.
+  std::string explain_fit(std::string_view device) const;
 
  private:
   Status place(const Contents::Image& image, Target target);

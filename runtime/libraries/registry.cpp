@@ -34,8 +34,7 @@ Status Registry::add(const tgt_descriptor& descriptor) {
   auto library = std::make_unique<Library>(std::move(object), std::move(*contents), is_permanent);
   // Under the mandatory policy the first region says it, as its error.
   if (!library->runs_somewhere() && library->was_refused() && policy() != Policy::kMandatory)
-    print_warning(fmt::format("no image of {} fits a device here:{}", library->object().name(),
-                              library->explain_fit()));
+    print_warning(library->explain_fit("a device here"));
 
   const std::lock_guard lock(mutex_);
   for (const Contents::Kernel& kernel : library->contents().kernels)
@@ -93,11 +92,8 @@ Result<Registry::Kernel> Registry::kernel(HostAddress region, int device_number)
       name = kernel_name;
     }
   }
-  if (image == nullptr) {
-    const Library& library = *first->second.library;
-    return fail("no image of {} fits this device:{}", library.object().name(),
-                library.explain_fit());
-  }
+  if (image == nullptr)
+    return fail("{}", first->second.library->explain_fit("this device"));
   lock.unlock();
   return Kernel{TENURE_TRY(image->region(name)), image};
 }
@@ -119,8 +115,7 @@ std::string Registry::explain_no_device() {
     return "the program holds no device image";
   std::string text;
   for (const auto& [descriptor, library] : libraries_)
-    text += fmt::format("{}no image of {} fits a device here:{}", text.empty() ? "" : "\n",
-                        library->object().name(), library->explain_fit());
+    text += (text.empty() ? "" : "\n") + library->explain_fit("a device here");
   return text;
 }
 

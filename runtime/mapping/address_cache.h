@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "common/base/address_hash.h"
+#include "common/base/address_hints.h"
 #include "common/base/error.h"
 #include "common/base/host_range.h"
 

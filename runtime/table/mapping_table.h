@@ -7,7 +7,7 @@
 #include <set>
 #include <vector>
 
-#include "common/base/address_hash.h"
+#include "common/base/address_hints.h"
 #include "common/base/spin_lock.h"
 #include "runtime/table/mapping.h"
 
