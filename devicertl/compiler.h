@@ -58,7 +58,7 @@ struct LaunchEnvironment {
 #endif
 };
 
-/// From 23 that launch has an item for each team. Before, teams may have to share them.
+/// From 23 that launch has an item for each team, and another entry. Before, teams may share items.
 #define TENURE_HAS_ITEM_FOR_EACH_TEAM (__clang_major__ >= 23)
 
 }  // namespace tenure

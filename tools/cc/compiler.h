@@ -14,6 +14,8 @@ enum class Trait {
   kOffloads,
   /// Its link step is clang-linker-wrapper, and not clang-offload-wrapper.
   kHasLinkerWrapper,
+  /// It packs images with llvm-offload-binary, which is not in clang's own packages.
+  kPacksWithLlvmTool,
   /// libomptarget is in liboffload-N-dev, and no longer in libomp-N-dev.
   kHasOffloadPackage,
   kBuildsSeveralArchitectures,
@@ -64,6 +66,7 @@ struct TraitVersions {
 inline constexpr TraitVersions kTraits[] = {
     {Trait::kOffloads, 14},
     {Trait::kHasLinkerWrapper, 15},
+    {Trait::kPacksWithLlvmTool, 22},
     {Trait::kHasOffloadPackage, 20},
     {Trait::kBuildsSeveralArchitectures, 16},
     {Trait::kTakesMarch, 14, 15},

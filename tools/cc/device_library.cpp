@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <future>
 
 #include "common/base/text.h"
 #include "common/jit/child_process.h"
@@ -33,8 +34,7 @@ fs::path bitcode_of(Part part, const char* unit) {
   return fs::path(triple_of(part.vendor)) / fmt::format("{}.bc", unit);
 }
 
-/// The commands that make a library in the folder where they run. Paths in them are relative to
-/// that, but for the sources'.
+/// The commands that make a library in a folder.
 class Recipe {
  public:
   Recipe(const DeviceLibrary& library, fs::path sources, fs::path folder)
@@ -52,11 +52,29 @@ class Recipe {
         pack_for_device(part);
   }
 
-  const std::vector<Command>& commands() const { return commands_; }
+  std::string as_text() const {
+    std::string text;
+    for (const auto* commands : {&compilations_, &packing_})
+      for (const Command& command : *commands)
+        text += join(command, " ") + '\n';
+    return text;
+  }
+
+  Status run() const {
+    std::vector<std::future<Result<std::string>>> running;
+    running.reserve(compilations_.size());
+    for (const Command& command : compilations_)
+      running.push_back(std::async(std::launch::async, run_filter, command, Bytes()));
+    for (auto& compilation : running)
+      TENURE_TRY(compilation.get());
+    for (const Command& command : packing_)
+      TENURE_TRY(run_filter(command, {}));
+    return {};
+  }
 
  private:
   void compile(Part part, const char* unit) {
-    Command& command = commands_.emplace_back(
+    Command& command = compilations_.emplace_back(
         Command{library_.compiler.path, "--no-default-config",
                 fmt::format("--target={}", triple_of(part.vendor)), "-std=c++20", "-O2", "-w",
                 "-fno-exceptions", "-fno-rtti", "-fconvergent-functions", "-Xclang",
@@ -78,7 +96,7 @@ class Recipe {
 
   void pack_for_device(Part part) {
     // The linkers of bitcode need no index.
-    Command& archive = commands_.emplace_back(
+    Command& archive = packing_.emplace_back(
         Command{archiver_, "rcS", folder_ / triple_of(part.vendor) / kDeviceArchive});
     for (const char* unit : linked_units_of(part))
       archive.push_back(folder_ / bitcode_of(part, unit));
@@ -96,27 +114,25 @@ class Recipe {
                                    triple_of(part.vendor)));
     Command archive{archiver_, "rc", folder_ / kHostArchive};
     if (pack.size() > bare_size) {
-      commands_.push_back(pack);
-      commands_.push_back({library_.compiler.path, "-c", "-xc", "/dev/null", "-Xclang",
-                           "-fembed-offload-object=" + images, "-o", object});
+      packing_.push_back(pack);
+      packing_.push_back({library_.compiler.path, "-c", "-xc", "/dev/null", "-Xclang",
+                          "-fembed-offload-object=" + images, "-o", object});
       archive.push_back(object);
     }
-    commands_.push_back(archive);
+    packing_.push_back(archive);
   }
 
   const DeviceLibrary& library_;
   const fs::path sources_;
   const fs::path folder_;
   const std::string archiver_ = tool::find_program("ar");
-  std::vector<Command> commands_;
+  std::vector<Command> compilations_;
+  std::vector<Command> packing_;
 };
 
 /// All that the result depends on, but not where the sources are.
 std::string key_of(const DeviceLibrary& library, const fs::path& sources) {
-  std::string key = library.compiler.banner;
-  const Recipe recipe(library, {}, {});
-  for (const Command& command : recipe.commands())
-    key += join(command, " ") + '\n';
+  std::string key = library.compiler.banner + Recipe(library, {}, {}).as_text();
   std::vector<fs::path> files(fs::recursive_directory_iterator(sources), {});
   std::ranges::sort(files);
   for (const fs::path& file : files)
@@ -136,10 +152,8 @@ Result<fs::path> DeviceLibrary::build(const fs::path& sources, const fs::path& c
   return find_or_make(cache, key_of(*this, sources), [&](const fs::path& folder) -> Status {
     for (const Part part : parts)
       fs::create_directory(folder / triple_of(part.vendor));
-    const Recipe recipe(*this, sources, folder);
-    for (const Command& command : recipe.commands())
-      if (const auto output = run_filter(command, {}); !output)
-        return fail(output.error(), "compiling Tenure's device runtime");
+    if (const Status made = Recipe(*this, sources, folder).run(); !made)
+      return fail(made.error(), "compiling Tenure's device runtime");
     return {};
   });
 }

@@ -33,6 +33,8 @@ class Planner {
     need_tool(
         compiler_.has(Trait::kHasLinkerWrapper) ? "clang-linker-wrapper" : "clang-offload-wrapper",
         "clang-tools-{}");
+    if (compiler_.has(Trait::kPacksWithLlvmTool))
+      need_tool("llvm-offload-binary", "llvm-{}");
     if (uses_our_runtime())
       plan_our_runtime();
     else
@@ -154,6 +156,20 @@ class Planner {
     return level == "-O0" || level == "-O1" || level == "-O" || level == "-Og";
   }
 
+  bool asks_for_debugging() const {
+    return !request_.last_of({"-g", "-g2", "-g3", "-ggdb"}).empty();
+  }
+
+  void use_lto_for_nvidia() {
+    add({"-foffload-lto"});
+    // Unoptimised code with line tables becomes PTX for a debugger, which ptxas refuses in a link
+    // that optimises, as one with no -O does. Optimised code has only directives in any case.
+    const bool is_for_debugger = optimisation() == "-O0" && asks_for_debugging();
+    if (!is_for_debugger && request_.last_of({"-g0", "-gline-tables-only", "-g"}) != "-g0")
+      add({fmt::format("-Xopenmp-target={}", triple_of(Vendor::kNvidia)),
+           "-gline-directives-only"});
+  }
+
   void plan_llvms_runtime() {
     for (const Target& target : targets_) {
       if (!is_gpu(target))
@@ -181,7 +197,7 @@ class Planner {
 
   void keep_ptx_of_llvms_runtime() {
     if (has_lto_for_nvidia())
-      add({"-foffload-lto"});
+      use_lto_for_nvidia();
     else if (!compiler_.has(Trait::kHasBrokenLineTables))
       add_for_linker(Vendor::kNvidia, "-g");
     else  // These two optimisations are what calls the part that is assembled apart.
@@ -214,14 +230,15 @@ class Planner {
     if (!has_lto)
       return;
     if (vendor == Vendor::kNvidia)
-      add({"-foffload-lto"});
+      use_lto_for_nvidia();
     const std::string_view level = optimisation();
     if (compiler_.has(Trait::kTakesLinkPipeline))
       add_for_linker(vendor, fmt::format("--lto-newpm-passes={},lto<{}>", kInlineParallelRegions,
                                          level == "-O3" || level == "-Ofast" ? "O3" : "O2"));
     // Otherwise all of the runtime is assembled, which takes seconds. But ptxas refuses to optimise
     // code that is meant for a debugger.
-    else if (vendor == Vendor::kNvidia && level == "-O0")
+    else if (vendor == Vendor::kNvidia &&
+             (level == "-O0" || (level.empty() && asks_for_debugging())))
       add({"-Wl,--opt-level=O2,--ptxas-arg=-O0"});
     if (vendor == Vendor::kAmd && compiler_.has(Trait::kRunsBarriersWithNoLanes) &&
         (level.empty() || level == "-O0"))

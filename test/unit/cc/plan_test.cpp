@@ -20,12 +20,11 @@ using Part = DeviceLibrary::Part;
 Result<Request> request_for(std::string_view command,
                             const std::map<std::string, std::string>& variables = {}) {
   const auto pieces = split(command, " ");
-  return Request::parse(std::vector<std::string>(pieces.begin(), pieces.end()),
-                        [&](const char* name) {
-                          const auto found = variables.find(name);
-                          return found != variables.end() ? std::optional(found->second)
-                                                          : std::nullopt;
-                        });
+  return Request::parse(
+      std::vector<std::string>(pieces.begin(), pieces.end()), [&](const char* name) {
+        const auto found = variables.find(name);
+        return found != variables.end() ? std::optional(found->second) : std::nullopt;
+      });
 }
 
 std::string architectures_of(std::string_view command,
@@ -51,6 +50,7 @@ class Planning : public testing::Test {
 
   std::set<std::filesystem::path> files_{"/llvm/bin/clang-linker-wrapper",
                                          "/llvm/bin/ld.lld",
+                                         "/llvm/bin/llvm-offload-binary",
                                          "/llvm/lib/libomptarget.so",
                                          "/usr/local/cuda/bin/ptxas",
                                          "/opt/rocm/amdgcn/bitcode/ocml.bc",
@@ -118,6 +118,13 @@ TEST_F(Planning, ServesEveryCurrentClangWithOurRuntime) {
   EXPECT_THAT(plan(18, "cc --for amd --device-runtime tenure a.c").missing,
               ElementsAre(HasSubstr("a clang from 19 on")));
   EXPECT_THAT(plan(22, "cc --for sm_60 a.c").missing, ElementsAre(HasSubstr("starts at sm_70")));
+}
+
+TEST_F(Planning, NamesThePackerThatClang22Needs) {
+  files_.erase("/llvm/bin/llvm-offload-binary");
+  EXPECT_THAT(plan(21, "cc --for amd a.c").missing, IsEmpty());
+  EXPECT_THAT(plan(22, "cc --for amd a.c").missing,
+              ElementsAre("llvm-offload-binary: install llvm-22"));
 }
 
 TEST_F(Planning, CopiesOurRuntimeIntoEachFileWhereThereIsNoLto) {
