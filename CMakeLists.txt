@@ -13,6 +13,7 @@ include(cmake/Layers.cmake)
 
 add_subdirectory(include)
 add_subdirectory(common)
+add_subdirectory(devicertl/checking)
 add_subdirectory(check)
 add_subdirectory(sim)
 add_subdirectory(dynamic_cuda)

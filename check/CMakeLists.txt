@@ -1,1 +1,8 @@
+add_subdirectory(events)
+add_subdirectory(order)
+add_subdirectory(tasks)
 add_subdirectory(report)
+add_subdirectory(words)
+add_subdirectory(data)
+add_subdirectory(excuses)
+add_subdirectory(watch)

@@ -10,7 +10,7 @@ tenure_layer(tenure_runtime_core
     mapping/update.cpp mapping/workspace.cpp
     ompt/ompt.cpp ompt/trace.cpp
     table/data_environment.cpp table/mapping.cpp table/mapping_table.cpp
-  USES tenure_check_report tenure_openmp)
+  USES tenure_check_events tenure_check_report tenure_openmp)
 target_include_directories(tenure_runtime_core SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 
 tenure_shared_library(tenure_runtime

@@ -1,5 +1,4 @@
 add_subdirectory(core)
-add_subdirectory(checks)
 add_subdirectory(driver_support)
 add_subdirectory(lanes)
 add_subdirectory(ptx)

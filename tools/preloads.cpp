@@ -2,6 +2,7 @@
 
 #include "common/base/libomptarget_version.h"
 #include "common/image/elf_file.h"
+#include "common/os/environment.h"
 #include "common/ownership/system.h"
 #include "tools/installation.h"
 
@@ -68,6 +69,8 @@ Result<std::vector<fs::path>> choose_preloads(const Options& options,
     return fail("{} needs libomptarget {}, and Tenure knows {} to {}", program->string(), *needed,
                 kOldestVersion, kNewestVersion);
   std::vector<fs::path> paths = {runtime / "libtenure_runtime.so"};
+  if (env::flag("TENURE_CHECKS").value_or(false))
+    paths.push_back(library_folder() / "libtenure_task_tool.so");
   const bool is_snapshot = link && link->soname.ends_with("git");
   for (int version = kOldestVersion; version <= kNewestVersion; ++version) {
     if (needed.value_or(version) != version)

@@ -1,5 +1,6 @@
 tenure_layer(tenure_check_report
-  PROCESS_WIDE channel.cpp files.cpp filter.cpp finding.cpp findings.cpp json_lines.cpp kinds.cpp
+  PROCESS_WIDE channel.cpp files.cpp filter.cpp finding.cpp findings.cpp interruption.cpp
+    json_lines.cpp kinds.cpp
     outcome.cpp sarif.cpp source_files.cpp tally.cpp
   USES tenure_events)
 target_include_directories(tenure_check_report_objects SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})

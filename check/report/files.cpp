@@ -14,8 +14,8 @@
 
 namespace tenure {
 
-Status add_findings(const std::string& path, FindingFormat format,
-                    std::span<const Finding> findings, const std::string& program) {
+Status add_findings(const std::string& path, FindingFormat format, const Tally& tally,
+                    const std::string& program) {
   const auto failure = [&] { return fail("cannot write {}: {}", path, std::strerror(errno)); };
   const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "a+e"), std::fclose);
   struct stat status = {};
@@ -29,8 +29,8 @@ Status add_findings(const std::string& path, FindingFormat format,
   text.resize(std::fread(text.data(), 1, text.size(), file.get()));
   const bool had_text = !text.empty();
   try {
-    text = format == FindingFormat::kSarif ? merge_sarif(text, findings, program)
-                                           : merge_json_lines(text, findings);
+    text = format == FindingFormat::kSarif ? merge_sarif(text, tally, program)
+                                           : merge_json_lines(text, tally);
   } catch (const Json::exception&) {
     return fail("cannot add to {}: it holds something other than findings", path);
   }

@@ -4,11 +4,10 @@
 // share one file: each adds its own under a lock, and those that are there have their counts
 // raised.
 
-#include <span>
 #include <string>
 #include <utility>
 
-#include "check/report/finding.h"
+#include "check/report/tally.h"
 #include "common/base/error.h"
 
 namespace tenure {
@@ -21,7 +20,6 @@ inline constexpr std::pair<const char*, FindingFormat> kFindingFiles[] = {
 
 /// With no findings, this still leaves a valid file. `program` is the file that was run.
 TENURE_PROCESS_WIDE Status add_findings(const std::string& path, FindingFormat format,
-                                        std::span<const Finding> findings,
-                                        const std::string& program);
+                                        const Tally& tally, const std::string& program);
 
 }  // namespace tenure

@@ -15,10 +15,15 @@
 
 namespace tenure {
 
-enum class Severity { kError, kWarning };
+enum class Severity {
+  kError,
+  kWarning,
+  /// A plain build cannot settle it. It is counted, and shown only on request.
+  kExcused,
+};
 
 constexpr std::string_view name_of(Severity severity) {
-  return severity == Severity::kError ? "error" : "warning";
+  return std::array{"error", "warning", "excused"}[static_cast<size_t>(severity)];
 }
 
 struct Finding {

@@ -105,7 +105,8 @@ class Log {
       } else {
         part.findings.push_back(finding);
         clear_progress();
-        if (printing == Printing::kHere)
+        if (printing == Printing::kHere &&
+            (finding.severity != Severity::kExcused || shows_excused_))
           print_note(format_finding(finding, is_terminal() && !env::text("NO_COLOR")));
       }
     }
@@ -132,6 +133,10 @@ class Log {
       return status;
     for (const std::function<void()>& look : last_looks_)
       look();
+    return conclude(status);
+  }
+
+  int conclude(int status) {
     const std::lock_guard lock(mutex_);
     clear_progress();
     return own_outcome_
@@ -159,6 +164,7 @@ class Log {
                               ~kinds_from("TENURE_SKIP").value_or(FindingKinds());
   const Suppressions suppressions_ = suppressions_from("TENURE_SUPPRESS");
   const std::optional<std::string> collector_ = env::text(kCollectorVariable);
+  const bool shows_excused_ = env::flag("TENURE_SHOW_EXCUSED").value_or(false);
   const bool shows_progress_ = is_terminal() && !mpi_rank();
 
   std::mutex mutex_;
@@ -238,6 +244,19 @@ std::string record(const Mistake& mistake, std::string_view place, std::string_v
     the_log().report(std::move(finding), Log::Printing::kByFinder);
   }
   return format_mistake(mistake, line.empty() ? place : fmt::format("{}\n  at {}", place, line));
+}
+
+void note_limit(std::string_view what_happened) {
+  Tally part;
+  part.limits.emplace(what_happened);
+  the_log().add(part);
+}
+
+void conclude_as_interrupted() {
+  Tally part;
+  part.is_interrupted = true;
+  the_log().add(part);
+  the_log().conclude(EXIT_FAILURE);
 }
 
 void show_progress(std::string_view text) { the_log().show_progress(text); }

@@ -25,6 +25,11 @@ TENURE_PROCESS_WIDE void report(Finding finding);
 /// Those that are one mistake are printed as one, with the sum of their counts.
 TENURE_PROCESS_WIDE void report_all(std::vector<Finding> findings);
 
+/// The checker has run out of some room, and may have lost a finding. The summary says so.
+TENURE_PROCESS_WIDE void note_limit(std::string_view what_happened);
+/// A signal is about to end the process.
+void conclude_as_interrupted();
+
 /// Replaces the line that a terminal shows of a long kernel. An empty text clears it.
 TENURE_PROCESS_WIDE void show_progress(std::string_view text);
 

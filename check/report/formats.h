@@ -4,11 +4,10 @@
 // gives what it is to hold. It throws nlohmann::json::exception if the file is of another shape.
 
 #include <nlohmann/json.hpp>
-#include <span>
 #include <string>
 #include <string_view>
 
-#include "check/report/finding.h"
+#include "check/report/tally.h"
 
 namespace tenure {
 
@@ -19,8 +18,7 @@ inline std::string dump(const Json& json, int indent = -1) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
-std::string merge_json_lines(std::string_view old_text, std::span<const Finding> findings);
-std::string merge_sarif(std::string_view old_text, std::span<const Finding> findings,
-                        const std::string& program);
+std::string merge_json_lines(std::string_view old_text, const Tally& tally);
+std::string merge_sarif(std::string_view old_text, const Tally& tally, const std::string& program);
 
 }  // namespace tenure

@@ -30,19 +30,26 @@ bool is_same_line(const Json& a, const Json& b) {
 
 }  // namespace
 
-std::string merge_json_lines(std::string_view old_text, std::span<const Finding> findings) {
+std::string merge_json_lines(std::string_view old_text, const Tally& tally) {
   std::vector<Json> lines;
   for (const std::string_view line : split(old_text, "\n"))
     if (Json parsed = Json::parse(line, nullptr, false); parsed.contains("count"))
       lines.push_back(std::move(parsed));
-  for (const Finding& finding : findings) {
-    const Json line = Json::parse(dump(as_line(finding)));
+  std::vector<Json> added;
+  for (const Finding& finding : tally.findings)
+    added.push_back(Json::parse(dump(as_line(finding))));
+  if (tally.is_interrupted) {
+    // It has a finding's fields, so that what reads the others can read it.
+    added.push_back(as_line({.headline = "the run was interrupted, so there may be more to find"}));
+    added.back().update({{"kind", "interrupted"}, {"severity", "note"}});
+  }
+  for (const Json& line : added) {
     const auto known =
         std::ranges::find_if(lines, [&](const Json& old) { return is_same_line(old, line); });
     if (known == lines.end())
       lines.push_back(line);
     else
-      (*known)["count"] = known->value("count", uint64_t{0}) + finding.count;
+      (*known)["count"] = known->value("count", uint64_t{0}) + line.value("count", uint64_t{0});
   }
   std::string text;
   for (const Json& line : lines)

@@ -30,17 +30,22 @@ void Outcome::add(pid_t process, const Tally& part) {
 }
 
 void Outcome::write(const std::string& path, File& file) {
-  const Status written = add_findings(path, file.format, file.unwritten.findings, program_);
+  std::erase_if(file.unwritten.findings,
+                [](const Finding& finding) { return finding.severity == Severity::kExcused; });
+  const Status written = add_findings(path, file.format, file.unwritten, program_);
   file.unwritten = {};
   report_failure(written);
   has_failed_to_write_ |= !written;
 }
 
 int Outcome::conclude(int status, std::string_view why_nothing_was_offloaded) {
-  for (auto& [path, file] : files_)
+  for (auto& [path, file] : files_) {
+    file.unwritten.is_interrupted = tally_.is_interrupted;
     write(path, file);
+  }
 
   const bool is_empty = !tally_.has_offloaded() && tally_.findings.empty() &&
+                        !tally_.is_interrupted &&
                         !env::flag("TENURE_ALLOW_NOTHING").value_or(false);
   if (is_empty)
     print_error(
@@ -51,8 +56,9 @@ int Outcome::conclude(int status, std::string_view why_nothing_was_offloaded) {
     print_note(tally_.summary());
 
   const bool is_strict = env::flag("TENURE_STRICT").value_or(false);
-  const bool has_failed = is_empty || has_failed_to_write_ || tally_.has_errors() ||
-                          (is_strict && !tally_.findings.empty());
+  const bool has_failed = is_empty || has_failed_to_write_ || tally_.is_interrupted ||
+                          tally_.count(Severity::kError) != 0 ||
+                          (is_strict && tally_.count(Severity::kWarning) != 0);
   return status == 0 && has_failed
              ? static_cast<int>(env::integer("TENURE_SIM_MISTAKE_STATUS", 0, 255).value_or(1))
              : status;

@@ -133,14 +133,13 @@ Json empty_sarif() {
 
 }  // namespace
 
-std::string merge_sarif(std::string_view old_text, std::span<const Finding> findings,
-                        const std::string& program) {
+std::string merge_sarif(std::string_view old_text, const Tally& tally, const std::string& program) {
   const Json::json_pointer where("/runs/0/results");
   Json log = Json::parse(old_text, nullptr, false);
   if (!log.contains(where))
     log = empty_sarif();
   Json& results = log[where];
-  for (const Finding& finding : findings) {
+  for (const Finding& finding : tally.findings) {
     Json result = sarif_result(finding, program, results);
     const auto known = std::find_if(results.begin(), results.end(), [&](const Json& old) {
       return old.value("properties", Json()) == result.at("properties");
@@ -149,6 +148,13 @@ std::string merge_sarif(std::string_view old_text, std::span<const Finding> find
       results.push_back(std::move(result));
     else
       (*known)["occurrenceCount"] = known->value("occurrenceCount", uint64_t{0}) + finding.count;
+  }
+  if (tally.is_interrupted) {
+    const Json notice = {
+        {"message", sarif_message("The run was interrupted, so there may be more to find.")}};
+    const Json invocation = {{"executionSuccessful", false},
+                             {"toolExecutionNotifications", Json::array({notice})}};
+    log["runs"][0]["invocations"] = Json::array({invocation});
   }
   return dump(log, 2);
 }

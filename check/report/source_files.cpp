@@ -9,6 +9,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <vector>
 
 #include "common/base/immortal.h"
@@ -31,8 +32,6 @@ std::vector<std::string> read_lines(const std::string& file) {
   return lines;
 }
 
-}  // namespace
-
 std::span<const std::string> source_lines(const std::string& file) {
   static constinit std::mutex mutex;
   static Immortal<std::map<std::string, std::vector<std::string>>> files;
@@ -42,6 +41,8 @@ std::span<const std::string> source_lines(const std::string& file) {
     known->second = read_lines(file);
   return known->second;
 }
+
+}  // namespace
 
 std::optional<std::string> source_line(const std::string& file, int line) {
   const std::span<const std::string> lines = source_lines(file);

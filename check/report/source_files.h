@@ -3,7 +3,6 @@
 // The program's source files, where they can still be read. Thread-safe.
 
 #include <optional>
-#include <span>
 #include <string>
 
 #include "common/base/source_frame.h"
@@ -11,12 +10,11 @@
 
 namespace tenure {
 
-/// Without their line endings. A file is read once.
-TENURE_PROCESS_WIDE std::span<const std::string> source_lines(const std::string& file);
+/// Without its line ending. A file is read once.
 TENURE_PROCESS_WIDE std::optional<std::string> source_line(const std::string& file, int line);
 
 /// Relative if the file is below the current folder.
-std::string short_path(const std::string& file);
+TENURE_PROCESS_WIDE std::string short_path(const std::string& file);
 
 /// "sum.c:17:34", or without the column if that is not known.
 std::string format_place(const SourceFrame& place);

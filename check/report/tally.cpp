@@ -42,17 +42,29 @@ void Tally::add(const Tally& other) {
       findings[known->second].count += finding.count;
   }
   suppressed.insert(other.suppressed.begin(), other.suppressed.end());
+  limits.insert(other.limits.begin(), other.limits.end());
+  is_interrupted |= other.is_interrupted;
 }
 
-bool Tally::has_errors() const {
-  return std::ranges::count(findings, Severity::kError, &Finding::severity) != 0;
+size_t Tally::count(Severity severity) const {
+  return std::ranges::count(findings, severity, &Finding::severity);
 }
 
 std::string Tally::summary() const {
-  return fmt::format("checked {}: {}, {}{}", count_of(kernels, "kernel"),
-                     count_by_kind(findings, Severity::kError),
-                     count_by_kind(findings, Severity::kWarning),
-                     suppressed.empty() ? "" : fmt::format(", {} suppressed", suppressed.size()));
+  std::string text = fmt::format("checked {}{}: {}, {}", count_of(kernels, "kernel"),
+                                 is_interrupted ? " before the interruption" : "",
+                                 count_by_kind(findings, Severity::kError),
+                                 count_by_kind(findings, Severity::kWarning));
+  if (!suppressed.empty())
+    text += fmt::format(", {} suppressed", suppressed.size());
+  if (const size_t excused = count(Severity::kExcused); excused != 0)
+    text += fmt::format(
+        ", {} excused\n  a plain build cannot settle what is excused: --show-excused lists it, and "
+        "`tenure cc --check` makes a build that can",
+        excused);
+  for (const std::string& limit : limits)
+    text += "\n  findings may have been missed: " + limit;
+  return text;
 }
 
 }  // namespace tenure

@@ -16,8 +16,8 @@ struct TENURE_PROCESS_WIDE Tally {
   void add(const Tally& other);
 
   bool has_offloaded() const { return kernels != 0 || has_data; }
-  bool has_errors() const;
-  /// "checked 3 kernels: 1 error (1 race), no warnings".
+  size_t count(Severity severity) const;
+  /// "checked 3 kernels: 1 error (1 race), no warnings", and a line for each caveat.
   std::string summary() const;
 
   uint64_t kernels = 0;
@@ -27,6 +27,9 @@ struct TENURE_PROCESS_WIDE Tally {
   std::vector<Finding> findings;
   /// The identities of the findings that the user has silenced.
   std::set<std::string> suppressed;
+  /// What happened each time that the checker ran out of room.
+  std::set<std::string> limits;
+  bool is_interrupted = false;
 
  private:
   std::map<std::string, size_t> indices_;  ///< Of `findings`, by identity.

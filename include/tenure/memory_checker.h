@@ -37,7 +37,7 @@ enum tenure_data_action {
   /* omp_target_alloc and omp_target_free, likewise. They have no host address. */
   TENURE_DATA_ALLOCATED,
   TENURE_DATA_FREED,
-  /* `target update` is about to copy. With no device address, it has found the data absent. */
+  /* `target update`, or a map with `always`, is about to copy. */
   TENURE_DATA_UPDATED,
   /* omp_target_memcpy or its kin is about to read or write this device memory. */
   TENURE_DATA_COPIED,

@@ -2,6 +2,12 @@
 
 #include <tenure/memory_checker.h>
 
+#include <map>
+#include <mutex>
+
+#include "check/events/past.h"
+#include "check/report/findings.h"
+#include "common/base/immortal.h"
 #include "common/base/source_text.h"
 #include "runtime/devices.h"
 #include "runtime/listeners/listeners.h"
@@ -13,10 +19,35 @@ using Change = events::MappingChange::Kind;
 using events::Work;
 using Kind = events::Construct::Kind;
 
+/// Such a map copies as an update does, whoever else is using the mapping.
+bool is_always_copied(const events::Operation& operation) {
+  return operation.is_mapped &&
+         std::ranges::any_of(operation.construct->clauses, [&](const events::Item& item) {
+           return item.type.any(MapType::kAlways) && (item.host.begin == operation.from.address ||
+                                                      item.host.begin == operation.to.address);
+         });
+}
+
 class CheckerInformant final : public events::Listener {
  public:
   void add(Target target, backend::Driver::NoteData note) {
     notes_[static_cast<int>(target)] = note;
+  }
+
+  void construct_began(events::Construct& construct) override {
+    if (const auto make_promise = check::make_promise.load()) {
+      const std::lock_guard lock(mutex_);
+      promises_.emplace(construct.id, make_promise());
+    } else if (construct.is_nowait) {
+      findings::note_limit(
+          "libomp did not tell of the program's tasks, as when it serves another OMPT tool, so "
+          "`nowait` work was judged by the order that it happened to have");
+    }
+  }
+
+  void construct_ended(events::Construct& construct) override {
+    const std::lock_guard lock(mutex_);
+    promises_.erase(construct.id);
   }
 
   void mapping_changed(const events::MappingChange& change) override {
@@ -26,8 +57,6 @@ class CheckerInformant final : public events::Listener {
       tell(change.device, TENURE_DATA_DECLARED, change.item, nullptr);
     else if (change.kind == Change::kRemoved && change.construct != nullptr)
       tell(change.device, TENURE_DATA_UNMAPPED, change.item, change.construct);
-    else if (change.kind == Change::kAbsent && change.construct->kind == Kind::kUpdate)
-      tell(change.device, TENURE_DATA_UPDATED, change.item, change.construct);
   }
 
   void items_mapped(events::Construct& construct, std::span<const events::Item> items) override {
@@ -42,23 +71,31 @@ class CheckerInformant final : public events::Listener {
 
   void operation_began(events::Operation& operation) override {
     const Kind kind = operation.construct->kind;
+    check::promise_being_submitted() = promise_of(*operation.construct);
     if (kind == Kind::kRoutine && operation.work == Work::kFree) {
       tell(TENURE_DATA_FREED, operation, operation.from, {});
-    } else if ((kind == Kind::kRoutine || kind == Kind::kUpdate) &&
+    } else if ((kind == Kind::kRoutine || kind == Kind::kUpdate || is_always_copied(operation)) &&
                operation.work >= Work::kToDevice && operation.work <= Work::kFill) {
-      const auto action = kind == Kind::kUpdate ? TENURE_DATA_UPDATED : TENURE_DATA_COPIED;
+      const auto action = kind == Kind::kRoutine ? TENURE_DATA_COPIED : TENURE_DATA_UPDATED;
       tell(action, operation, operation.from, {MapType::kFrom});
       tell(action, operation, operation.to, {MapType::kTo});
     }
   }
 
   void operation_ended(events::Operation& operation) override {
+    check::promise_being_submitted() = nullptr;
     if (operation.construct->kind == Kind::kRoutine && operation.work == Work::kAllocation &&
         operation.to.address != 0)
       tell(TENURE_DATA_ALLOCATED, operation, operation.to, {});
   }
 
  private:
+  const std::shared_ptr<const check::Promise>* promise_of(const events::Construct& construct) {
+    const std::lock_guard lock(mutex_);
+    const auto found = promises_.find(construct.id);
+    return found != promises_.end() ? &found->second : nullptr;
+  }
+
   /// Nothing, if `side` is the host's.
   void tell(tenure_data_action action, const events::Operation& operation,
             events::Operation::Place side, MapType type) const {
@@ -101,6 +138,9 @@ class CheckerInformant final : public events::Listener {
     note(&event);
   }
 
+  std::mutex mutex_;
+  /// By construct.
+  std::map<uint64_t, std::shared_ptr<const check::Promise>> promises_;
   /// By Target.
   std::array<std::atomic<backend::Driver::NoteData>, std::size(kTargets)> notes_{};
 };
@@ -108,10 +148,10 @@ class CheckerInformant final : public events::Listener {
 }  // namespace
 
 void listen_for_checker(Target target, const backend::Driver& driver) {
-  static constinit CheckerInformant informant;
   if (const backend::Driver::NoteData note = driver.data_checker()) {
-    informant.add(target, note);
-    events::subscribe(informant);
+    static Immortal<CheckerInformant> informant;
+    informant->add(target, note);
+    events::subscribe(*informant);
   }
 }
 

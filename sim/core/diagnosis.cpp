@@ -44,12 +44,6 @@ Mistake stuck_barrier(std::string_view state) {
           "make every thread of the team reach the same barriers, in the same order"};
 }
 
-Mistake abandoned_lock() {
-  return {FindingKind::kBarrier, "a lock is never given back, so this thread would wait for ever",
-          "clang can drop the end of a `critical` that is outside any `parallel`",
-          "use `#pragma omp atomic` or a reduction, or compile with -mllvm -openmp-opt-disable"};
-}
-
 std::string format_mistake(const Mistake& mistake, const ThreadPlace& place) {
   std::string where =
       fmt::format("{}, team {}, thread {}, on GPU {}", describe_kernel(place.kernel),

@@ -27,7 +27,6 @@ Mistake misaligned_access(Address address, uint64_t bytes, Access access);
 Mistake wrong_call(Address target);
 /// `state` says who waits for whom.
 Mistake stuck_barrier(std::string_view state);
-Mistake abandoned_lock();
 
 /// The whole message, of several lines, for a mistake of a kernel.
 std::string format_mistake(const Mistake& mistake, const ThreadPlace& place);

@@ -69,12 +69,6 @@ bool add_storage(Allocation& allocation, bool fills_all) {
 
 }  // namespace
 
-void fill_as_unset(std::span<std::byte> bytes) {
-  std::memcpy(bytes.data(), &kUnsetWord, std::min(bytes.size(), sizeof kUnsetWord));
-  for (size_t done = sizeof kUnsetWord; done < bytes.size(); done *= 2)
-    std::memcpy(&bytes[done], bytes.data(), std::min(done, bytes.size() - done));
-}
-
 Memory::Memory(Audit& audit, Address first_address, uint64_t bytes_per_device)
     : live_allocations_(audit.live("allocation")),
       live_pinned_(audit.live("pinned")),

@@ -16,10 +16,7 @@
 
 namespace tenure::sim {
 
-/// Device addresses lie above this, where an x86-64 process can map nothing, and below 2^48, which
-/// is what GPU descriptors hold. The host faults if it dereferences one.
-inline constexpr Address kHostAddressEnd = Address{1} << 47;
-/// How much of that one driver takes.
+/// How many of the addresses from kHostAddressEnd on one driver takes.
 inline constexpr uint64_t kAddressSpaceBytes = uint64_t{3} << 44;
 
 enum class MemoryKind {

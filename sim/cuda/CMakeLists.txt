@@ -1,6 +1,6 @@
 tenure_layer(tenure_sim_cuda_state
   SOURCES call.cpp context.cpp images.cpp library.cpp model.cpp work_queue.cpp
-  USES tenure_sim_checks tenure_sim_driver_support tenure_sim_ptx tenure_cuda_api)
+  USES tenure_sim_driver_support tenure_sim_ptx tenure_cuda_api)
 
 tenure_shared_library(tenure_sim_cuda
   FILE libcuda.so.1 FOLDER sim/nvidia ALIASES libcuda.so

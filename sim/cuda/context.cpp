@@ -50,7 +50,7 @@ std::vector<WorkQueue::Mark> Context::implicit_dependencies(const Stream& stream
 WorkQueue::Mark Context::submit(Stream& stream, WorkQueue::Work work, AfterFault after_fault) {
   return stream.queue.submit([this, after_fault, earlier = implicit_dependencies(stream),
                               seen = host_past(driver_), work = std::move(work)](Past& past) {
-    past.join(seen);
+    past.submit(seen);
     for (const WorkQueue::Mark& mark : earlier)
       past.join(mark.wait());
     driver_.delay_completion();

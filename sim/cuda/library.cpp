@@ -5,7 +5,7 @@
 #include "common/base/immortal.h"
 #include "common/base/text.h"
 #include "common/os/environment.h"
-#include "sim/checks/checks.h"
+#include "sim/driver_support/checks.h"
 #include "sim/driver_support/devices.h"
 
 namespace tenure::sim::cuda {
@@ -39,7 +39,7 @@ bool is_loading_lazy(int version) {
 Library::Library()
     : version(claimed_version("TENURE_SIM_CUDA_VERSION", 11000, 13000)),
       loads_lazily(is_loading_lazy(version)) {
-  checks::install(driver);
+  install_checks(driver);
   const std::vector<int> architectures = listed_architectures();
   const size_t count =
       env::text("TENURE_SIM_DEVICES") ? driver.settings().devices : architectures.size();

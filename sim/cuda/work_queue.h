@@ -6,7 +6,7 @@
 #include <memory>
 #include <mutex>
 
-#include "sim/core/past.h"
+#include "sim/core/observer.h"
 
 namespace tenure::sim::cuda {
 

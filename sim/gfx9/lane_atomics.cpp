@@ -45,9 +45,6 @@ void update_as(Wave& wave, const LaneAddresses& addresses, Atomic operation,
         put_lanes<Portable>(results, at.lanes(),
                             [&](unsigned lane) { return result.old_values[lane]; });
         wave.memory->saw_activity |= result.changed_any;
-        if (result.endless_wait)
-          return wave.stop(
-              {Fault::Kind::kStuck, std::move(*result.endless_wait), wave.first_lane()});
         // This is how LLVM's device runtime allocates. It counts on the other waves having read a
         // pointer before the result is stored there, as they have on hardware.
         if (operation == Atomic::kAdd && returns_old_value && at.place() == Place::kGlobal &&

@@ -50,10 +50,13 @@ struct Load {
   static void run(Wave& wave, const LaneAddresses& addresses, Transfer transfer, Lanes* rows) {
     LocatedLanes::for_each_place<Host>(
         wave, addresses, transfer.bytes, Access::kRead, [&](LocatedLanes& from) {
+          const bool is_observed = from.is_observed_by(wave.memory->observer) &&
+                                   !from.window().holds(wave.memory->arguments, 1);
+          if (is_observed && wave.next[-1].is_coherent)
+            wave.memory->observer->begin_atomic(from.describe(wave), Access::kRead);
           for (unsigned at = 0; at < transfer.bytes; at += sizeof(T))
             load<Host>(wave, from, at, transfer, &rows[at / 4]);
-          if (from.is_observed_by(wave.memory->observer) &&
-              !from.window().holds(wave.memory->arguments, 1))
+          if (is_observed)
             wave.is_traced |= wave.memory->observer->load(from.describe(wave));
         });
   }
@@ -96,8 +99,9 @@ struct Load {
   }
 };
 
-/// `values` is null if each lane stores several units, which are then taken from `rows`.
-[[gnu::noinline]] void report_store(const Wave& wave, LocatedLanes& to, const void* values,
+/// `values` is null if each lane stores several units, which are then taken from `rows`. The result
+/// is true if the observer has stored them.
+[[gnu::noinline]] bool report_store(const Wave& wave, LocatedLanes& to, const void* values,
                                     const Lanes* rows, unsigned bytes) {
   u32 words[4 * kLanes];
   for (unsigned lane = 0; values == nullptr && lane < kLanes; ++lane)
@@ -105,7 +109,7 @@ struct Load {
       words[lane * (bytes / 4) + i] = rows[i][lane];
   WarpAccess access = to.describe(wave);
   access.values = static_cast<const std::byte*>(values != nullptr ? values : words);
-  wave.memory->observer->store(access);
+  return wave.memory->observer->store(access);
 }
 
 template <class T>
@@ -117,30 +121,36 @@ struct Store {
         wave, addresses, transfer.bytes, Access::kWrite, [&](LocatedLanes& to) {
           for (unsigned at = 0; at < transfer.bytes && to.place() != Place::kNowhere;
                at += sizeof(T))
-            store<Host>(wave, &rows[at / 4], transfer, to, at);
+            if (store<Host>(wave, &rows[at / 4], transfer, to, at))
+              return;
         });
   }
 
+  /// True if the observer has stored all the units.
   template <class Host>
-  static void store(const Wave& wave, const Lanes* from, Transfer transfer, LocatedLanes& to,
+  static bool store(const Wave& wave, const Lanes* from, Transfer transfer, LocatedLanes& to,
                     unsigned at) {
     const bool is_private = to.place() == Place::kPrivate;
     if (sizeof(T) >= 4 && is_private && !wave.is_traced)
-      if (Lanes* const rows = private_rows<T>(wave, to, at))
-        return copy_rows<Host, T>(from, rows, to.lanes());
+      if (Lanes* const rows = private_rows<T>(wave, to, at)) {
+        copy_rows<Host, T>(from, rows, to.lanes());
+        return false;
+      }
 
     const Column<Host, std::common_type_t<T, u32>> words(from, 0, to.lanes());
     const u32 shift = sizeof(T) < 4 && transfer.half == Transfer::Half::kHigh ? 16 : 0;
     LaneArray<T, kLanes> values;
     Host::overwrite(values, to.lanes(),
                     [&](size_t lane) { return static_cast<T>(words[lane] >> shift); });
-    if (at == 0 && (to.is_observed_by(wave.memory->observer) || wave.is_traced))
-      report_store(wave, to, transfer.bytes == sizeof(T) ? values.data() : nullptr, from,
-                   transfer.bytes);
+    if (at == 0 && (to.is_observed_by(wave.memory->observer) || wave.is_traced) &&
+        report_store(wave, to, transfer.bytes == sizeof(T) ? values.data() : nullptr, from,
+                     transfer.bytes))
+      return true;
     if (is_private)
       move_private<Access::kWrite>(wave, to, at, values);
     else
       to.write<Host>(at, values);
+    return false;
   }
 };
 

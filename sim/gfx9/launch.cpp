@@ -12,9 +12,10 @@ KernelLaunch describe(const Launch& launch) {
           .teams = launch.groups(),
           .threads = launch.group,
           .warp_size = kLanes,
-          .hides_ordering = true,
+          .hides = {.team_atomics = true, .barriers = launch.most_group_size <= kLanes},
           .identity = launch.identity,
-          .locate = launch.locate};
+          .locate = launch.locate,
+          .find_variable = launch.find_variable};
 }
 
 }  // namespace

@@ -71,6 +71,9 @@ struct Launch {
   std::string_view symbol;
   const void* identity = nullptr;
   std::function<std::vector<SourceFrame>(CodeAddress)> locate;
+  std::function<std::optional<KernelLaunch::Variable>(std::string_view)> find_variable;
+  /// That the kernel was compiled for.
+  uint32_t most_group_size = kMostGroupSize;
 };
 
 /// The fault that ended a launch.

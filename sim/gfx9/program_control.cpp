@@ -77,8 +77,8 @@ void do_nothing(Wave&, const Instruction&) {}
 void fence(Wave&, const Instruction&) { full_fence(); }
 void invalidate_vector_cache(Wave& wave, const Instruction&) {
   full_fence();
-  if (wave.memory->observer != nullptr)
-    wave.memory->observer->fence(wave.index);
+  if (wave.memory->observer != nullptr && wave.exec() != 0)
+    wave.memory->observer->fence(wave.step(wave.exec()), {MemoryOrder::kAcquire});
 }
 
 void trap(Wave& wave, const Instruction& instruction) {

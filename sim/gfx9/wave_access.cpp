@@ -50,8 +50,8 @@ bool LocatedLanes::refuse(Wave& wave, const LaneAddresses& addresses, u64 lanes,
 
 WarpAccess LocatedLanes::describe(const Wave& wave, bool is_atomic) {
   const bool is_relaxed = is_atomic || wave.next[-1].is_coherent;
-  return LaneGroup::describe(wave.step(lanes()), is_relaxed ? Ordering::kRelaxed : Ordering::kPlain,
-                             0);
+  return LaneGroup::describe(wave.step(lanes()),
+                             {is_relaxed ? MemoryOrder::kRelaxed : MemoryOrder::kPlain}, 0);
 }
 
 }  // namespace tenure::sim::gfx9

@@ -78,7 +78,16 @@ std::optional<LaunchFault> WorkGroup::run(uint64_t index) {
   return fault;
 }
 
-std::vector<Team::Call> WorkGroup::call_stack(const WarpStep& step) const {
+std::vector<Team::Position> WorkGroup::positions() const {
+  std::vector<Position> all;
+  for (const Wave& wave : waves_)
+    if (wave.state != State::kEnded && wave.exec() != 0)
+      all.push_back({static_cast<u32>(std::popcount(wave.exec())),
+                     call_stack({launch_.code->address_of(*wave.next), wave.exec(), wave.index})});
+  return all;
+}
+
+Team::CallStack WorkGroup::call_stack(const WarpStep& step) const {
   std::vector<Call> stack = {{step.code}};
   for (const Instruction* call : waves_[step.warp].calls)
     stack.push_back({launch_.code->address_of(*call)});
@@ -206,7 +215,7 @@ std::optional<LaunchFault> WorkGroup::give_turns() {
       if (wave.state == State::kFaulted)
         return describe_fault(wave);
     }
-    if (count(State::kEnded) == waves_.size())
+    if (count(State::kEnded) == waves_.size() || (observer_ && !observer_->may_go_on()))
       break;
     turn = std::min(2 * turn, kTurnInstructions);
     if (count(State::kRunning) + count(State::kAsleep) == 0) {

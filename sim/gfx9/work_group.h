@@ -22,8 +22,9 @@ class WorkGroup final : public Team {
   /// That its waves have executed, in all groups so far.
   uint64_t instructions() const { return instructions_; }
 
-  std::vector<Call> call_stack(const WarpStep& step) const override;
-  std::span<const std::byte> shared_memory() const override { return memory_.lds; }
+  CallStack call_stack(const WarpStep& step) const override;
+  std::vector<Position> positions() const override;
+  std::span<std::byte> shared_memory() override { return memory_.lds; }
 
  private:
   void start();

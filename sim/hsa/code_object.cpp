@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "common/image/amdgpu_metadata.h"
 #include "sim/core/source_lines.h"
 
 namespace tenure::sim::hsa {
@@ -123,6 +124,10 @@ Loaded<std::vector<Symbol>> read_symbols(const ElfFile& elf, const Allocation& i
   if (symbols.size() > image.bytes)
     return malformed("it has more symbols than bytes");
   std::ranges::sort(symbols, {}, &Symbol::name);
+  for (const AmdgpuKernelMetadata& kernel :
+       read_amdgpu_metadata(elf).value_or(std::vector<AmdgpuKernelMetadata>()))
+    for (Symbol& symbol : std::ranges::equal_range(symbols, kernel.symbol, {}, &Symbol::name))
+      symbol.most_group_size = kernel.max_workgroup_size;
   return symbols;
 }
 
@@ -186,6 +191,14 @@ std::vector<SourceFrame> LoadedCodeObject::source_frames(Address instruction) co
       if (ELF64_ST_TYPE(entry.st_info) == STT_FUNC && offset - entry.st_value < entry.st_size)
         frames.back().function = name;
   return frames;
+}
+
+std::optional<KernelLaunch::Variable> LoadedCodeObject::variable_named(
+    std::string_view name) const {
+  const Symbol* const symbol = symbol_named(name);
+  if (symbol == nullptr)
+    return std::nullopt;
+  return {{symbol->address, {image->at(symbol->address), symbol->bytes}}};
 }
 
 const Symbol* LoadedCodeObject::kernel_at(Address descriptor) const {

@@ -20,6 +20,8 @@ struct Symbol {
   Address address = 0;
   uint64_t bytes = 0;
   std::optional<gfx9::KernelDescriptor> kernel;
+  /// That a kernel was compiled for. Only a checker asks, as the hardware does not.
+  uint32_t most_group_size = gfx9::kMostGroupSize;
 };
 
 /// Why the loader refused a code object.
@@ -42,8 +44,9 @@ struct LoadedCodeObject {
 
   /// "file.c:12", or empty without line tables. It is slow.
   std::string source_line(Address instruction) const;
-  /// See KernelLaunch::locate.
+  // See KernelLaunch.
   std::vector<SourceFrame> source_frames(Address instruction) const;
+  std::optional<KernelLaunch::Variable> variable_named(std::string_view name) const;
 
   std::vector<std::byte> file;
   ElfFile elf;  ///< A view of `file`.

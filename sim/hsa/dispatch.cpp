@@ -85,7 +85,9 @@ DispatchOutcome dispatch(Runtime& runtime, const Dispatch& request) {
       .cancelled = &request.cancelled,
       .symbol = name.substr(0, name.rfind(".kd")),
       .identity = kernel,
-      .locate = [code_object](CodeAddress code) { return code_object->source_frames(code); }};
+      .locate = [code_object](CodeAddress code) { return code_object->source_frames(code); },
+      .find_variable = [&](std::string_view symbol) { return code_object->variable_named(symbol); },
+      .most_group_size = kernel->most_group_size};
   if (launch.entry == nullptr)
     return refuse({HSA_STATUS_ERROR_INVALID_CODE_OBJECT, "its kernel's entry is no instruction"});
   if (packet.reserved0 != 0 || packet.reserved2 != 0)

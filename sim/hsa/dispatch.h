@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "sim/core/past.h"
+#include "sim/core/observer.h"
 #include "sim/core/types.h"
 #include "sim/hsa/topology.h"
 

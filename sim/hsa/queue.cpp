@@ -146,7 +146,7 @@ void Queue::run_packets(size_t runner) {
       behind_barriers_.join(completed_);
     Past past = behind_barriers_;
     if (!rung_after_.empty()) {  // It is, after a doorbell for a full ring.
-      past.join(rung_after_.front());
+      past.submit(rung_after_.front());
       rung_after_.pop_front();
     }
     summon_runner();

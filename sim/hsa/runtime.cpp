@@ -6,7 +6,7 @@
 #include "common/base/immortal.h"
 #include "common/os/environment.h"
 #include "common/os/messages.h"
-#include "sim/checks/checks.h"
+#include "sim/driver_support/checks.h"
 #include "sim/driver_support/devices.h"
 
 namespace tenure::sim::hsa {
@@ -27,7 +27,7 @@ Runtime& Runtime::get() {
 }
 
 Runtime::Runtime() {
-  checks::install(driver);
+  install_checks(driver);
   if (std::ranges::any_of(topology.agents(), [](const Agent& agent) { return agent.target.xnack; }))
     driver.memory().set_unified(true);
   for (const Agent& agent : topology.agents())

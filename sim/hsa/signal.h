@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "dynamic_hsa/api/hsa.h"
-#include "sim/core/past.h"
+#include "sim/core/observer.h"
 
 namespace tenure::sim::hsa {
 

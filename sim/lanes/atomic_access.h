@@ -17,8 +17,6 @@ template <class T, size_t kLanes>
 struct AtomicResult {
   LaneArray<T, kLanes> old_values{};
   bool changed_any = false;
-  /// The observer has found that the lanes wait for ever, and the engine must stop them.
-  std::optional<Mistake> endless_wait;
 };
 
 /// Does `operation` for one lane after another, with `operands_of(lane)`. `describe()` gives the
@@ -31,10 +29,10 @@ AtomicResult<T, kLanes> update_atomically(const LaneGroup<kLanes>& group, Atomic
   if (group.place() == Place::kNowhere)
     return result;
   if (group.is_observed_by(observer))
-    observer->begin_atomic(describe());
-  AtomicOutcome outcome{operation == Atomic::kSwap          ? AtomicKind::kExchange
-                        : operation == Atomic::kCompareSwap ? AtomicKind::kCompareAndSwap
-                                                            : AtomicKind::kArithmetic,
+    observer->begin_atomic(describe(), Access::kUpdate);
+  UpdateOutcome outcome{operation == Atomic::kSwap          ? UpdateKind::kExchange
+                        : operation == Atomic::kCompareSwap ? UpdateKind::kCompareAndSwap
+                                                            : UpdateKind::kArithmetic,
                         returns_old_value};
   for_each_lane(group.lanes(), [&](unsigned lane) {
     const AtomicOperands<T> operands = operands_of(lane);
@@ -43,10 +41,11 @@ AtomicResult<T, kLanes> update_atomically(const LaneGroup<kLanes>& group, Atomic
       return value = combine(operation, found, operands.data, operands.second);
     });
     result.changed_any |= value != old;
-    outcome.turned_zero_to_one |= uint64_t{old == 0 && value == 1} << lane;
+    outcome.writing_lanes |= uint64_t{operation != Atomic::kCompareSwap || old == operands.second}
+                             << lane;
   });
   if (group.is_observed_by(observer))
-    result.endless_wait = observer->end_atomic(describe(), outcome);
+    observer->update(describe(), outcome);
   return result;
 }
 

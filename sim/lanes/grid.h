@@ -29,7 +29,7 @@ std::optional<Fault> run_grid(Driver& driver, const Launch& launch, Dim3 teams,
       return;
     try {
       Runner runner(driver.memory(), launch, queue, observer ? observer->observe_teams() : nullptr);
-      for (; index; index = queue.next())
+      for (; index && !(observer && observer->is_stopped()); index = queue.next())
         if (std::optional<Fault> fault = runner.run(*index); fault && queue.stop())
           first_fault = std::move(fault);
       driver.audit().count_instructions(runner.instructions());
@@ -42,7 +42,7 @@ std::optional<Fault> run_grid(Driver& driver, const Launch& launch, Dim3 teams,
     first_fault.emplace().mistake.what = "the host has too little memory to run the kernel";
   if (!observer)
     return first_fault;
-  past = observer->finish();
+  past = observer->finish(first_fault.has_value());
   return first_fault && first_fault->mistake.kind ? std::nullopt : first_fault;
 }
 

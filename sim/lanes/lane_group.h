@@ -148,7 +148,7 @@ class LaneGroup {
                               : place_ == Place::kPrivate ? MemorySpace::kPrivate
                                                           : MemorySpace::kGlobal;
     const uint64_t shift = place_ == Place::kShared ? shared_offset - window_.base : 0;
-    WarpAccess access{step, space, ordering, bytes_, nullptr, origin_ + shift, stride_};
+    WarpAccess access{step, {nullptr, origin_ + shift, stride_}, space, ordering, bytes_};
     if (!is_strided_) {
       for (size_t lane = 0; lane < kLanes && shift != 0; ++lane)
         shifted_addresses_[lane] = addresses_[lane] + shift;

@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "common/base/text.h"
 
@@ -69,6 +70,8 @@ void Block::give_turns() {
     Warp::Turn best = Warp::Turn::kBlocked;
     for (Warp& warp : warps_)
       best = std::max(best, warp.run());
+    if (observer_ && !observer_->may_go_on())
+      return;
     if (best == Warp::Turn::kBlocked)
       report_deadlock();
     if (best == Warp::Turn::kSpun)  // On another block, or on the host.
@@ -137,10 +140,26 @@ void Block::release_if_complete(unsigned barrier) {
   if (lacks_threads && still_here < live_warps_)
     return;
   if (observer_)
-    observer_->barrier();
+    report_barrier(barrier);
   for (Warp* warp : state.warps)
     warp->leave_barrier(barrier, {state.total.threads, state.total.votes});
   state.clear();
+}
+
+void Block::report_barrier(unsigned barrier) const {
+  const std::vector<Warp*>& arrivals = barriers_[barrier].warps;
+  const auto waits = [&](const Warp* warp) {
+    return warp->alive() != 0 && warp->waiting_at(barrier) == warp->alive();
+  };
+  if (std::cmp_equal(std::ranges::count_if(arrivals, waits), live_warps_))
+    return observer_->barrier();
+  std::vector<check::LaneSet> arrived(warps_.size());
+  std::vector<check::LaneSet> waiting(warps_.size());
+  for (const Warp* const warp : arrivals) {
+    arrived[warp->index()] = kAllLanes;
+    waiting[warp->index()] = warp->waiting_at(barrier);
+  }
+  observer_->barrier(arrived, waiting);
 }
 
 void Block::report_deadlock() {
@@ -155,7 +174,14 @@ void Block::report_deadlock() {
       ->fail_stuck(stuck_barrier("threads that wait: " + join(parts, ", ")));
 }
 
-std::vector<Team::Call> Block::call_stack(const WarpStep& step) const {
+std::vector<Team::Position> Block::positions() const {
+  std::vector<Position> all;
+  for (const Warp& warp : warps_)
+    warp.add_positions(all);
+  return all;
+}
+
+Team::CallStack Block::call_stack(const WarpStep& step) const {
   return warps_[step.warp].call_stack(step);
 }
 

@@ -49,8 +49,9 @@ class Block final : public Team {
   uint64_t read_clock();
 
   TeamObserver* observer() const { return observer_.get(); }
-  std::vector<Call> call_stack(const WarpStep& step) const override;
-  std::span<const std::byte> shared_memory() const override { return shared_memory_; }
+  CallStack call_stack(const WarpStep& step) const override;
+  std::vector<Position> positions() const override;
+  std::span<std::byte> shared_memory() override { return shared_memory_; }
   SharedVariable shared_variable_at(uint64_t offset) const override;
 
  private:
@@ -71,6 +72,7 @@ class Block final : public Team {
   /// Throws a Fault.
   void give_turns();
   void release_if_complete(unsigned barrier);
+  void report_barrier(unsigned barrier) const;
   [[noreturn]] void report_deadlock();
 
   Memory& memory_;

@@ -78,7 +78,7 @@ struct Modes {
   Type source_type = Type::kB32;
   Rounding rounding = Rounding::kNearestEven;
   Space space = Space::kGeneric;
-  Ordering ordering = Ordering::kPlain;
+  Ordering ordering;
   uint8_t variant = 0;  ///< Its meaning is the instruction's own.
   uint8_t elements = 1;
   bool flush : 1 = false;     ///< .ftz

@@ -31,10 +31,17 @@ KernelLaunch describe(const Launch& launch) {
           .teams = launch.grid,
           .threads = launch.block,
           .warp_size = kWarpSize,
+          .hides = {.moves = true},
           .warps_are_threads = has_uniform_warps(launch),
           .identity = launch.kernel.identity.get(),
           .locate = [find_line = launch.program.find_line, keeps = launch.kernel.identity](
-                        CodeAddress code) { return std::vector{find_source(*find_line, code)}; }};
+                        CodeAddress code) { return std::vector{find_source(*find_line, code)}; },
+          .find_variable = [&](std::string_view symbol) -> std::optional<KernelLaunch::Variable> {
+            const auto found = launch.program.variables.find(symbol);
+            if (found == launch.program.variables.end())
+              return std::nullopt;
+            return {{found->second->base, {found->second->data, found->second->bytes}}};
+          }};
 }
 
 void explain(Driver& driver, const Launch& launch, const Fault& fault) {

@@ -52,7 +52,10 @@ class Warp {
   void leave_barrier(unsigned barrier, BarrierVotes votes);
   void count_waiting(std::map<std::string, int>& threads_by_place) const;
   [[noreturn]] void fail_stuck(Mistake mistake);
-  std::vector<Team::Call> call_stack(const WarpStep& step) const;
+  Team::CallStack call_stack(const WarpStep& step) const;
+  void add_positions(std::vector<Team::Position>& positions) const;
+  /// The lanes that wait at `barrier` for its present round.
+  LaneMask waiting_at(unsigned barrier) const;
 
   // For instructions: operands and memory.
 
@@ -153,6 +156,7 @@ class Warp {
   static constexpr int kPollsPerTurn = 2 * kWarpSize;
   static constexpr unsigned kWarpMeeting = kBarrierCount;
 
+  Team::CallStack call_stack(CodeAddress code, unsigned lane, uint32_t depth) const;
   bool schedule();
   template <bool kIsObserved>
   Turn take_turn();

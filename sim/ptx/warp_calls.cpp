@@ -112,11 +112,27 @@ void Warp::make_system_call(LaneMask lanes, const CallSite& site, SystemCall fun
   });
 }
 
-std::vector<Team::Call> Warp::call_stack(const WarpStep& step) const {
-  const unsigned lane = std::countr_zero(step.lanes);
-  std::vector<Team::Call> stack;
-  CodeAddress code = step.code;
-  for (uint32_t depth = running_.first_register; depth != 0;) {
+Team::CallStack Warp::call_stack(const WarpStep& step) const {
+  return call_stack(step.code, std::countr_zero(step.lanes), running_.first_register);
+}
+
+void Warp::add_positions(std::vector<Team::Position>& positions) const {
+  const auto add = [&](const Strand& strand, const Instruction& at) {
+    positions.push_back(
+        {static_cast<uint32_t>(std::popcount(strand.lanes)),
+         call_stack(at.code, std::countr_zero(strand.lanes), strand.first_register)});
+  };
+  if (running_.lanes != 0)
+    add(running_, *running_.next);
+  for (const Strand& strand : ready_)
+    add(strand, *strand.next);
+  for (const Waiter& waiter : waiting_)
+    add(waiter.strand, waiter.strand.next[-1]);
+}
+
+Team::CallStack Warp::call_stack(CodeAddress code, unsigned lane, uint32_t depth) const {
+  Team::CallStack stack;
+  while (depth != 0) {
     const Row* const frame = &registers_[depth];
     const auto& site = *reinterpret_cast<const CallSite*>(frame[kCallSiteSlot.index][lane]);
     stack.push_back(

@@ -64,6 +64,13 @@ void Warp::settle_barrier(unsigned barrier) {
   block_.arrive(barrier, arrival, *this);
 }
 
+LaneMask Warp::waiting_at(unsigned barrier) const {
+  LaneMask lanes = 0;
+  for (const auto& [strand, use] : waiting_)
+    lanes |= use.barrier == barrier ? strand.lanes : 0;
+  return lanes & ~arrived_[barrier];
+}
+
 void Warp::leave_barrier(unsigned barrier, BarrierVotes votes) {
   barrier_votes_ = votes;
   // Lanes that only arrived may be back already, for the barrier's next round.

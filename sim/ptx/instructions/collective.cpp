@@ -172,9 +172,16 @@ void decode_reduce(Decoder& d) {
   emit_meeting(d, finish<reduce>, 3, {d.destination(0, type), kDiscardSlot}, d.source(1, type));
 }
 
-void finish_warp_barrier(Warp& warp, const Instruction&, LaneMask) {
+void finish_warp_barrier(Warp& warp, const Instruction& instruction, LaneMask lanes) {
+  // The members may have come by several strands, each of which gets here before any goes on.
+  const Row& members = warp.row(instruction.operands[0]);
   if (TeamObserver* const observer = warp.observer())
-    observer->sync_warp(warp.index());
+    for_each_group(
+        lanes,
+        [&](LaneMask, unsigned first) {
+          observer->sync_warp(warp.index(), members[first] & warp.alive());
+        },
+        members);
 }
 
 void enter_warp_barrier(Warp& warp, const Instruction& instruction, LaneMask lanes) {

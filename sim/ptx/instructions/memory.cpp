@@ -20,6 +20,8 @@ struct Load {
     const unsigned elements = instruction.modes.elements;
     LocatedLanes::for_each_place<Host>(
         warp, instruction, lanes, sizeof(T) * elements, Access::kRead, [&](LocatedLanes& from) {
+          if (from.is_observed_by(warp.observer()) && instruction.modes.ordering.is_atomic())
+            warp.observer()->begin_atomic(from.describe(warp, instruction), Access::kRead);
           for (unsigned i = 0; i < elements; ++i)
             load<Host>(warp, from, i * sizeof(T), warp.row(instruction.operands[i + 1]));
           if (from.is_observed_by(warp.observer()) &&
@@ -58,9 +60,10 @@ struct Store {
     const unsigned elements = instruction.modes.elements;
     LocatedLanes::for_each_place<Host>(
         warp, instruction, lanes, sizeof(T) * elements, Access::kWrite, [&](LocatedLanes& to) {
-          if (to.is_observed_by(warp.observer()) ||
-              (to.place() == Place::kPrivate && warp.is_traced()))
-            report<Host>(warp, instruction, to);
+          if ((to.is_observed_by(warp.observer()) ||
+               (to.place() == Place::kPrivate && warp.is_traced())) &&
+              report<Host>(warp, instruction, to))
+            return;
           for (unsigned i = 0; i < elements && to.place() != Place::kNowhere; ++i)
             store<Host>(warp, warp.row(instruction.operands[i + 1]), to, i * sizeof(T));
         });
@@ -86,8 +89,9 @@ struct Store {
     }
   }
 
+  /// True if the observer has stored the values.
   template <class Host>
-  static void report(Warp& warp, const Instruction& instruction, LocatedLanes& to) {
+  static bool report(Warp& warp, const Instruction& instruction, LocatedLanes& to) {
     const unsigned elements = instruction.modes.elements;
     LaneArray<T, kWarpSize> values[4];
     if (elements == 1) {
@@ -101,19 +105,26 @@ struct Store {
     }
     WarpAccess access = to.describe(warp, instruction);
     access.values = reinterpret_cast<const std::byte*>(values);
-    warp.observer()->store(access);
+    return warp.observer()->store(access);
   }
 };
 
 /// Takes the ordering and the scope.
 void take_ordering(Decoder& d) {
-  d.take_any({"cta", "cluster", "gpu", "sys"});
+  Ordering& ordering = d.modes.ordering;
+  // A launch here has no clusters, so each block is one.
+  ordering.scope = d.take_any({"cta", "cluster"}) ? Scope::kTeam : Scope::kDevice;
+  d.take_any({"gpu", "sys"});
   d.take("mmio");
   d.take("weak");
-  if (d.take_any({"volatile", "relaxed", "release"}))
-    d.modes.ordering = Ordering::kRelaxed;
-  else if (d.take_any({"acquire", "acq_rel"}))
-    d.modes.ordering = Ordering::kAcquires;
+  if (d.take_any({"volatile", "relaxed"}))
+    ordering.order = MemoryOrder::kRelaxed;
+  else if (d.take("acquire"))
+    ordering.order = MemoryOrder::kAcquire;
+  else if (d.take("release"))
+    ordering.order = MemoryOrder::kRelease;
+  else if (d.take("acq_rel"))
+    ordering.order = MemoryOrder::kAcquireRelease;
 }
 
 /// Emits an access to the address in the operand `index`.
@@ -144,8 +155,8 @@ void decode_transfer(Decoder& d) {
   take_ordering(d);
   // GCC makes an atomic load of one that bypasses the cache.
   if (d.take_any({"cg", "cv"}) && kLoads)
-    d.modes.ordering = std::max(d.modes.ordering, Ordering::kRelaxed);
-  d.modes.polls = d.modes.ordering != Ordering::kPlain;
+    d.modes.ordering.order = std::max(d.modes.ordering.order, MemoryOrder::kRelaxed);
+  d.modes.polls = d.modes.ordering.is_atomic();
   // There is no cache for these to advise.
   d.take("nc");
   d.take_any({"ca", "cs", "lu", "wb", "wt"});
@@ -186,9 +197,6 @@ void atomic(Warp& warp, const Instruction& instruction, LaneMask lanes) {
             });
         for_each_lane(at.lanes(), [&](unsigned lane) { results[lane] = result.old_values[lane]; });
         changed_any |= result.changed_any;
-        if (result.endless_wait)
-          warp.fail(std::countr_zero(at.lanes()), FaultKind::kStuck,
-                    std::move(*result.endless_wait));
       });
   if (!changed_any)
     warp.note_poll();
@@ -215,7 +223,7 @@ void decode_atomic(Decoder& d) {
       Atomic::kAdd,         Atomic::kAnd,         Atomic::kOr,        Atomic::kXor,
       Atomic::kUnsignedMin, Atomic::kUnsignedMax, Atomic::kIncrement, Atomic::kDecrement,
       Atomic::kSwap,        Atomic::kCompareSwap};
-  d.modes.ordering = Ordering::kRelaxed;
+  d.modes.ordering.order = MemoryOrder::kRelaxed;
   take_ordering(d);
   d.take("noftz");
   const Atomic operation = kOperations[d.take_required(
@@ -234,14 +242,15 @@ void decode_atomic(Decoder& d) {
   instruction.modes.variant = static_cast<uint8_t>(for_type(operation, d.modes));
 }
 
-void fence(Warp& warp, const Instruction&, LaneMask) {
+void fence(Warp& warp, const Instruction& instruction, LaneMask lanes) {
   full_fence();
   if (TeamObserver* const observer = warp.observer())
-    observer->fence(warp.index());
+    observer->fence(warp.step(instruction, lanes), instruction.modes.ordering);
 }
 
 void decode_fence(Decoder& d) {
   d.take_any({"sc", "gl"});
+  d.modes.ordering.order = MemoryOrder::kAcquireRelease;
   take_ordering(d);
   d.expect_operands(0);
   d.emit(fence, {});

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+#include "check/events/work_set.h"
+#include "common/os/process_wide.h"
+
+namespace tenure::check {
+
+/// The order that an OpenMP program has asked for one construct to have, by its dependences, waits
+/// and barriers. It is less than the order that happens to come about.
+struct Promise {
+  WorkId construct;
+  WorkSet after;
+};
+
+/// Begins a construct in the calling thread's task. It is null unless the tool in check/tasks is
+/// following the program's tasks.
+TENURE_PROCESS_WIDE extern std::atomic<std::shared_ptr<const Promise> (*)()> make_promise;
+
+/// The promise of the construct whose work this thread is submitting, or null. Tenure's runtime
+/// sets it, and keeps it alive for that long.
+TENURE_PROCESS_WIDE const std::shared_ptr<const Promise>*& promise_being_submitted();
+
+/// What a kernel or a copy is ordered after. A driver only passes these along its streams, events
+/// and signals, and joins them. Without a checker they are empty, and cost nothing to copy.
+struct Past {
+  WorkSet work;
+  /// Of the construct that submitted the work itself. It is never inherited, since a queue may hold
+  /// the work of unrelated tasks.
+  std::shared_ptr<const Promise> promise;
+
+  void join(const Past& other) { work.join(other.work); }
+  /// For the next work in a queue, with the host's past at its submission.
+  void submit(const Past& host) {
+    join(host);
+    promise = host.promise;
+  }
+};
+
+}  // namespace tenure::check

@@ -1,0 +1,33 @@
+#pragma once
+
+// A plain build is anyone's binary. Its compiler has left out some of what the source said, and has
+// added accesses of its own. A conflict that could be either's doing is excused by a named rule: it
+// is counted and can be listed, but it is no error. A checking build has no excuses.
+//
+// The rules see only the binary and what it did. Source text and names play no part.
+
+#include <span>
+
+#include "check/words/race.h"
+
+namespace tenure::check {
+
+/// What the rules need to know of a kernel's code.
+struct PlainCode {
+  HiddenFacts hides;
+  /// The optimiser has made all of a team's threads run what the source gave to one.
+  bool is_made_parallel = false;
+};
+
+struct Excuse {
+  std::string_view rule;
+  std::string_view reason;
+};
+
+/// Gives each of one launch's races its excuse, if it has one.
+void apply_excuses(const PlainCode& code, std::span<Race> races);
+
+/// For a use of unset bytes that `reader` loaded.
+std::optional<Excuse> excuse_unset_use(const Whereabouts& reader, const Subject& subject);
+
+}  // namespace tenure::check

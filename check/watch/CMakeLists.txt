@@ -1,0 +1,4 @@
+tenure_layer(tenure_check_watch
+  SOURCES checker.cpp kernel_checks.cpp race_collector.cpp team_checks.cpp
+    team_hints.cpp watched.cpp
+  USES tenure_check_data tenure_check_excuses tenure_hints)

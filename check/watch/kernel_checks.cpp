@@ -1,0 +1,200 @@
+#include "check/watch/kernel_checks.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "check/data/stale.h"
+#include "check/report/findings.h"
+#include "check/report/source_files.h"
+#include "check/watch/team_checks.h"
+#include "check/words/advice.h"
+#include "common/os/messages.h"
+
+namespace tenure::check {
+namespace {
+
+/// A thread that goes on with zeros may never end.
+constexpr uint64_t kMostMistakes = 20'000;
+
+bool stops_launch(FindingKind kind) {
+  return kind == FindingKind::kBarrier || kind == FindingKind::kStackOverflow ||
+         kind == FindingKind::kMisaligned;
+}
+
+std::optional<Address> find_hints(const KernelLaunch& kernel) {
+  const std::optional<KernelLaunch::Variable> variable = kernel.find_variable(hints::kVariable);
+  return variable ? std::optional(variable->address) : std::nullopt;
+}
+
+/// The optimiser sets both bits of the mode, generic and SPMD, in a kernel that it has converted.
+bool is_made_parallel(const KernelLaunch& kernel) {
+  constexpr std::byte kBothModes{3};
+  // The mode is a variable of its own up to clang 17.
+  for (const auto& [suffix, offset] :
+       {std::pair("_kernel_environment", 2U), std::pair("_exec_mode", 0U)})
+    if (const auto variable = kernel.find_variable(std::string(kernel.symbol) + suffix))
+      return variable->bytes.size() > offset &&
+             (variable->bytes[offset] & kBothModes) == kBothModes;
+  return false;
+}
+
+}  // namespace
+
+KernelChecks::KernelChecks(Checker& checker, const KernelLaunch& kernel,
+                           std::shared_ptr<NamedLaunch> launch, std::vector<StrayPointer> strays)
+    : checker_(checker),
+      launch_(std::move(launch)),
+      strays_(std::move(strays)),
+      hints_(find_hints(kernel)),
+      code_{kernel.hides, is_made_parallel(kernel)} {}
+
+std::unique_ptr<TeamObserver> KernelChecks::observe_teams() {
+  return std::make_unique<TeamChecks>(*this);
+}
+
+const Target& KernelChecks::target_at(Address address) {
+  const std::lock_guard lock(mutex_);
+  if (const auto after = targets_.upper_bound(address);
+      after != targets_.begin() && std::prev(after)->second.holds(address))
+    return std::prev(after)->second;
+  Target target = make_target(address);
+  return targets_.emplace(target.begin, std::move(target)).first->second;
+}
+
+Target KernelChecks::make_target(Address address) {
+  const std::optional<Allocation> allocation = checker_.memory().find(address);
+  Watched& memory = allocation ? checker_.watch(*allocation) : checker_.watch_host(address);
+  touched_.try_emplace(memory.base, &memory, allocation);
+  if (!allocation)
+    return {memory.base, memory.bytes, &memory};
+
+  const Mappings::Stretch stretch = checker_.mappings().around(address);
+  const Address begin = std::max(stretch.begin, memory.base);
+  Target target{begin, std::min(stretch.end, memory.base + memory.bytes) - begin};
+  if (!allocation->is_writable)
+    return target;
+  target.contents = &memory;
+  target.mapping = stretch.mapping;
+  if (target.mapping && begin == stretch.begin && findings::is_wanted(FindingKind::kStale))
+    compare_with_host(target);
+  return target;
+}
+
+void KernelChecks::count_team() {
+  using namespace std::chrono_literals;
+  const uint64_t done = teams_begun_.fetch_add(1, std::memory_order_relaxed);
+  const Timer::duration elapsed = Timer::now() - start_;
+  if (elapsed < next_progress_.load(std::memory_order_relaxed))
+    return;
+  next_progress_ = elapsed + 200ms;
+  findings::show_progress(fmt::format("checking {}: team {} of {}, {} s", launch_->sites->title(),
+                                      done + 1, launch_->teams, elapsed / 1s));
+}
+
+bool KernelChecks::note_mistake(const Actor& actor, LaneSet lanes, const Mistake& mistake,
+                                Address address) {
+  Finding finding = finding_for(mistake, launch_->sites->title());
+  const std::lock_guard lock(mutex_);
+  if (++mistake_count_ == kMostMistakes)
+    findings::note_limit("a kernel was stopped after 20,000 wrong accesses");
+  if (stops_launch(finding.kind) || mistake_count_ >= kMostMistakes)
+    was_stopped_ = true;
+  const auto [known, is_new] = mistakes_.try_emplace({actor.site, finding.kind}, findings_.size());
+  if (!is_new) {
+    findings_[known->second].count += std::popcount(lanes);
+    return !was_stopped_;
+  }
+
+  const std::vector<Finding::Note> nearby = std::exchange(finding.notes, {});
+  finding.location = actor.where().place;
+  finding.count = std::popcount(lanes);
+  actor.where().explain_in(finding, "by " + actor.name());
+  finding.notes.insert(finding.notes.end(), nearby.begin(), nearby.end());
+  name_faulty_address(finding, address, checker_.memory(), checker_.mappings(), strays_);
+  findings_.push_back(std::move(finding));
+  return !was_stopped_;
+}
+
+void KernelChecks::stop_with(Finding finding) {
+  const std::lock_guard lock(mutex_);
+  finding.context = launch_->sites->title();
+  findings_.push_back(std::move(finding));
+  was_stopped_ = true;
+}
+
+void KernelChecks::note_positions(uint64_t team, std::span<const Team::Position> positions) {
+  std::map<std::string, uint32_t> threads_by_place;
+  for (const auto& [threads, stack] : positions) {
+    const SourceFrame place = launch_->sites->locate(stack).place;
+    threads_by_place[place.is_known() ? fmt::format("{}:{}", short_path(place.file), place.line)
+                                      : "code with no line"] += threads;
+  }
+  const std::lock_guard lock(mutex_);
+  for (const auto& [place, threads] : threads_by_place)
+    positions_[team] += fmt::format("\n  team {} has {} thread{} at {}", team, threads,
+                                    threads == 1 ? "" : "s", place);
+}
+
+void KernelChecks::collect(std::vector<Race> races, std::vector<UnsetUse> unset_uses,
+                           std::vector<Finding> findings) {
+  const std::lock_guard lock(mutex_);
+  for (Race& race : races) {
+    // Workers find the same races. That of the first team stands for all.
+    const auto known =
+        std::ranges::find_if(races_, [&](const Race& other) { return is_same_race(race, other); });
+    if (known == races_.end()) {
+      races_.push_back(std::move(race));
+      continue;
+    }
+    race.count = known->count += race.count;
+    if (race.later.author.team < known->later.author.team)
+      *known = std::move(race);
+  }
+  std::ranges::move(unset_uses, std::back_inserter(unset_uses_));
+  std::ranges::move(findings, std::back_inserter(findings_));
+}
+
+void KernelChecks::report_findings() {
+  // A site is known to seed a compare-and-swap only after its first use.
+  const auto is_seed = [](const Actor& actor) {
+    return actor.use == Use::kRead && actor.site->seeds_swap;
+  };
+  std::erase_if(races_,
+                [&](const Race& race) { return is_seed(race.later) || is_seed(race.earlier); });
+  settle_same_values(races_);
+  if (!hints_) {
+    apply_excuses(code_, races_);
+    for (UnsetUse& use : unset_uses_)
+      if (const std::optional<Excuse> found = excuse_unset_use(*use.reader, use.subject))
+        excuse(use.finding, found->rule, found->reason);
+  }
+  findings::report_all(std::move(findings_));
+  report_unset_uses(std::move(unset_uses_));
+  report_races(races_);
+}
+
+Past KernelChecks::finish(bool has_faulted) {
+  if (has_faulted && !is_stopped())
+    findings::note_limit("a kernel did not run to its end");
+  if (Timer::now() - start_ >= std::chrono::seconds(1))
+    findings::show_progress("");
+  checker_.history().end_launch(*launch_);
+  report_findings();
+  for (const auto& [base, held] : touched_)
+    report_copy_verdict(check_against_copies(checker_.history(), held.first->shadow, *launch_),
+                        *held.first, checker_.mappings());
+  if (is_stopped())
+    checker_.assume_all_set();
+  if (!positions_.empty()) {
+    std::string text = "interrupted in " + launch_->sites->title();
+    for (const auto& [team, lines] : positions_)
+      text += lines;
+    print_note(text);
+  }
+  Past past{launch_->after.work};
+  past.work.add(*launch_->id);
+  return past;
+}
+
+}  // namespace tenure::check

@@ -1,0 +1,109 @@
+#pragma once
+
+// What a checking build tells of one team, and OpenMP's rules for its barriers and locks.
+
+#include <map>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "check/order/team_order.h"
+#include "check/words/sites.h"
+#include "devicertl/checking/hints.h"
+
+namespace tenure::check {
+
+/// The locks of one launch that are held, by their keys. Thread-safe.
+class HeldLocks {
+ public:
+  struct Holder {
+    Actor actor;
+    bool has_team_ended = false;
+  };
+
+  void take(uint64_t key, Actor holder);
+  void give_back(uint64_t key);
+  void end_team(uint64_t team);
+  std::optional<Holder> find(uint64_t key) const;
+
+ private:
+  mutable std::mutex mutex_;
+  std::map<uint64_t, Holder> holders_;
+};
+
+/// One worker's.
+class TeamHints {
+ public:
+  /// What a thread's accesses are, until it says otherwise.
+  struct Manner {
+    /// The runtime's own, which are not checked.
+    bool is_unseen = false;
+    /// An encoded hints::Atomic, or zero.
+    hints::Value atomic = 0;
+    Scope scope = Scope::kDevice;
+    uint64_t fresh_bytes = 0;
+
+    bool operator==(const Manner&) const = default;
+  };
+
+  TeamHints(TeamOrder& order, HeldLocks& locks) : order_(order), locks_(locks) {}
+
+  void begin_team();
+  void end_team();
+
+  /// `step` has stored `values`, by lane, in the element for `hint`. After a finding the team
+  /// would hang.
+  [[nodiscard]] std::optional<Finding> take(hints::Hint hint, const WarpStep& step,
+                                            const std::byte* values, const Team& team);
+
+  /// The lanes whose accesses are in no way special.
+  LaneSet ordinary_lanes(uint32_t warp) const { return ~special_lanes_[warp]; }
+  const Manner& manner_of(uint32_t warp, unsigned lane) const {
+    return threads_[order_.thread_at(warp, lane)].manner;
+  }
+  /// Those lanes have made the one access that their fresh bytes or their scope were for.
+  void use_up(uint32_t warp, LaneSet lanes);
+  bool is_any_in_runtime() const { return threads_in_runtime_ != 0; }
+  bool holds_a_lock(uint32_t warp, unsigned lane) const {
+    return locks_held_ != 0 && threads_[order_.thread_at(warp, lane)].locks != 0;
+  }
+
+ private:
+  struct Thread {
+    Manner manner;
+    uint32_t runtime_depth = 0;
+    uint32_t locks = 0;
+    uint32_t barrier_threads = 0;
+    bool is_at_barrier = false;
+  };
+  struct Barrier {
+    hints::Value name = 0;
+    Actor first;
+    uint32_t arrivals = 0;
+  };
+  /// One lane's hint.
+  struct Call {
+    const WarpStep step;
+    const Team& team;
+    ThreadId thread;
+    hints::Value value;
+  };
+
+  std::optional<Finding> take(hints::Hint hint, const Call& call);
+  std::optional<Finding> arrive(const Call& call);
+  std::optional<Finding> wait_for_lock(const Call& call);
+  Actor actor_of(const Call& call) const;
+  void update_special(ThreadId thread);
+
+  TeamOrder& order_;
+  HeldLocks& locks_;
+  std::vector<Thread> threads_;
+  std::vector<LaneSet> special_lanes_;  ///< By warp.
+  uint32_t threads_in_runtime_ = 0;
+  uint32_t locks_held_ = 0;
+  Barrier barrier_;
+};
+
+MemoryOrder memory_order_of(hints::Order order);
+
+}  // namespace tenure::check

@@ -1,0 +1,61 @@
+#pragma once
+
+// How a checking build tells the checker what machine code hides. A thread stores a value in the
+// element of the array __tenure_hints that a Hint names. A software GPU's checker sees the store,
+// and on hardware it does nothing. The checker compiles this file too.
+
+namespace tenure::hints {
+
+using Value = unsigned long long;
+
+inline constexpr const char* kVariable = "__tenure_hints";
+
+enum Hint : unsigned {
+  /// Between these two the runtime works for itself. Its accesses are not checked, and its barriers
+  /// and atomics give the program no order. They nest.
+  kEnterRuntime,
+  kLeaveRuntime,
+  /// An Atomic: until the value is zero, the thread's accesses are parts of that one.
+  kAtomic,
+  /// One if the thread's next atomic access or fence has only its team as its scope.
+  kNarrowScope,
+  /// An Order.
+  kFence,
+
+  /// How many threads meet at the next barrier.
+  kThreads,
+  /// The thread has come to the barrier that the value names, or to kEndOfRegion.
+  kBarrier,
+  /// All that the team has done comes before all that it will do.
+  kWholeTeam,
+
+  // The value names a lock.
+  kWaitForLock,
+  kLock,
+  kUnlock,
+
+  /// The thread's next access is to the first of so many bytes, which are a new variable.
+  kFreshBytes,
+
+  kHints,
+};
+
+inline constexpr Value kEndOfRegion = 1;
+
+/// As the __ATOMIC_ constants number them.
+enum Order : unsigned { kRelaxed, kConsume, kAcquire, kRelease, kAcquireRelease, kSequential };
+
+/// A compiler widens a narrow update to the word around it, so this says which bytes are meant.
+struct Atomic {
+  Order order;
+  unsigned bytes;
+  unsigned offset_in_word;
+
+  constexpr Value encode() const { return bytes << 16 | offset_in_word << 8 | order; }
+  static constexpr Atomic decode(Value value) {
+    return {static_cast<Order>(value & 0xFF), static_cast<unsigned>(value >> 16),
+            static_cast<unsigned>(value >> 8 & 0xFF)};
+  }
+};
+
+}  // namespace tenure::hints

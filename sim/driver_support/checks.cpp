@@ -1,0 +1,54 @@
+#include "sim/driver_support/checks.h"
+
+#include "check/report/findings.h"
+#include "check/watch/checker.h"
+
+namespace tenure::sim {
+namespace {
+
+check::Allocation describe(const AllocationPtr& allocation) {
+  const uint64_t usable_from = allocation->usable_from;
+  return {
+      .base = allocation->base,
+      .bytes = allocation->bytes,
+      .data = allocation->data,
+      .usable_begin = usable_from,
+      .usable_end = usable_from + allocation->usable,
+      .is_writable = allocation->writable,
+      .starts_unset =
+          allocation->kind<MemoryKind::kModule, .is_pinned = allocation->kind> MemoryKind::kManaged,
+      .state = {allocation, &allocation->shadow}};
+}
+
+class DriverMemory final : public check::AddressSpace {
+ public:
+  explicit DriverMemory(const Memory& memory) : memory_(memory) {}
+
+  std::optional<check::Allocation> find(Address address) const override {
+    const AllocationPtr allocation = memory_.find(address);
+    return allocation ? std::optional(describe(allocation)) : std::nullopt;
+  }
+
+  std::vector<check::Allocation> allocations() const override {
+    std::vector<check::Allocation> all;
+    for (const AllocationPtr& allocation : memory_.snapshot())
+      all.push_back(describe(allocation));
+    return all;
+  }
+
+ private:
+  const Memory& memory_;
+};
+
+}  // namespace
+
+void install_checks(Driver& driver) {
+  if (!findings::are_wanted())
+    return;
+  driver.memory().fill_whole_allocations();
+  auto checker = std::make_unique<check::Checker>(std::make_unique<DriverMemory>(driver.memory()));
+  findings::begin([&all = *checker] { all.report_leaks(); });
+  driver.set_observer(std::move(checker));
+}
+
+}  // namespace tenure::sim
