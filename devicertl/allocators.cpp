@@ -1,6 +1,7 @@
 // OpenMP's allocators. Every memory space is the heap.
 
 #include "atomic.h"
+#include "checking/checking.h"
 #include "stack.h"
 #include "thread.h"
 
@@ -40,6 +41,7 @@ struct Allocator {
   }
 
   bool reserve(u64 bytes) {
+    const checking::Unseen unseen;
     for (;;) {
       const u64 used = atomic::load<gpu::kDevice>(used_bytes);
       if (bytes > pool_bytes - used)
@@ -48,7 +50,10 @@ struct Allocator {
         return true;
     }
   }
-  void unreserve(u64 bytes) { atomic::add<gpu::kDevice>(used_bytes, -bytes); }
+  void unreserve(u64 bytes) {
+    const checking::Unseen unseen;
+    atomic::add<gpu::kDevice>(used_bytes, -bytes);
+  }
 };
 
 /// It lies in front of its block.

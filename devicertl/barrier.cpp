@@ -1,6 +1,7 @@
 #include "barrier.h"
 
 #include "atomic.h"
+#include "checking/checking.h"
 
 using namespace tenure;
 
@@ -32,9 +33,13 @@ namespace {
     sync_by_counting(threads);
 }
 
-TENURE_ENTRY void __kmpc_barrier(void*, Context context) {
-  if (binds_to_region(context))
-    sync_region();
+TENURE_ENTRY void __kmpc_barrier(void* location, Context context) {
+  if (!binds_to_region(context))
+    return;
+  if (checking::kIsOn)
+    checking::arrive(reinterpret_cast<hints::Value>(location), region_team().size);
+  const checking::Unseen unseen;
+  sync_region();
 }
 
 /// Answers whether the region has been cancelled.

@@ -3,6 +3,7 @@
 
 #include "atomic.h"
 #include "barrier.h"
+#include "checking/checking.h"
 #include "thread.h"
 
 namespace tenure {
@@ -113,6 +114,7 @@ TENURE_BLOCK_VARIABLE(SharedLoop, shared_loop)
   if (schedule.kind == ScheduleKind::kStatic && !schedule.is_ordered)
     thread_record().chunks_taken = 0;
   const u64 trips = last - first + 1;
+  const checking::Unseen unseen;
   sync_region();
   if (region_team().rank == 0)
     shared_loop() = {first, trips, min(schedule.chunk, trips), schedule.kind, schedule.is_ordered};
@@ -136,6 +138,7 @@ struct Next {
     return {record.lone_first, record.lone_last, Next::kLastChunk};
   }
 
+  const checking::Unseen unseen;
   SharedLoop& loop = shared_loop();
   Chunk chunk;
   if (!loop.is_ordered)
@@ -182,5 +185,5 @@ TENURE_DEFINE_DYNAMIC_LOOP(8, i64)
 TENURE_DEFINE_DYNAMIC_LOOP(8u, u64)
 
 TENURE_ENTRY void __kmpc_dispatch_deinit(void*, i32) {}
-TENURE_ENTRY void __kmpc_ordered(void*, i32) {}
-TENURE_ENTRY void __kmpc_end_ordered(void*, i32) {}
+TENURE_ENTRY void __kmpc_ordered(void*, i32) { checking::tell(hints::kLock, &shared_loop()); }
+TENURE_ENTRY void __kmpc_end_ordered(void*, i32) { checking::tell(hints::kUnlock, &shared_loop()); }

@@ -3,6 +3,7 @@
 // All that differs between NVIDIA's GPUs and AMD's. "Block", "warp" and "lane" are the hardware's
 // words; "team" and "thread number" are OpenMP's, and are in team.h.
 
+#include "checking/checking.h"
 #include "compiler.h"
 
 /// A variable with a copy for each block, whose first value is undefined.
@@ -86,16 +87,24 @@ inline void sync_lanes(Lanes) {
 /// The same instruction as the builtin. The attribute lets the optimiser remove a needless one.
 [[omp::assume("ompx_aligned_barrier")]] void aligned_barrier() __asm__("llvm.amdgcn.s.barrier");
 
+/// The compiler may leave out the barriers of a block that is one wave.
+inline void tell_of_barrier() {
+  if (checking::kIsOn && block_size() <= warp_size())
+    checking::tell(hints::kWholeTeam);
+}
+
 /// Waits for all the block's threads that have not ended, which must come to this same call.
 inline void sync_block() {
   release(kBlock);
   aligned_barrier();
+  tell_of_barrier();
   acquire(kBlock);
 }
 /// The same, but different warps may come to different calls.
 inline void sync_block_anywhere() {
   release(kBlock);
   __builtin_amdgcn_s_barrier();
+  tell_of_barrier();
   acquire(kBlock);
 }
 /// Waits for the block's first `threads`, if the hardware can. Answers whether it did.

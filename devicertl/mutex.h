@@ -4,6 +4,7 @@
 // for exclusion only within a team, but programs count on the whole device, as LLVM gives it.
 
 #include "atomic.h"
+#include "checking/checking.h"
 
 namespace tenure {
 
@@ -11,9 +12,11 @@ struct Mutex {
   u32 holder;
 
   bool try_to_take(u32 taker = 1) {
+    const checking::Unseen unseen;
     if (!atomic::replace<gpu::kDevice>(holder, 0U, taker))
       return false;
     gpu::acquire(gpu::kDevice);
+    checking::tell(hints::kLock, this);
     return true;
   }
 
@@ -23,6 +26,7 @@ struct Mutex {
     const bool can_wait =
         !gpu::kLanesRunInLockstep || __builtin_popcountl(gpu::active_lanes()) == 1;
     while (!try_to_take(taker)) {
+      checking::tell(hints::kWaitForLock, this);
       if (!can_wait)
         fail(
             "a thread would wait for a lock or a critical section while its warp runs in lockstep");
@@ -31,6 +35,8 @@ struct Mutex {
   }
 
   void give_back() {
+    const checking::Unseen unseen;
+    checking::tell(hints::kUnlock, this);
     gpu::release(gpu::kDevice);
     atomic::store<gpu::kDevice>(holder, 0U);
   }
@@ -45,7 +51,10 @@ struct NestLock {
   static u32 caller() {
     return (gpu::block_id() * gpu::kMostThreads + gpu::thread_id()) | 1U << 31;
   }
-  bool is_callers() { return atomic::load<gpu::kDevice>(mutex.holder) == caller(); }
+  bool is_callers() {
+    const checking::Unseen unseen;
+    return atomic::load<gpu::kDevice>(mutex.holder) == caller();
+  }
 };
 
 }  // namespace tenure

@@ -1,5 +1,6 @@
 // The parallel construct.
 
+#include "checking/checking.h"
 #include "thread.h"
 #include "workers.h"
 
@@ -130,8 +131,11 @@ TENURE_INLINED_ENTRY void TENURE_PARALLEL_ENTRY(void* /*location*/, Context cont
   else
     enter_together(threads);
   for (u32 turn = 0; turn < (is_alone ? 1 : turn_count()); ++turn)
-    if (is_alone || takes_turn(turn))
+    if (is_alone || takes_turn(turn)) {
       call({conceal(function, count), arguments, count, is_alone ? kInLoneRegion : kInRegion});
+      if (checking::kIsOn && !is_alone)
+        checking::arrive(hints::kEndOfRegion, region_team().size);
+    }
   if (is_alone)
     leave_alone(outer);
   else

@@ -4,6 +4,7 @@
 
 #include "atomic.h"
 #include "barrier.h"
+#include "checking/checking.h"
 
 namespace tenure {
 
@@ -62,6 +63,7 @@ gpu::Lanes region_lanes() {
 [[gnu::always_inline]] bool reduce_over_threads(void* values, Shuffle shuffle, Gather gather) {
   if (!binds_to_region())
     return true;
+  const checking::Unseen unseen;
   const Team team = region_team();
   if (layout() == Layout::kWarps) {
     combine_some_lanes(team, values, shuffle);
@@ -109,6 +111,7 @@ struct TeamsReduction {
   }
 
   [[gnu::always_inline]] bool run() const {
+    const checking::Unseen unseen;
     // The latest region's first warp shares the work, if it is here with variables of its own.
     const bool has_warp = was_always_spmd() && layout() == Layout::kLanes;
     const u32 lane = is_spmd() ? gpu::thread_id() : 0;

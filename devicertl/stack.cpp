@@ -1,5 +1,6 @@
 #include "stack.h"
 
+#include "checking/checking.h"
 #include "thread.h"
 
 namespace tenure {
@@ -39,10 +40,10 @@ using namespace tenure;
 [[gnu::noinline]] void* tenure::push_block(u64 bytes) {
   const Stack stack = own_stack();
   if (stack.size == 0 || room_for(bytes) > stack.size - *stack.used)
-    return allocate_or_fail(max<u64>(bytes, 1));
+    return checking::as_new_variable(allocate_or_fail(max<u64>(bytes, 1)), bytes);
   char* const block = stack.start + *stack.used;
   *stack.used += room_for(bytes);
-  return block;
+  return checking::as_new_variable(block, bytes);
 }
 
 [[gnu::noinline]] void tenure::pop_block(void* block, u64 bytes) {

@@ -1,6 +1,7 @@
 // Loops that each thread divides up by itself: `distribute`, `for` with a static schedule, and
 // sections. Compilers number a loop's iterations in steps of one.
 
+#include "checking/checking.h"
 #include "team.h"
 
 using namespace tenure;
@@ -20,6 +21,11 @@ enum StaticSchedule : i32 {
 
 Team whole_grid(Team team) {
   return {league().size * team.size, league().rank * team.size + team.rank};
+}
+
+/// Neighbouring ranks are in different teams.
+Team grid_by_teams(Team team) {
+  return {league().size * team.size, team.rank * league().size + league().rank};
 }
 
 /// On entry the bounds are the loop's, and it is not empty. Afterwards they are those of the
@@ -64,13 +70,22 @@ struct Loop {
     last = first + (count - 1);
   }
 
+  /// With no dist_schedule, clang asks for a chunk as large as the team. A checking build spreads
+  /// such a loop however short it is, so that races between teams can show.
   [[gnu::always_inline]] void divide(Team team, i32 schedule, T chunk) {
     schedule &= kWithoutModifiers;
     if (schedule == kOnePiece || schedule == kTeamOnePiece || chunk < 1)
       split_evenly(team);
+    else if (checking::kIsOn && schedule == kTeamChunks && fits_first_team() &&
+             chunk == T(gpu::block_size()))
+      split_evenly(league());
+    else if (checking::kIsOn && schedule == kGridChunks && fits_first_team() && chunk == 1)
+      deal_chunks(grid_by_teams(team), chunk);
     else
       deal_chunks(schedule == kGridChunks ? whole_grid(team) : team, chunk);
   }
+
+  bool fits_first_team() const { return Count(last - first) < gpu::block_size(); }
 };
 
 /// flang leaves the loop itself to the runtime. A chunk of zero means that there is no clause.

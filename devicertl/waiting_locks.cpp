@@ -19,6 +19,7 @@ namespace {
 TENURE_ENTRY void omp_set_lock(Mutex* lock) { wait_for(*lock, 1); }
 
 TENURE_ENTRY void omp_set_nest_lock(NestLock* lock) {
+  const checking::Unseen unseen;
   if (!lock->is_callers())
     wait_for(lock->mutex, NestLock::caller());
   ++lock->depth;

@@ -1,5 +1,6 @@
 #include "workers.h"
 
+#include "checking/checking.h"
 #include "stack.h"
 #include "thread.h"
 
@@ -22,6 +23,7 @@ TENURE_LATE_ENTRY void __kmpc_barrier_simple_generic(void*, i32) { gpu::sync_blo
 
 /// Answers whether this worker is to run the work.
 TENURE_LATE_ENTRY bool __kmpc_kernel_parallel(Work* work) {
+  const checking::Unseen unseen;
   *work = current_work();
   if (*work == nullptr) {
     release_thread_record();
@@ -46,11 +48,14 @@ TENURE_ENTRY void __kmpc_get_shared_variables(void*** arguments) {
     copy[i] = arguments[i];
   current_arguments() = copy;
   current_work() = work;
+  checking::tell(hints::kWholeTeam);
   for (u32 turn = 0; turn < turn_count(); ++turn) {
+    const checking::Unseen unseen;
     current_turn() = turn;
     gpu::sync_block_anywhere();
     gpu::sync_block_anywhere();
   }
+  checking::tell(hints::kWholeTeam);
   current_work() = nullptr;
   if (!are_few)
     pop_block(copy, count * sizeof(void*));
@@ -63,8 +68,11 @@ TENURE_ENTRY void __kmpc_get_shared_variables(void*** arguments) {
     const bool takes_part = __kmpc_kernel_parallel(&work);
     if (work == nullptr)
       return;
-    if (takes_part)
+    if (takes_part) {
       work(0, kInRegion);
+      if (checking::kIsOn)
+        checking::arrive(hints::kEndOfRegion, region_team().size);
+    }
     gpu::sync_block_anywhere();
   }
 }

@@ -1,4 +1,4 @@
 tenure_layer(tenure_openmp
   SOURCES device_runtime.cpp indirect_calls.cpp launch_geometry.cpp
     program.cpp region.cpp
-  USES tenure_device tenure_rpc)
+  USES tenure_device tenure_hints tenure_rpc)

@@ -8,6 +8,7 @@
 #include "common/openmp/device_numbering.h"
 #include "common/openmp/indirect_calls.h"
 #include "common/settings/settings.h"
+#include "devicertl/checking/hints.h"
 
 namespace tenure::openmp {
 namespace {
@@ -88,8 +89,10 @@ Result<DeviceRuntime> DeviceRuntime::prepare(Device& device, int device_count, M
         "the image prints or allocates through the host services of AMD's compiler, which are not "
         "supported: run it with --stock");
   DeviceRuntime runtime(device, module);
-  runtime.is_tenures_ =
-      image.elf() != nullptr && image.elf()->find_symbol("__tenure_device_runtime") != nullptr;
+  if (const ElfFile* elf = image.elf()) {
+    runtime.is_tenures_ = elf->find_symbol("__tenure_device_runtime") != nullptr;
+    runtime.is_checking_build_ = elf->find_symbol(hints::kVariable) != nullptr;
+  }
   runtime.copy_kernel_descriptions(image);
   const uint64_t indirect_call_count = TENURE_TRY(runtime.build_indirect_calls(entries));
   TENURE_TRY(runtime.write_environment(device_count, indirect_call_count));
@@ -229,7 +232,9 @@ Result<Region::Convention> DeviceRuntime::convention_of(const backend::Kernel& k
                                           kernel.properties().max_threads_per_block,
                                           device_->properties().max_threads_per_block}),
                  .can_narrow_teams = compiler >= LlvmVersion::k17,
-                 .favours_narrow_teams = is_tenures_ && described.reduction_item_bytes > 0},
+                 .favours_narrow_teams =
+                     is_tenures_ && !is_checking_build_ && described.reduction_item_bytes > 0,
+                 .is_for_checking = is_checking_build_},
       .takes_launch_environment = has_environment,
       .reduction_item_bytes = limit_or(described.reduction_item_bytes, 0),
       .reduction_item_count = limit_or(described.reduction_item_count, 0)};

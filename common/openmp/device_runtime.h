@@ -48,6 +48,7 @@ class DeviceRuntime {
   bool is_tenures_ = false;
   /// Taken from the image, which saves a copy from the device for each kernel.
   std::unordered_map<std::string, std::vector<std::byte>> constants_;
+  bool is_checking_build_ = false;
   Buffer indirect_calls_;
   Buffer heap_;
 };

@@ -86,11 +86,14 @@ LaunchShape choose_shape(const LaunchRequest& request, const KernelLimits& kerne
 
   uint64_t teams = request.teams != 0 ? request.teams : device.preferred_blocks;
   if (request.teams == 0 && request.trip_count != 0) {
-    if (kernel.mode == ExecutionMode::kSpmd && kernel.can_narrow_teams && request.thread_limit == 0)
+    if (kernel.mode == ExecutionMode::kSpmd && kernel.can_narrow_teams &&
+        request.thread_limit == 0 && !kernel.is_for_checking)
       threads = narrow_for_loop(threads, request.trip_count, device.preferred_blocks, settings);
     const bool has_team_per_iteration =
         kernel.mode == ExecutionMode::kGeneric || kernel.mode == ExecutionMode::kGenericSpmd;
     teams = has_team_per_iteration ? request.trip_count : divide_up(request.trip_count, threads);
+    if (kernel.is_for_checking)
+      teams = std::max<uint64_t>(teams, 2);
     if (settings.reuse_teams_for_long_loops)
       teams = std::min<uint64_t>(teams, device.preferred_blocks);
     if (kernel.favours_narrow_teams && kernel.mode == ExecutionMode::kSpmd &&

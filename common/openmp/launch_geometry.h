@@ -76,6 +76,8 @@ struct KernelLimits {
   bool can_narrow_teams = false;
   /// It reduces over teams with Tenure's device runtime, for which no program is tuned.
   bool favours_narrow_teams = false;
+  /// A checking build gets two teams of two warps at least, where the program leaves that open.
+  bool is_for_checking = false;
 };
 
 /// Chooses as LLVM's plugins do, since programs are tuned to that. But a clause wins over a

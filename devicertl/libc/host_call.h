@@ -4,6 +4,7 @@
 // Tenure's for any compiler. common/rpc/port.h describes it. Only AMD's GPUs need it.
 
 #include "../atomic.h"
+#include "../checking/checking.h"
 #include "../compiler.h"
 
 namespace tenure {
@@ -138,6 +139,7 @@ class HostCall {
       atomic::store<gpu::kSystem>(ports().client_words[index_], client_word() == 0 ? 1U : 0U);
   }
 
+  [[no_unique_address]] const checking::Unseen unseen_{};
   const gpu::Lanes lanes_ = gpu::active_lanes();
   u32 index_;
 };

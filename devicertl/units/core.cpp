@@ -18,6 +18,10 @@
 #include "../libc/amd_heap.cpp"
 #endif
 
+#ifdef TENURE_CHECKING
+#include "../checking/atomics.cpp"
+#endif
+
 #ifndef TENURE_AS_ONE_UNIT
 [[gnu::weak]] const bool tenure::kProgramHasBarriers = false;
 [[gnu::weak]] const bool tenure::kProgramHasLocks = false;

@@ -19,6 +19,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+fs::path runtime_sources() { return tool::library_folder() / "devicertl"; }
+
 /// Empty if there is no such program.
 fs::path locate(const std::string& name) {
   const fs::path path = tool::find_program(name);
@@ -75,7 +77,7 @@ Result<Choice> choose(const Request& request) {
                           std::error_code unreadable;
                           return fs::exists(path, unreadable);
                         },
-                        locate("ptxas")};
+                        locate("ptxas"), runtime_sources()};
   std::vector<std::vector<Target>> alternatives{request.targets};
   if (request.targets.empty())
     alternatives = {{*Target::named("nvidia")}, {*Target::named("amd")}};
@@ -107,8 +109,8 @@ Result<fs::path> cache_folder() {
 Result<std::vector<std::string>> flags_of(const Plan& plan) {
   std::vector<std::string> flags;
   if (plan.library)
-    flags = plan.library->flags_to_use(TENURE_TRY(
-        plan.library->build(tool::library_folder() / "devicertl", TENURE_TRY(cache_folder()))));
+    flags = plan.library->flags_to_use(
+        TENURE_TRY(plan.library->build(runtime_sources(), TENURE_TRY(cache_folder()))));
   flags.insert(flags.end(), plan.flags.begin(), plan.flags.end());
   return flags;
 }
@@ -150,7 +152,9 @@ Result<int> compile(std::span<const std::string> words) {
   std::vector<std::string> flags;
   if (request.prints_flags || request.has_inputs())
     flags = TENURE_TRY(flags_of(choice.plan));
+  const std::vector<std::string>& last_flags = choice.plan.last_flags;
   if (request.prints_flags) {
+    flags.insert(flags.end(), last_flags.begin(), last_flags.end());
     for (std::string& flag : flags)
       flag = TENURE_TRY(printable(flag));
     return std::puts(join(flags, " ").c_str()) == EOF ? EXIT_FAILURE : EXIT_SUCCESS;
@@ -161,6 +165,8 @@ Result<int> compile(std::span<const std::string> words) {
     command.emplace_back("--driver-mode=g++");
   command.insert(command.end(), flags.begin(), flags.end());
   command.insert(command.end(), request.arguments.begin(), request.arguments.end());
+  if (request.has_inputs())
+    command.insert(command.end(), last_flags.begin(), last_flags.end());
   prepare_link_step(choice.compiler);
   return tool::become(std::move(command));
 }

@@ -39,6 +39,8 @@ class Planner {
       plan_our_runtime();
     else
       plan_llvms_runtime();
+    if (plan_.library && request_.is_for_checking)
+      plan_checking();
     if (is_for(Vendor::kNvidia))
       plan_nvidia();
     if (is_for(Vendor::kAmd))
@@ -241,8 +243,25 @@ class Planner {
              (level == "-O0" || (level.empty() && asks_for_debugging())))
       add({"-Wl,--opt-level=O2,--ptxas-arg=-O0"});
     if (vendor == Vendor::kAmd && compiler_.has(Trait::kRunsBarriersWithNoLanes) &&
-        (level.empty() || level == "-O0"))
+        (level.empty() || level == "-O0" || request_.is_for_checking))
       add({"-Wl,--offload-opt=-amdgpu-skip-threshold=0"});
+  }
+
+  /// The program's device code is not optimised, so it has the accesses of the source and no
+  /// others. The link is, for the runtime's sake, and leaves such code alone. ThreadSanitizer's
+  /// pass makes each atomic operation a call, and is told to do nothing else.
+  void plan_checking() {
+    plan_.library->extra_flags.emplace_back("-DTENURE_CHECKING");
+    for (const DeviceLibrary::Part& part : plan_.library->parts)
+      for (const std::string& flag : std::initializer_list<std::string>{
+               "-O2", "-Xclang=-O0", "-gline-tables-only", "-Xclang=-fsanitize=thread",
+               "-mllvm=-tsan-instrument-memory-accesses=0",
+               "-mllvm=-tsan-instrument-func-entry-exit=0",
+               "-mllvm=-tsan-instrument-memintrinsics=0",
+               "--include=" + (machine_.runtime_sources / "checking/scopes.h").string()})
+        plan_.last_flags.insert(plan_.last_flags.end(),
+                                {fmt::format("-Xopenmp-target={}", triple_of(part.vendor)), flag});
+    plan_.last_flags.emplace_back("-Wl,--offload-opt=-openmp-opt-disable");
   }
 
   void plan_nvidia() {
@@ -262,7 +281,8 @@ class Planner {
     need_tool("ld.lld", "lld-{}");
     if (asks_for_little_optimisation() && compiler_.has(Trait::kCrashesInUnoptimisedLink))
       add({"-Wl,--opt-level=O2"});
-    if (asks_for_little_optimisation() && compiler_.has(Trait::kOptimisesLinkAsAsked))
+    if (asks_for_little_optimisation() && compiler_.has(Trait::kOptimisesLinkAsAsked) &&
+        !request_.is_for_checking)
       add_for_linker(Vendor::kAmd, "--lto-O1");
     if (compiler_.has(Trait::kHasBrokenLineTables))
       add_for_linker(Vendor::kAmd, "--disable-verify");

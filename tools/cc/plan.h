@@ -20,11 +20,15 @@ struct Machine {
   std::function<bool(const std::filesystem::path&)> has_file;
   /// The one in PATH; it may be empty.
   std::filesystem::path ptxas;
+  /// The installed copy of devicertl/.
+  std::filesystem::path runtime_sources;
 };
 
 struct Plan {
   /// They serve both compiling and linking.
   std::vector<std::string> flags;
+  /// These come after the user's own, which they overrule.
+  std::vector<std::string> last_flags;
   /// What must be compiled from devicertl/. It adds flags of its own.
   std::optional<DeviceLibrary> library;
   /// Each piece that the machine lacks, with how to get it. The plan works only if there is none.

@@ -68,6 +68,8 @@ class WordReader {
       request_.rocm_bitcode = *bitcode;
     } else if (const auto rocm = after(word, "--rocm-path=")) {
       request_.rocm_bitcode = std::filesystem::path(*rocm) / kBitcodeInRocm;
+    } else if (word == "--check") {
+      request_.is_for_checking = true;
     } else if (word == "--print-flags") {
       request_.prints_flags = true;
     } else {
@@ -128,6 +130,10 @@ Result<Request> Request::parse(std::span<const std::string> words, const Variabl
   for (const Target& usual : reader.triples())
     if (std::ranges::count(request.targets, usual.vendor, &Target::vendor) == 0)
       request.targets.push_back(usual);
+  if (request.is_for_checking && request.device_runtime == DeviceRuntime::kLlvm)
+    return fail("--check needs Tenure's device runtime, so it cannot go with LLVM's");
+  if (request.is_for_checking)
+    request.device_runtime = DeviceRuntime::kTenure;
   constexpr const char* kRuntimeVariable = "TENURE_DEVICE_RUNTIME";
   if (const auto name = variable(kRuntimeVariable); name && !request.device_runtime)
     request.device_runtime = TENURE_TRY(device_runtime_named(*name, kRuntimeVariable));

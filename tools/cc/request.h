@@ -34,6 +34,7 @@ struct Request {
   std::vector<Target> targets;
   std::optional<std::string> compiler;
   std::optional<DeviceRuntime> device_runtime;
+  bool is_for_checking = false;
   bool prints_flags = false;
   /// Where to look first; they may be empty.
   std::filesystem::path cuda_toolkit;

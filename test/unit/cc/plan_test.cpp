@@ -57,6 +57,17 @@ class Planning : public testing::Test {
                                          "/opt/rocm/amdgcn/bitcode/oclc_isa_version_90a.bc"};
 };
 
+TEST_F(Planning, ACheckingBuildTakesOurRuntimeAndOverrulesTheUsersLevel) {
+  files_.insert("/llvm/lib/libomptarget-amdgpu-gfx90a.bc");
+  const Plan checking = plan(19, "cc --check --for amd -O3 a.c");
+  const DeviceLibrary library = checking.library.value_or(DeviceLibrary());
+  EXPECT_THAT(library.parts, ElementsAre(Part{Vendor::kAmd, Form::kAtLink}));
+  EXPECT_THAT(library.extra_flags, ElementsAre("-DTENURE_CHECKING"));
+  EXPECT_THAT(checking.last_flags, testing::Contains("-Xclang=-O0"));
+  EXPECT_THAT(plan(18, "cc --check --for amd a.c").missing,
+              testing::Contains(HasSubstr("from 19 on")));
+}
+
 TEST(Request, TakesAProjectsOwnFlagsAsTargets) {
   // These two are Kokkos's.
   EXPECT_EQ(architectures_of("c++ -fopenmp-targets=nvptx64 -Xopenmp-target -march=sm_70 a.cpp"),

@@ -48,6 +48,17 @@ TEST(LaunchGeometry, NarrowsALongReductionThatStillFillsTheDevice) {
   EXPECT_EQ(reducing({.teams = 7, .trip_count = 1 << 20}), Shape(7, 256));
 }
 
+TEST(LaunchGeometry, GivesACheckingBuildTwoWideTeamsUnlessItAsks) {
+  const auto checking = [](LaunchRequest request) {
+    const KernelLimits kernel{
+        .mode = kSpmd, .max_threads = 1024, .can_narrow_teams = true, .is_for_checking = true};
+    const LaunchShape chosen = choose_shape(request, kernel, kAmd, {});
+    return Shape(chosen.blocks.x, chosen.threads.x);
+  };
+  EXPECT_EQ(checking({.trip_count = 3}), Shape(2, 256));
+  EXPECT_EQ(checking({.teams = 1, .thread_limit = 8, .trip_count = 3}), Shape(1, 8));
+}
+
 TEST(LaunchGeometry, KeepsAStrictCount) {
   const auto with = [](uint64_t flags) {
     return LaunchRequest::of({.flags = flags, .teams = {5'000'000}, .thread_limit = {2000}});
