@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <cstring>
 
@@ -15,6 +16,7 @@
 #include "tools/commands.h"
 #include "tools/embedded_images.h"
 #include "tools/launch_environment.h"
+#include "tools/source_program.h"
 #include "tools/supervisor.h"
 
 namespace tenure::tool {
@@ -129,8 +131,8 @@ std::string why_nothing_was_offloaded(const Options& options, const fs::path& pr
       program.string());
 }
 
-Result<int> run_and_gather(const Options& options, const fs::path& program,
-                           const std::vector<std::string>& command) {
+Result<Ending> run_and_gather(const Options& options, const fs::path& program,
+                              const std::vector<std::string>& command) {
   const Collector collector = TENURE_TRY(Collector::open());
   // This may itself be a part of a checked run, as one of its tests.
   const std::optional<std::string> outer_collector = env::text(kCollectorVariable);
@@ -144,23 +146,21 @@ Result<int> run_and_gather(const Options& options, const fs::path& program,
     }
   };
 
-  const Ending ending =
+  Ending ending =
       TENURE_TRY(supervise([&] { return become(command); }, collector.descriptor(), gather));
   if (!ending.has_started)
-    return ending.status;
-  outcome.add(ending.process, {});
+    return ending;
+  Tally last_word;
+  last_word.is_interrupted = ending.signal == SIGINT || ending.signal == SIGTERM;
+  outcome.add(ending.process, last_word);
   if (ending.signal != 0)
     print_note(fmt::format("the run was cut short by a signal: {}", strsignal(ending.signal)));
-  const int status = outcome.conclude(ending.status, why_nothing_was_offloaded(options, program));
-  if (ending.signal != 0)
-    end_by_signal(ending.signal);
-  return status;
+  ending.status = outcome.conclude(ending.status, why_nothing_was_offloaded(options, program));
+  return ending;
 }
 
-}  // namespace
-
-Result<int> check(Options options, const CheckOptions& checks,
-                  const std::vector<std::string>& command) {
+Result<Ending> check_program(Options options, const CheckOptions& checks,
+                             const std::vector<std::string>& command) {
   const fs::path program = find_program(command.front());
   EnvironmentChanges changes = {{"TENURE_CHECKS", "on"}};
   TENURE_TRY(pass_kinds(changes, "--only", "TENURE_ONLY", checks.only));
@@ -171,6 +171,8 @@ Result<int> check(Options options, const CheckOptions& checks,
   }
   if (checks.is_strict)
     changes["TENURE_STRICT"] = "on";
+  if (checks.shows_excused)
+    changes["TENURE_SHOW_EXCUSED"] = "on";
   if (checks.allows_nothing)
     changes["TENURE_ALLOW_NOTHING"] = "on";
   TENURE_TRY(choose_devices(options, changes, program));
@@ -183,6 +185,35 @@ Result<int> check(Options options, const CheckOptions& checks,
   apply(changes);
   apply(TENURE_TRY(launch_environment(options, program)));
   return run_and_gather(options, program, command);
+}
+
+Result<Ending> check_source(const Options& options, const CheckOptions& checks,
+                            std::vector<std::string> command) {
+  std::optional<std::string> targets = checks.targets;
+  if (!targets && options.software_gpus.size() == 1)
+    targets = options.software_gpus.contains(SoftwareGpu::kAmd) ? "amd" : "nvidia";
+  SourceProgram program;
+  const Ending compiler = TENURE_TRY(program.build(command.front(), targets));
+  if (compiler.signal != 0)
+    return compiler;
+  if (compiler.status != 0)
+    return fail("{} could not be built, so nothing was checked", command.front());
+  command.front() = program.path();
+  return check_program(options, checks, command);
+}
+
+}  // namespace
+
+Result<int> check(const Options& options, const CheckOptions& checks,
+                  std::vector<std::string> command) {
+  const bool is_source = is_source_file(command.front());
+  if (checks.targets && !is_source)
+    return fail("--for goes with a source file; for a program, --sim chooses the GPU");
+  const Ending ending = TENURE_TRY(is_source ? check_source(options, checks, std::move(command))
+                                             : check_program(options, checks, command));
+  if (ending.signal != 0)
+    end_by_signal(ending.signal);
+  return ending.status;
 }
 
 }  // namespace tenure::tool

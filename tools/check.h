@@ -16,13 +16,16 @@ struct CheckOptions {
   std::vector<std::string> only;
   std::vector<std::string> skip;
   std::optional<std::string> suppress;
+  /// For a source file.
+  std::optional<std::string> targets;
   bool is_strict = false;
   bool allows_nothing = false;
+  bool shows_excused = false;
 };
 
 /// Runs `command` on the device that suits it with the checks on, and gathers what all its
-/// processes find.
-Result<int> check(Options options, const CheckOptions& checks,
-                  const std::vector<std::string>& command);
+/// processes find. A source file in the program's place is built first.
+Result<int> check(const Options& options, const CheckOptions& checks,
+                  std::vector<std::string> command);
 
 }  // namespace tenure::tool

@@ -87,6 +87,11 @@ void add_check_options(CLI::App& command, CheckOptions& checks) {
                   "Silence known findings: each line has a kind, then a pattern for a variable, "
                   "function or file [TENURE_SUPPRESS]")
       ->type_name("FILE");
+  command.add_option("--for", checks.targets, "The GPU to build a source file for [TENURE_FOR]")
+      ->type_name("nvidia|amd");
+  command.add_flag("--show-excused", checks.shows_excused,
+                   "List what a plain build leaves in doubt, with the rule that excuses each "
+                   "[TENURE_SHOW_EXCUSED]");
   command.add_flag("--strict", checks.is_strict, "Let warnings fail the run too [TENURE_STRICT]");
   command.add_flag("--allow-nothing", checks.allows_nothing,
                    "Pass even if nothing was offloaded [TENURE_ALLOW_NOTHING]");
@@ -127,6 +132,8 @@ void add_compile_command(CLI::App& app, const std::string& name, const std::stri
                   "The OpenMP runtime inside kernels. By default LLVM's if the compiler has it "
                   "[TENURE_DEVICE_RUNTIME]")
       ->type_name("llvm|tenure");
+  command.add_flag("--check")->description(
+      "Make a checking build, in which tenure check sees more and excuses nothing");
   command.add_flag("--print-flags")
       ->description("Print the flags for compiling and linking, and do neither");
 }
@@ -249,7 +256,7 @@ Result<int> dispatch(std::span<char*> arguments) {
   CLI::App& check_command = *app.add_subcommand(
       "check",
       "Find races, unset memory and wrong maps on a software GPU: tenure check [OPTIONS] -- "
-      "PROGRAM [ARG...]");
+      "PROGRAM|FILE.c [ARG...]");
   check_command.prefix_command();
   CheckOptions checks;
   add_check_options(check_command, checks);

@@ -82,14 +82,20 @@ int pass_signals(int signals, const std::vector<pid_t>& receivers) {
 Result<Ending> supervise(const std::function<int()>& become, int descriptor,
                          const std::function<void()>& on_readable) {
   sigset_t watched;
-  sigset_t given_mask;
   sigemptyset(&watched);
   sigaddset(&watched, SIGCHLD);
   for (const int signal : kPassedSignals)
     sigaddset(&watched, signal);
-  sigprocmask(SIG_BLOCK, &watched, &given_mask);
+  // The settings stay changed, so a later child gets those that the first call found.
+  static const sigset_t kGivenMask = [&] {
+    sigset_t given;
+    sigprocmask(SIG_BLOCK, &watched, &given);
+    return given;
+  }();
   // While SIGCHLD is ignored, children leave no status.
-  const sighandler_t given_action = std::signal(SIGCHLD, SIG_DFL);
+  static const sighandler_t kGivenChildAction = std::signal(SIGCHLD, SIG_DFL);
+  // Whoever reads our output may go away, and the files must still be completed.
+  static const sighandler_t kGivenPipeAction = std::signal(SIGPIPE, SIG_IGN);
   const Descriptor signals =
       TENURE_TRY(own_descriptor(signalfd(-1, &watched, SFD_CLOEXEC | SFD_NONBLOCK), "signalfd"));
   // The child writes to this only if it fails to execute the program.
@@ -102,15 +108,14 @@ Result<Ending> supervise(const std::function<int()>& become, int descriptor,
   if (child == 0) {
     // SIGKILL cannot be passed on in any other way.
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    std::signal(SIGCHLD, given_action);
-    sigprocmask(SIG_SETMASK, &given_mask, nullptr);
+    std::signal(SIGCHLD, kGivenChildAction);
+    std::signal(SIGPIPE, kGivenPipeAction);
+    sigprocmask(SIG_SETMASK, &kGivenMask, nullptr);
     const int status = become();
     std::ignore = write(failure.get(), "", 1);
     _exit(status);
   }
 
-  // Whoever reads our output may go away, and the files must still be completed.
-  std::signal(SIGPIPE, SIG_IGN);
   std::optional<int> status;
   int quiet_polls = 0;
   for (std::vector<pid_t> running = {child}; !running.empty();) {

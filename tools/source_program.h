@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "common/base/error.h"
+#include "tools/supervisor.h"
+
+namespace tenure::tool {
+
+/// Whether `tenure check` takes this word for a file to compile, and not for a program.
+bool is_source_file(const std::filesystem::path& path);
+
+/// A checking build of one source file. It owns the temporary folder that holds the program.
+class SourceProgram {
+ public:
+  SourceProgram() = default;
+  SourceProgram(const SourceProgram&) = delete;
+  SourceProgram& operator=(const SourceProgram&) = delete;
+  ~SourceProgram();
+
+  /// The result is how the compiler ended. `targets` is as for `tenure cc --for`.
+  Result<Ending> build(const std::filesystem::path& source,
+                       const std::optional<std::string>& targets);
+  const std::filesystem::path& path() const { return program_; }
+
+ private:
+  std::filesystem::path program_;
+};
+
+}  // namespace tenure::tool
