@@ -1,5 +1,5 @@
 // Each kind of finding, in its words. The run goes on from one to the next.
-// RUN: %compile -gline-tables-only
+// RUN: %compile -gline-tables-only --check
 // RUN: not tenure check --findings %t.jsonl -- %t 2>&1 | FileCheck %s
 // RUN: %{python} %S/Inputs/list_findings.py %t.jsonl | FileCheck %s --check-prefix=JSON
 

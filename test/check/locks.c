@@ -1,7 +1,10 @@
 // RUN: %compile -gline-tables-only
 // RUN: tenure check --strict -- %t
+// RUN: %compile -gline-tables-only --check
+// RUN: tenure check --strict -- %t
 // RUN: not tenure check -- %t two-names 2>&1 | FileCheck %s --check-prefix=TWO
-// RUN: not tenure check -- %t no-parallel 2>&1 | FileCheck %s --check-prefix=%{plugin}
+// RUN: not tenure check -- %t no-parallel 2>&1 | FileCheck %s --check-prefix=TEAMS
+// RUN: not tenure check -- %t kept 2>&1 | FileCheck %s --check-prefix=KEPT
 
 #include <omp.h>
 #include <string.h>
@@ -48,7 +51,19 @@ static void two_names(void) {
   // TWO: error: race: two {{threads|teams}} update count
 }
 
-// LLVM drops the end of the first section. Its lock for NVIDIA lets the next thread in regardless.
+static void kept(void) {
+  omp_lock_t lock;
+#pragma omp target parallel num_threads(128) map(alloc : lock)
+  {
+#pragma omp single
+    omp_init_lock(&lock);
+    omp_set_lock(&lock);
+#pragma omp barrier
+    omp_unset_lock(&lock);
+  }
+  // KEPT: error: barrier: a lock is never given back
+}
+
 static void no_parallel(void) {
   int count = 0;
 #pragma omp target teams distribute num_teams(2) map(count)
@@ -58,8 +73,7 @@ static void no_parallel(void) {
 #pragma omp critical(down)
     count -= 1;
   }
-  // cuda: error: race: two {{threads|teams}} update count
-  // amdgpu: error: barrier: a lock is never given back
+  // TEAMS: error: race: two teams update count, and a lock does not order teams
 }
 
 int main(int argc, char** argv) {
@@ -67,6 +81,8 @@ int main(int argc, char** argv) {
     two_names();
   else if (strcmp(argv[argc - 1], "no-parallel") == 0)
     no_parallel();
+  else if (strcmp(argv[argc - 1], "kept") == 0)
+    kept();
   else
     return one_name() != N || claims() != N;
 }

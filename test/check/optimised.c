@@ -1,6 +1,6 @@
 // Races that the compiler has moved to a directive's line, or has made itself.
 // RUN: %compile -gline-tables-only
-// RUN: not tenure check -- %t 2>&1 | FileCheck %s
+// RUN: not tenure check --show-excused -- %t 2>&1 | FileCheck %s
 
 enum { N = 100 };
 
@@ -19,6 +19,7 @@ int main(void) {
 #pragma omp target teams distribute parallel for lastprivate(last) map(last)
   for (int i = 0; i < N; ++i)
     last = i;
-  // CHECK: error: race: two threads write last
-  // CHECK: try: clang has every thread copy its own value back for lastprivate(last)
+  // In a plain build for AMD, those stores might be atomic.
+  // CHECK: {{error|excused}}: race: two threads write last
+  // CHECK: {{try: clang has every thread copy its own value back for lastprivate|`hidden-atomic`}}
 }

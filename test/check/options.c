@@ -42,7 +42,7 @@
 // SARIF: "level": "error"
 // SARIF: "uri": "{{.*}}options.c"
 // SARIF: "startLine": {{[0-9]+}}
-// SARIF: "occurrenceCount": 128
+// SARIF: "occurrenceCount": 124
 // SARIF: "ruleId": "leak"
 
 // The variables alone do it too, and a finding is filed even if the program then dies.

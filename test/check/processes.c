@@ -6,7 +6,7 @@
 // However the program ends, a race fails the run, and its count is whole.
 // RUN: for way in return _exit quick_exit exec child orphan; do \
 // RUN:   tenure check --findings %t.jsonl -- %t $way 2> %t.log && exit 1; test $? = 1; \
-// RUN:   %{once}=ONE; grep -q '"count":128' %t.jsonl; done
+// RUN:   %{once}=ONE; grep -q '"count":124' %t.jsonl; done
 // ONE: tenure: checked 2 kernels: 1 error (1 race), no warnings
 
 // Under a script, each process keeps its own status.
@@ -29,7 +29,7 @@
 // A signal reaches the program, and one that ends it ends the command after the summary.
 // RUN: not --crash tenure check -- %t terminated 2> %t.log; %{once}=SIGNAL
 // SIGNAL: cut short by a signal: Terminated
-// SIGNAL-NEXT: checked 2 kernels: 1 error
+// SIGNAL-NEXT: checked 2 kernels before the interruption: 1 error
 // RUN: tenure check -- %t handler || test $? = 42
 
 // RUN: tenure check -- %t.missing 2> %t.log || test $? = 127

@@ -1,6 +1,8 @@
 // Correct programs that look suspicious get no finding, not even a warning.
 // RUN: %compile -gline-tables-only
 // RUN: tenure check --strict -- %t 2>&1 | FileCheck %s
+// RUN: %compile -gline-tables-only --check
+// RUN: tenure check --strict -- %t 2>&1 | FileCheck %s --implicit-check-not=excused --implicit-check-not=missed
 
 // CHECK-NOT: {{error|warning}}:
 // CHECK: checked {{[0-9]+}} kernels: no errors, no warnings

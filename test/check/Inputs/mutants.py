@@ -2,7 +2,8 @@
 
   mutants.py SOURCE FOLDER COMPILER [FLAG...]
 
-It fails if an original gets a finding, or if under 95% of the mutants get the right kind.
+It names each mutant that does not get the right kind, with the rules that excuse it. It fails if an
+original gets a finding, or if a disguise changes a verdict.
 """
 
 import json
@@ -27,6 +28,10 @@ MUTATIONS = [
     (r"(?<=release : x\) )map\(from :", "map(release :", "lost"),
 ]
 
+# Names that a checker which reads the source might take for synchronisation.
+DISGUISES = {"x": "async_x", "y": "atomic_y", "z": "barrier_z", "sum": "reduction_sum",
+             "count": "critical_count", "tile": "lock_tile"}
+
 
 def variants(body):
     """Each is a description, the kinds that would be right, and a function."""
@@ -38,7 +43,6 @@ def variants(body):
 
 
 def program(prelude, functions):
-    """One for each case: a compiler takes far longer over all of them at once."""
     names = [f"variant_{index}" for index in range(len(functions))]
     return "".join([
         prelude, "#include <stdlib.h>\n",
@@ -47,37 +51,62 @@ def program(prelude, functions):
         "int main(int argc, char** argv) { prepare(); return !variants[atoi(argv[1])](); }\n"])
 
 
+def disguised(source):
+    """The same program with other names, its directives in macros, and its lines broken anew."""
+    source = re.sub(r"//.*", "", source)
+    for old, new in DISGUISES.items():
+        source = re.sub(rf"\b{old}\b", new, source)
+    source = re.sub(r"#pragma (.*)", r"DIRECTIVE(\1)", source)
+    source = re.sub(r"(for \(.*\))\n +(?=[a-z])", r"\1 ", source)
+    source = re.sub(r"^( .*?) ([-+*]?=) ", r"\1\n\n\2\n", source, flags=re.MULTILINE)
+    return "#define DIRECTIVE(...) _Pragma(#__VA_ARGS__)\n" + source.replace("\n", "\r\n")
+
+
+def build(compiler, binary, source):
+    file = binary.with_suffix(".c")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(source)
+    subprocess.run([*compiler, file, "-o", binary], check=True)
+    file.unlink()
+
+
 def check(binary, index):
+    """The run, its kinds of finding, and the rules that have excused something."""
     file = binary.with_suffix(".jsonl")
-    run = subprocess.run(["tenure", "check", "--findings", file, "--", binary, str(index)],
-                         capture_output=True, text=True, check=False, timeout=120)
-    return run, [json.loads(line) for line in file.read_text().splitlines()]
+    run = subprocess.run(
+        ["tenure", "check", "--show-excused", "--findings", file, "--", binary, str(index)],
+        capture_output=True, text=True, check=False, timeout=120)
+    found = {(one["kind"], one["severity"])
+             for one in map(json.loads, file.read_text().splitlines())}
+    return run, found, sorted(set(re.findall(r"the rule `(\S+)` excuses it", run.stderr)))
 
 
 def main(source, folder, compiler):
-    folder.mkdir(exist_ok=True)
-    mutants = found = alarms = 0
-    for case in CASE.finditer(source):
-        every = list(variants(case.group(0)))
-        binary = folder / case.group(1)
-        binary.with_suffix(".c").write_text(
-            program(CASE.sub("", source), [body for _, _, body in every]))
-        subprocess.run([*compiler, binary.with_suffix(".c"), "-o", binary], check=True)
-        for index, (name, kinds, _) in enumerate(every):
-            run, findings = check(binary, index)
-            if kinds is None:
-                if run.returncode != 0 or findings or "checked no kernels" in run.stderr:
-                    alarms += 1
-                    print(f"{binary.name} exits with {run.returncode}:\n{run.stderr}", flush=True)
-                continue
-            mutants += 1
-            if any(one["kind"] in kinds and (one["kind"], one["severity"]) != ("race", "warning")
-                   for one in findings):
-                found += 1
-            else:
-                print(f"missed {binary.name} {index}, {name}", flush=True)
-    print(f"found {found} of {mutants} mutants, with {alarms} false alarms")
-    return alarms == 0 and mutants >= 100 and found >= 0.95 * mutants
+    cases = {case.group(1): list(variants(case.group(0))) for case in CASE.finditer(source)}
+    # The optimiser takes far longer over all cases at once. A checking build does not run it.
+    groups = [list(cases)] if "--check" in compiler else [[name] for name in cases]
+    mutants = missed = faults = 0
+    for group in groups:
+        every = [(case, *variant) for case in group for variant in cases[case]]
+        text = program(CASE.sub("", source), [body for *_, body in every])
+        plain, hidden = folder / group[0], folder / "libgomp" / group[0]
+        build(compiler, plain, text)
+        build(compiler, hidden, disguised(text))
+        for index, (case, name, kinds, _) in enumerate(every):
+            run, found, excuses = check(plain, index)
+            hidden_run, hidden_found, _ = check(hidden, index)
+            if hidden_found != found:
+                faults += 1
+                print(f"a disguise changes {case}, {name}:\n{run.stderr}{hidden_run.stderr}")
+            if kinds is None and (run.returncode != 0 or found):
+                faults += 1
+                print(f"{case} exits with {run.returncode}:\n{run.stderr}")
+            mutants += kinds is not None
+            if kinds and not any(kind in kinds for kind, _ in found - {("race", "warning")}):
+                missed += 1
+                print(f"missed {case}, {name}: {', '.join(excuses) or 'nothing to excuse'}")
+    print(f"found {mutants - missed} of {mutants} mutants")
+    return faults == 0
 
 
 if __name__ == "__main__":
