@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 
 Result<fs::path> find_or_make(const fs::path& cache, std::string_view key,
                               const std::function<Status(const fs::path&)>& fill) {
-  const fs::path folder = cache / fmt::format("{:016x}", XXH64(key.data(), key.size(), 0));
+  fs::path folder = cache / fmt::format("{:016x}", XXH64(key.data(), key.size(), 0));
   std::error_code ignored;
   if (fs::exists(folder, ignored))
     return folder;

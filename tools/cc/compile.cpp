@@ -125,7 +125,7 @@ Result<std::string> printable(const std::string& flag) {
     return flag;
   const std::string quoted = tool::shell_quoted(flag);
   const auto write = [&](const fs::path& folder) -> Status {
-    if (!(std::ofstream(folder / "flag") << quoted << std::endl))
+    if (!(std::ofstream(folder / "flag") << quoted << std::flush))
       return fail("cannot write to {}", folder.string());
     return {};
   };

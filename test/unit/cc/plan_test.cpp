@@ -31,8 +31,7 @@ std::string architectures_of(std::string_view command,
                              const std::map<std::string, std::string>& variables = {}) {
   std::vector<std::string> names;
   const Request request = request_for(command, variables).value();
-  for (const Target& target : request.targets)
-    names.push_back(target.architecture);
+  std::ranges::transform(request.targets, std::back_inserter(names), &Target::architecture);
   return join(names, " ");
 }
 
