@@ -130,8 +130,8 @@ FULL = [
                     (level,))
       for gpu in GPUS
       for n, level, more in ((19, "-O0", ("constructs",)), (19, "-O2", ("constructs",)),
-                             (20, "-O2", ()), (21, "-O2", ("constructs",)), (22, "-O0", ()),
-                             (23, "-O2", ()))),
+                             (20, "-O2", ()), (21, "-O2", ("constructs",)),
+                             (22, "-O0", ("constructs",)), (23, "-O2", ()))),
     *(Configuration(gpu, n, "stock", ("devicertl",), "devicertl", OUR_RUNTIME)
       for gpu in GPUS for n in (19, 22)),
     Configuration("nvidia", 19, "stock"),
