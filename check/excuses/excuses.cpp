@@ -119,9 +119,9 @@ void apply_excuses(const PlainCode& code, std::span<Race> races) {
   }
 }
 
-std::optional<Excuse> excuse_unset_use(const Whereabouts& reader, const Subject& subject) {
-  const bool is_runtimes = !subject.mapping && (reader.is_in_runtime ||
-                                                (!reader.has_own_line && reader.place.is_known()));
+std::optional<Excuse> excuse_access(const Whereabouts& where, const Subject& subject) {
+  const bool is_runtimes =
+      !subject.mapping && (where.is_in_runtime || (!where.has_own_line && where.place.is_known()));
   return is_runtimes ? std::optional(kRuntimeState) : std::nullopt;
 }
 

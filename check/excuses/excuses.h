@@ -27,7 +27,7 @@ struct Excuse {
 /// Gives each of one launch's races its excuse, if it has one.
 void apply_excuses(const PlainCode& code, std::span<Race> races);
 
-/// For a use of unset bytes that `reader` loaded.
-std::optional<Excuse> excuse_unset_use(const Whereabouts& reader, const Subject& subject);
+/// For what is known of one access alone, such as a load of unset bytes.
+std::optional<Excuse> excuse_access(const Whereabouts& where, const Subject& subject);
 
 }  // namespace tenure::check

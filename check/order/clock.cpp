@@ -55,11 +55,10 @@ Clock::NodePtr Clock::merge(const NodePtr& a, const NodePtr& b, int depth) {
   if (a->is_leaf() && b->is_leaf() && key(a) == key(b))
     return merge_leaves(a, b);
 
-  const NodePtr none;
-  const auto child = [&](const NodePtr& node, unsigned side) -> const NodePtr& {
+  const auto child = [&](const NodePtr& node, unsigned side) -> NodePtr {
     if (!node->is_leaf())
       return node->children[side];
-    return side_of(key(node), depth) == side ? node : none;
+    return side_of(key(node), depth) == side ? node : nullptr;
   };
   Node merged{
       {merge(child(a, 0), child(b, 0), depth + 1), merge(child(a, 1), child(b, 1), depth + 1)}};

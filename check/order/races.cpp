@@ -21,6 +21,8 @@ class RaceCheck {
 
   void check(LaneSet lanes) {
     team_.note_access(access_.warp, team_.launch().warps_are_threads ? 1 : lanes);
+    if (use_ == Use::kRead && is_scattered(lanes))
+      lanes = without_crowded(lanes);
     while (lanes != 0) {
       const Run run = take_run(lanes);
       lanes &= ~run.lanes;
@@ -36,6 +38,22 @@ class RaceCheck {
     uint32_t bytes;
     bool is_uniform;
   };
+
+  bool is_scattered(LaneSet lanes) const {
+    const uint64_t span = access_.offset(last_of(lanes)) - access_.offset(first_of(lanes));
+    return span > uint64_t{access_.bytes} * (last_of(lanes) - first_of(lanes));
+  }
+
+  /// Most scattered reads are of tables, and this spares them a run each.
+  LaneSet without_crowded(LaneSet lanes) const {
+    const Epoch launch = team_.launch().begin;
+    for_each_in(lanes, [&](unsigned lane) {
+      const uint64_t offset = access_.offset(lane);
+      if (shadow_.page_at(offset).is_crowded_element(launch, offset % Page::kBytes, access_.bytes))
+        lanes &= ~only(lane);
+    });
+    return lanes;
+  }
 
   Run take_run(LaneSet lanes) const {
     const unsigned first = first_of(lanes);

@@ -63,6 +63,16 @@ class Page {
   /// Whether one more plain read of the range can tell the launch nothing, since its crowds are of
   /// the whole launch already. Most reads of a table end here. It needs no lock.
   bool is_crowded(const Launch& launch, uint32_t offset, uint32_t bytes) const;
+  /// The same for a few bytes, and the launch that begins at that epoch. It may fail to say so.
+  bool is_crowded_element(Epoch launch, uint32_t offset, uint32_t bytes) const {
+    const uint32_t first = offset / 4 % 64;
+    const uint32_t words = (offset % 4 + bytes + 3) / 4;
+    const uint64_t mask = (uint64_t{1} << words) - 1;
+    return crowded_launch_.load(std::memory_order_acquire) == launch &&
+           (crowded_words_[offset / 4 / 64].load(std::memory_order_acquire) >> first & mask) ==
+               mask &&
+           crowded_launch_.load(std::memory_order_relaxed) == launch;
+  }
   void mark_crowded(const Launch& launch, uint32_t offset, uint32_t bytes);
   /// After a write, reads are looked at again, so that each line that races is named.
   void unmark_crowded() {

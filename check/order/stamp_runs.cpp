@@ -53,7 +53,8 @@ enum class Age { kSettled, kBefore, kInDoubt };
   for (size_t i = 0; i < run.cells; ++i) {
     const Cell old{firsts[i], seconds[i]};
     const Stamp mine = stamp_at(run, i);
-    const bool are_both_own = horizon.is_own(old.first) & horizon.is_own(old.second);
+    const bool is_first_own = horizon.is_own(old.first);
+    const bool are_both_own = is_first_own & horizon.is_own(old.second);
     const Cell cell = remember(
         old, mine,
         {.follows_first = horizon.is_before(old.first, mine),

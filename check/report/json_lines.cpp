@@ -36,6 +36,7 @@ std::string merge_json_lines(std::string_view old_text, const Tally& tally) {
     if (Json parsed = Json::parse(line, nullptr, false); parsed.contains("count"))
       lines.push_back(std::move(parsed));
   std::vector<Json> added;
+  added.reserve(tally.findings.size() + 1);
   for (const Finding& finding : tally.findings)
     added.push_back(Json::parse(dump(as_line(finding))));
   if (tally.is_interrupted) {

@@ -166,7 +166,7 @@ void KernelChecks::report_findings() {
   if (!hints_) {
     apply_excuses(code_, races_);
     for (UnsetUse& use : unset_uses_)
-      if (const std::optional<Excuse> found = excuse_unset_use(*use.reader, use.subject))
+      if (const std::optional<Excuse> found = excuse_access(*use.reader, use.subject))
         excuse(use.finding, found->rule, found->reason);
   }
   findings::report_all(std::move(findings_));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "check/excuses/excuses.h"
 #include "check/watch/watched.h"
 
 namespace tenure::check {
@@ -93,8 +94,14 @@ void RaceCollector::end() {
 }
 
 void RaceCollector::limit_reached(Limit limit) {
-  if (std::ranges::count(limits_, limit) == 0)
-    limits_.push_back(limit);
+  if (std::ranges::count(limits_, limit) != 0)
+    return;
+  // A conflict that is lost there would only have been excused.
+  if (hidden_ != nullptr &&
+      excuse_access(named(order_.launch()).sites->locate(touch_->site),
+                    touch_->subject_at(touch_->offset(first_of(touch_->lanes)), *team_)))
+    return;
+  limits_.push_back(limit);
 }
 
 std::vector<Race> RaceCollector::take_races() {

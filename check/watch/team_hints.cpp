@@ -169,8 +169,9 @@ std::optional<Finding> TeamHints::wait_for_lock(const Call& call) {
   const Actor& actor = holder->actor;
   const bool is_in_team = actor.author.team == order_.self().team;
   // A holder at a barrier waits for this very thread.
-  if (!holder->has_team_ended &&
-      !(is_in_team && (actor.thread == call.thread || threads_[actor.thread].is_at_barrier)))
+  const bool is_holder_stuck =
+      is_in_team && (actor.thread == call.thread || threads_[actor.thread].is_at_barrier);
+  if (!holder->has_team_ended && !is_holder_stuck)
     return std::nullopt;
   const Actor waiter = actor_of(call);
   Finding finding{

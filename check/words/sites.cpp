@@ -46,7 +46,7 @@ Whereabouts interpret(std::vector<SourceFrame> frames, const SourceFrame& region
   found.is_in_runtime = is_of_runtime(frames.front());
   const bool has_line = frames.front().is_known();
   found.has_own_line =
-      has_line && !(frames.front().line == region.line && is_outlined(frames.back().function));
+      has_line && (frames.front().line != region.line || !is_outlined(frames.back().function));
 
   // A device runtime mostly has no lines, so its code is found at the line that calls it.
   std::erase_if(frames, [](const SourceFrame& frame) { return !frame.is_known(); });
