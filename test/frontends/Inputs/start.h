@@ -2,7 +2,7 @@
 // the status and leaves through exit, as in LLVM 19.
 #pragma once
 
-#include "tools/cc/rpc_client.h"
+#include "rpc_client.h"
 
 typedef void (*function)(void);
 #ifdef __AMDGPU__

@@ -9,7 +9,7 @@
 // CHECK: allocation {{10[0-9][0-9] }}
 
 #ifdef DEVICE
-#include "tools/cc/gpu.h"
+#include "../Inputs/gpu.h"
 
 KERNEL void add(volatile long* gate_and_sum, const long* descriptor) {
   while (!gate_and_sum[0])

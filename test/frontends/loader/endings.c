@@ -8,10 +8,11 @@
 // ABORT: aborted
 // RUN: env LIBOMPTARGET_HEAP_SIZE=1M %run --leftovers %load --leaks %t heap 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=HEAP
-// HEAP-DAG: gave null: its heap is full (see LIBOMPTARGET_HEAP_SIZE)
-// HEAP-DAG: freed {{.*}}, which is not a live block from malloc
+// HEAP: gave null: its heap is full (see LIBOMPTARGET_HEAP_SIZE)
 // HEAP: 3 launches, 0 live
 // HEAP: allocation of 24 bytes on device 0: malloc in device code
+// RUN: not %load %t free 2>&1 | FileCheck %s --check-prefix=FREE
+// FREE: error: invalid free: no allocation starts at
 // RUN: not %load --leaks %t trap 2>&1 | FileCheck %s --check-prefix=TRAP
 // TRAP: error: {{.*}} running _start
 // TRAP: the program left nothing
@@ -36,7 +37,7 @@ static int misuse_the_heap(void) {
     rpc_free(large);
   }
   rpc_free(0);
-  rpc_free((char*)rpc_malloc(24) + 8);
+  rpc_malloc(24);
   return 0;
 }
 
@@ -44,6 +45,8 @@ static int run(int argc, char** argv, char** envp) {
   const char* way = argv[1];
   if (starts_with(way, "heap"))
     return misuse_the_heap();
+  if (starts_with(way, "free"))
+    return rpc_free((char*)rpc_malloc(24) + 8), 0;
   if (starts_with(way, "trap"))
     __builtin_trap();
   while (starts_with(way, "spin") && THREAD(x) >= 64 && client.inbox[0] < 2)

@@ -26,7 +26,7 @@
 // BAD-NEXT: tenure load has no option --thread
 // BAD-NEXT: tenure load needs a program
 
-#include "tools/cc/gpu.h"
+#include "../Inputs/gpu.h"
 
 static volatile int phase;
 KERNEL void _begin(int argc, char** argv, char** envp) { phase = 40; }

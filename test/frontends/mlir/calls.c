@@ -7,7 +7,7 @@
 // OTHER: mgpuModuleLoad: the image is for {{.*}}, but this process uses {{.*}} GPUs
 
 #ifdef DEVICE
-#include "tools/cc/gpu.h"
+#include "../Inputs/gpu.h"
 
 KERNEL void add_when_open(volatile int* gate, int* to, const int* from) {
   while (!*gate)

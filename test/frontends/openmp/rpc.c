@@ -18,7 +18,7 @@
 #include <stdio.h>
 
 #pragma omp begin declare target
-#include "tools/cc/rpc_client.h"
+#include "../Inputs/rpc_client.h"
 #pragma omp end declare target
 
 #ifdef NO_CALL

@@ -19,7 +19,7 @@
 #include "expect.h"
 
 #pragma omp begin declare target
-#include "tools/cc/rpc_client.h"
+#include "../Inputs/rpc_client.h"
 #pragma omp end declare target
 
 #if !defined(__AMDGPU__) && !defined(__NVPTX__) && __has_include(<llvmlibc_rpc_server.h>)
