@@ -61,7 +61,7 @@ static void volatile_is_not_atomic(void) {
   x += 1;
 }
 
-#if !defined(TENURE_LACKS_CRITICAL)
+#if !defined(LACKS_CRITICAL)
 // race total, if told; exclude only the threads of one team
 static void critical_across_teams(void) {
   int total = 0;

@@ -12,7 +12,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-CASE = re.compile(r"^// (none|(\w+) (\S+?))(, if told)?(?:; (.*))?\nstatic void (\w+)", re.MULTILINE)
+CASE = re.compile(r"^// (none|(\w+) (\S+?))(, if told)?(?:; (.*))?\nstatic void (\w+)",
+                  re.MULTILINE)
 
 folder, *compiler = sys.argv[1:]
 is_checking = "--check" in compiler
@@ -25,14 +26,14 @@ copy = Path(folder, "é", "libgomp", "verdicts.c")
 copy.parent.mkdir(parents=True, exist_ok=True)
 copy.write_text(source)
 program, findings_file = Path(folder, "verdicts"), Path(folder, "findings.jsonl")
-subprocess.run([*compiler, copy, "-o", program, *([] if is_checking else ["-DTENURE_LACKS_CRITICAL"]),
+subprocess.run([*compiler, copy, "-o", program, *([] if is_checking else ["-DLACKS_CRITICAL"]),
                 "-DCASES=" + " ".join(f"CASE({case[-1]})" for case in cases)], check=True)
 copy.unlink()
 
 wrong = 0
 for _, kind, variable, _, advice, name in cases:
-    run = subprocess.run(["tenure", "check", "--show-excused", "--only", "race,barrier,uninitialized",
-                          "--findings", findings_file, "--", program, name],
+    run = subprocess.run(["tenure", "check", "--show-excused", "--findings", findings_file,
+                          "--only", "race,barrier,uninitialized", "--", program, name],
                          capture_output=True, text=True, timeout=120, check=False)
     found = [json.loads(line) for line in findings_file.read_text().splitlines()]
     excuses = re.findall(r"the rule `(\S+)` excuses it", run.stderr)
