@@ -95,7 +95,9 @@ static void make(const char* fault) {
       usleep(omp_get_thread_num() * 20000);
       step();
     }
-  } else if (strcmp(fault, "grandchild") == 0) {
+    return;
+  }
+  if (strcmp(fault, "grandchild") == 0) {
 #pragma omp parallel num_threads(2)
 #pragma omp single
     {
