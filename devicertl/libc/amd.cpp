@@ -23,8 +23,11 @@ namespace {
 }
 
 // The host reads the format to learn how long the arguments are, and then asks for each string.
-TENURE_CALLS_HOST int print_by(HostCall::Number number, const char* format, const void* arguments) {
+TENURE_CALLS_HOST int print_by(HostCall::Number number, Stream stream, const char* format,
+                               const void* arguments) {
   HostCall call(number);
+  if (number == HostCall::kPrintToStream || number == HostCall::kPrintToStreamPacked)
+    call.send(static_cast<u64>(stream));
   call.send(format, length_of(format) + 1);
   call.send(static_cast<const char*>(arguments), call.receive()[0]);
   for (;;) {
@@ -45,11 +48,17 @@ int tenure::print(Stream stream, const char* format, const void* arguments, Argu
   // The lanes of one call must agree on its number, so each stream has a call of its own.
   int written = -1;
   if (stream == Stream::kOutput)
-    written = print_by(is_packed ? HostCall::kPrintPacked : HostCall::kPrint, format, arguments);
+    written =
+        print_by(is_packed ? HostCall::kPrintPacked : HostCall::kPrint, stream, format, arguments);
   gpu::sync_lanes(gpu::kAllLanes);
   if (stream == Stream::kErrors)
-    written = print_by(is_packed ? HostCall::kPrintErrorPacked : HostCall::kPrintError, format,
-                       arguments);
+    written = print_by(is_packed ? HostCall::kPrintErrorPacked : HostCall::kPrintError, stream,
+                       format, arguments);
+  gpu::sync_lanes(gpu::kAllLanes);
+  // A region that names `stderr` is given the host's pointer.
+  if (stream != Stream::kOutput && stream != Stream::kErrors)
+    written = print_by(is_packed ? HostCall::kPrintToStreamPacked : HostCall::kPrintToStream,
+                       stream, format, arguments);
   return written;
 }
 

@@ -47,8 +47,10 @@ class HostCall {
     kAbort = 13,
     kPrint = 21,
     kPrintError = 22,
+    kPrintToStream = 23,
     kPrintPacked = 24,
     kPrintErrorPacked = 25,
+    kPrintToStreamPacked = 26,
   };
 
   static bool is_served() { return ports().port_count != 0; }
