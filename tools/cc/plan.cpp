@@ -48,6 +48,10 @@ class Planner {
     if (is_for(Vendor::kHost) && compiler_.has(Trait::kImportsFromHostPlugin))
       add_for_linker(Vendor::kHost, "-zundefs");
     plan_targets();
+    // Otherwise a first pass would use up the input.
+    if (!request_.last_of({"-E"}).empty() && !request_.last_of({"-"}).empty() &&
+        compiler_.has(Trait::kHasLinkerWrapper))
+      add({"--offload-host-only"});
     return std::move(plan_);
   }
 
