@@ -83,8 +83,9 @@ def check(binary, index):
 
 def main(source, folder, compiler):
     cases = {case.group(1): list(variants(case.group(0))) for case in CASE.finditer(source)}
-    # The optimiser takes far longer over all cases at once. A checking build does not run it.
-    groups = [list(cases)] if "--check" in compiler else [[name] for name in cases]
+    # Each build has a fixed cost, but the optimiser takes far longer over several cases at once.
+    size = 5 if "--check" in compiler else 1
+    groups = [list(cases)[first:first + size] for first in range(0, len(cases), size)]
     mutants = missed = faults = 0
     for group in groups:
         every = [(case, *variant) for case in group for variant in cases[case]]
