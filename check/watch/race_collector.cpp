@@ -43,7 +43,8 @@ void RaceCollector::store(LaneSet lanes) {
 
 bool RaceCollector::stores_what_is_there(const Conflict& conflict) const {
   const WarpAccess& access = touch_->access;
-  if (conflict.use != Use::kWrite)
+  // What another kernel has left there depends on how far it happens to be.
+  if (conflict.use != Use::kWrite || conflict.earlier_author.launch != order_.self().launch)
     return false;
   const std::byte* const value = access.values + size_t{conflict.lane} * access.bytes +
                                  (conflict.offset - touch_->offset(conflict.lane));
