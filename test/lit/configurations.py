@@ -100,7 +100,8 @@ DEFAULT = [
       for gpu, more in (("nvidia", ()),
                         ("amd", ("amdgpu_plugin/heap.c", "compilers/host_calls.c")))),
     *(Configuration(gpu, 22, "runtime", ("check",), "check") for gpu in GPUS),
-    *(Configuration(gpu, 19, "runtime", ("check/mutants.test",), "mutants") for gpu in GPUS),
+    *(Configuration(gpu, n, "runtime", ("check/mutants.test",), "mutants")
+      for gpu in GPUS for n in (19, 22)),
     Configuration("host", 16, folders=("command",), variant="command"),
     Configuration("host", 14, folders=("inspect",), variant="inspect"),
     Configuration("host", 15, folders=("profile",), variant="profile"),
@@ -121,7 +122,7 @@ FULL = [
     *(runtime(gpu, n) for gpu in GPUS for n in (16, 19, 20, 21, 23)),
     *(Configuration(gpu, n, "runtime", ("check/quiet.c", "check/verdicts.test"),
                     f"verdicts{level}", compile_flags=(level,))
-      for gpu in GPUS for n, level in ((19, "-O0"), (19, "-O2"), (22, "-O0"))),
+      for gpu, n, level in (("nvidia", 19, "-O2"), ("nvidia", 22, "-O0"), ("amd", 22, "-O0"))),
     *(Configuration(gpu, n, "runtime", ("constructs", "runtime", "compilers"), f"checked{level}",
                     compile_flags=(level, "-gline-tables-only"), is_checked=True)
       for gpu in GPUS for n in (19, 22) for level in ("-O0", "-O2")),

@@ -247,7 +247,7 @@ class Planner {
              (level == "-O0" || (level.empty() && asks_for_debugging())))
       add({"-Wl,--opt-level=O2,--ptxas-arg=-O0"});
     if (vendor == Vendor::kAmd && compiler_.has(Trait::kRunsBarriersWithNoLanes) &&
-        (level.empty() || level == "-O0" || request_.is_for_checking))
+        (level.empty() || level == "-O0"))
       add({"-Wl,--offload-opt=-amdgpu-skip-threshold=0"});
   }
 
@@ -255,6 +255,9 @@ class Planner {
   /// others. The link is, for the runtime's sake, and leaves such code alone. ThreadSanitizer's
   /// pass makes each atomic operation a call, and is told to do nothing else.
   void plan_checking() {
+    if (is_for(Vendor::kAmd) && compiler_.has(Trait::kLosesSharedMemoryOfCallees))
+      lacks("a clang from 20 on, for a checking build for AMD",
+            install("clang-{}", kAdvisedVersion));
     plan_.library->extra_flags.emplace_back("-DTENURE_CHECKING");
     for (const DeviceLibrary::Part& part : plan_.library->parts)
       for (const std::string& flag : std::initializer_list<std::string>{

@@ -57,14 +57,14 @@ class Planning : public testing::Test {
 };
 
 TEST_F(Planning, ACheckingBuildTakesOurRuntimeAndOverrulesTheUsersLevel) {
-  files_.insert("/llvm/lib/libomptarget-amdgpu-gfx90a.bc");
-  const Plan checking = plan(19, "cc --check --for amd -O3 a.c");
+  files_.insert("/llvm/lib/libomptarget-amdgpu.bc");
+  const Plan checking = plan(20, "cc --check --for amd -O3 a.c");
   const DeviceLibrary library = checking.library.value_or(DeviceLibrary());
   EXPECT_THAT(library.parts, ElementsAre(Part{Vendor::kAmd, Form::kAtLink}));
   EXPECT_THAT(library.extra_flags, ElementsAre("-DTENURE_CHECKING"));
   EXPECT_THAT(checking.last_flags, testing::Contains("-Xclang=-O0"));
-  EXPECT_THAT(plan(18, "cc --check --for amd a.c").missing,
-              testing::Contains(HasSubstr("from 19 on")));
+  EXPECT_THAT(plan(19, "cc --check --for amd a.c").missing,
+              testing::Contains(HasSubstr("from 20 on")));
 }
 
 TEST(Request, TakesAProjectsOwnFlagsAsTargets) {
