@@ -22,7 +22,7 @@ constexpr int32_t kNoTeams = -1;
 
 /// Before clang 16 the counts are arguments of the call. The result tells the compiled code whether
 /// to run the region on the host.
-int launch(Request request, int32_t teams, int32_t thread_limit, uint64_t trip_count) {
+int launch(Request&& request, int32_t teams, int32_t thread_limit, uint64_t trip_count) {
   request.launch = LaunchRequest::of(teams == kNoTeams ? 1 : teams, thread_limit, trip_count);
   return execute(request) ? 0 : -1;
 }
@@ -38,7 +38,7 @@ inline int launch(Request& request, int32_t teams, int32_t thread_limit,
   request.clauses = {given.argument_count, given.base_pointers, given.pointers, given.sizes,
                      given.types,          given.names,         given.mappers};
   if (given.version == 1) [[unlikely]]
-    return launch(request, teams, thread_limit, given.trip_count);
+    return launch(Request{request}, teams, thread_limit, given.trip_count);
   request.is_nowait |= (given.flags & kNowait) != 0;
   request.launch = LaunchRequest::of(given);
   if (teams == kNoTeams)
