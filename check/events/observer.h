@@ -1,7 +1,7 @@
 #pragma once
 
-// What the software GPUs tell a checker. A driver has no observer unless checks are on, so an
-// unchecked run pays one test of a pointer for each memory instruction.
+// What the software GPUs tell a checker, or the counter of costs. A driver has no observer unless
+// one of them is wanted, so a plain run pays one test of a pointer for each memory instruction.
 
 #include <algorithm>
 #include <cstring>
@@ -13,6 +13,7 @@
 #include <string_view>
 #include <vector>
 
+#include "check/events/footprint.h"
 #include "check/events/past.h"
 #include "check/events/types.h"
 #include "common/base/mistake.h"
@@ -41,6 +42,13 @@ struct WarpStep {
   CodeAddress code = 0;
   LaneSet lanes = 0;  ///< Never none.
   uint32_t warp = 0;
+};
+
+/// Instructions that lie one after another, and that a warp has just executed with the same lanes.
+struct Run {
+  const void* start = nullptr;  ///< The same in every launch. Only its engine can read it.
+  uint32_t length = 0;
+  LaneSet lanes = 0;  ///< On AMD it may be none.
 };
 
 enum class MemorySpace : uint8_t { kGlobal, kShared, kPrivate };
@@ -78,6 +86,8 @@ class Team {
 
   /// For the instruction that is being reported.
   virtual CallStack call_stack(const WarpStep& step) const = 0;
+  /// In the order of their execution. It is slow.
+  virtual std::vector<Call> instructions_of(const Run& run) const = 0;
 
   struct Position {
     uint32_t threads = 0;
@@ -110,6 +120,10 @@ class TeamObserver {
   /// After each warp has had a turn. If it is false, the engine ends the team where it stands.
   [[nodiscard]] virtual bool may_go_on() = 0;
   virtual void end_team() = 0;
+
+  /// It is called only if this observer counts instructions. An engine may ask once for each team.
+  virtual void execute(const Run& /*run*/) {}
+  virtual bool counts_instructions() const { return false; }
 
   /// Before an atomic load or an update. No other worker's atomic access comes between this and
   /// the call of load() or update() that follows, so the observer knows what each has read from.
@@ -166,6 +180,7 @@ struct KernelLaunch {
   Dim3 teams;
   Dim3 threads;  ///< Of a full team.
   uint32_t warp_size = 0;
+  Footprint footprint;
   HiddenFacts hides;
   /// A warp is one thread of the program, whose lanes all do the same but in vector loops.
   bool warps_are_threads = false;
@@ -186,6 +201,8 @@ class KernelObserver {
   virtual std::unique_ptr<TeamObserver> observe_teams() = 0;
   /// No more teams need to begin.
   virtual bool is_stopped() const = 0;
+  /// The engine has given the launch up, so some teams will never begin. Each worker says so.
+  virtual void abandon() {}
   /// Before anything can see the launch complete. The result includes the launch.
   virtual Past finish(bool has_faulted) = 0;
 };

@@ -44,7 +44,8 @@ Whereabouts interpret(std::vector<SourceFrame> frames, const SourceFrame& region
   if (frames.empty())
     return found;
   found.is_in_runtime = is_of_runtime(frames.front());
-  const bool has_line = frames.front().is_known();
+  const bool has_line = found.has_line = frames.front().is_known();
+  found.routine = frames.back().function;
   found.has_own_line =
       has_line && (frames.front().line != region.line || !is_outlined(frames.back().function));
 

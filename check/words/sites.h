@@ -28,6 +28,10 @@ struct Whereabouts {
   bool has_own_line = false;
   /// Its function has one of the names that device runtimes reserve.
   bool is_in_runtime = false;
+  /// The line tables give it any line at all.
+  bool has_line = false;
+  /// The symbol or name of the compiled function that holds it, if that is known.
+  std::string routine;
 
   /// Adds `note` at this place, with the lines that it led to and came from.
   void explain_in(Finding& finding, std::string note) const;

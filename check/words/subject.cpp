@@ -6,7 +6,6 @@
 #include "common/base/text.h"
 
 namespace tenure::check {
-namespace {
 
 /// Compilers add to the name of a variable that they move into shared memory.
 std::string source_name(std::string_view symbol) {
@@ -17,8 +16,6 @@ std::string source_name(std::string_view symbol) {
   const std::string name = kernel_title(symbol);
   return name.substr(name.rfind(':') + 1);
 }
-
-}  // namespace
 
 uint32_t Storage::element_bytes() const {
   const uint64_t seen = sizes_;

@@ -7,6 +7,9 @@
 
 namespace tenure::check {
 
+/// What the source calls the shared variable with this symbol.
+std::string source_name(std::string_view symbol);
+
 /// An allocation or a team's shared memory, and what the accesses to it tell of its elements.
 class Storage {
  public:

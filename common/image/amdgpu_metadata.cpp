@@ -156,6 +156,7 @@ class KernelCollector : public msgpack::null_visitor {
         {".private_segment_fixed_size", &Kernel::private_bytes},
         {".max_flat_workgroup_size", &Kernel::max_workgroup_size},
         {".wavefront_size", &Kernel::wavefront_size},
+        {".vgpr_count", &Kernel::vector_registers},
     };
     if (place() == Place::kArgument && key_ == ".offset")
       return &kernels_.back().arguments.back().offset;

@@ -38,6 +38,7 @@ struct AmdgpuKernelMetadata {
   bool uses_dynamic_stack = false;
   uint32_t max_workgroup_size = 0;
   uint32_t wavefront_size = 0;
+  uint32_t vector_registers = 0;
 };
 
 /// Metadata past either limit is refused. Time and memory are linear in its size.

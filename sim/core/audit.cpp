@@ -38,7 +38,7 @@ std::vector<std::string> Audit::violations() const {
   return violations_;
 }
 
-std::string Audit::report(std::string_view driver) const {
+std::string Audit::report(std::string_view driver, std::string_view costs) const {
   using Json = nlohmann::ordered_json;
   std::map<std::string, int64_t> calls;
   for (const CallCount& call : calls_)
@@ -56,6 +56,8 @@ std::string Audit::report(std::string_view driver) const {
                {"violations", violations_}};
   if (const std::optional<int64_t> rank = mpi_rank())
     line["rank"] = *rank;
+  if (!costs.empty())
+    line["costs"] = Json::parse(costs);
   return line.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 

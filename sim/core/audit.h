@@ -32,8 +32,8 @@ class Audit {
   void violation(std::string text);
   std::vector<std::string> violations() const;
 
-  /// One line of JSON, with its newline.
-  std::string report(std::string_view driver) const;
+  /// One line of JSON, with its newline. `costs` is JSON too, or empty.
+  std::string report(std::string_view driver, std::string_view costs = "") const;
 
  private:
   struct CallCount {

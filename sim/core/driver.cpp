@@ -60,9 +60,10 @@ void Driver::shut_down_if(Shutdown when) {
 void Driver::finish(int exit_status) {
   if (state_ == State::kForked)
     return;
+  const std::string costs = report_costs_ ? report_costs_() : "";
   if (settings_.report)
-    report_failure(
-        settings_.report->append(audit_.report(vendor_ == Vendor::kNvidia ? "cuda" : "hsa")));
+    report_failure(settings_.report->append(
+        audit_.report(vendor_ == Vendor::kNvidia ? "cuda" : "hsa", costs)));
   // OpenMP has no way to fail a free, and few programs test what a copy returns. The C library
   // lets a handler call exit again, and goes on with the handlers that are left.
   if (found_mistake_ && exit_status == 0 && settings_.mistake_status != 0)

@@ -12,9 +12,6 @@
 
 namespace tenure::sim {
 
-/// Each has its own name in the report and its own device addresses.
-enum class Vendor { kNvidia, kAmd };
-
 /// What a call of the vendor's interface is to do, which the library turns into its own status.
 enum class Admission {
   kProceed,
@@ -27,6 +24,7 @@ enum class Admission {
 /// Thread-safe.
 class Driver {
  public:
+  /// Each vendor has its own name in the report and its own device addresses.
   explicit Driver(Vendor vendor, Settings settings = Settings::from_environment());
 
   /// Ties this driver to the process's fork and exit: it shuts down as the settings say, and writes
@@ -53,9 +51,14 @@ class Driver {
 
   /// Turns the checks on, or leaves them off if it is null. Call it before any other use.
   void set_observer(std::unique_ptr<Observer> observer) { observer_ = std::move(observer); }
-  /// Null unless checks are on.
+  /// Null unless checks are on, or costs are counted.
   Observer* observer() const { return observer_.get(); }
+  /// It is called at exit, and gives the JSON of the report's `costs`.
+  void set_cost_reporter(std::function<std::string()> reporter) {
+    report_costs_ = std::move(reporter);
+  }
 
+  Vendor vendor() const { return vendor_; }
   const Settings& settings() const { return settings_; }
   Audit& audit() { return audit_; }
   Memory& memory() { return memory_; }
@@ -74,6 +77,7 @@ class Driver {
   Memory memory_;
   Workers workers_;
   std::unique_ptr<Observer> observer_;
+  std::function<std::string()> report_costs_;
   std::atomic<State> state_ = State::kRunning;
   std::atomic<uint64_t> delays_ = 0;
   std::atomic<bool> found_mistake_ = false;

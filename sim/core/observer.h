@@ -10,6 +10,7 @@ namespace tenure::sim {
 
 using check::CodeAddress;
 using check::fill_as_unset;
+using check::Footprint;
 using check::KernelLaunch;
 using check::KernelObserver;
 using check::kUnsetWord;
@@ -18,12 +19,15 @@ using check::MemorySpace;
 using check::Observer;
 using check::Ordering;
 using check::Past;
+using check::Residency;
+using check::Run;
 using check::Scope;
 using check::Team;
 using check::TeamObserver;
 using check::Transfer;
 using check::UpdateKind;
 using check::UpdateOutcome;
+using check::Vendor;
 using check::WarpAccess;
 using check::WarpStep;
 

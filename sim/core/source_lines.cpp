@@ -10,7 +10,6 @@
 #include <memory>
 
 namespace tenure::sim {
-namespace {
 
 /// libdw's view of an ELF file. It gets a copy, since it expands compressed sections in place.
 class DebugInformation {
@@ -30,6 +29,8 @@ class DebugInformation {
   std::unique_ptr<Elf, int (*)(Elf*)> elf_{nullptr, elf_end};
   std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf_{nullptr, dwarf_end};
 };
+
+namespace {
 
 int number_of(Dwarf_Die& entry, unsigned name) {
   Dwarf_Attribute attribute;
@@ -85,11 +86,12 @@ std::vector<SourceFrame> frames_in(Dwarf_Die& unit, uint64_t address) {
 
 }  // namespace
 
-std::vector<SourceFrame> find_source_frames(Bytes elf, uint64_t address) {
-  const DebugInformation dwarf(elf);
+std::vector<SourceFrame> SourceFinder::find(uint64_t address) const {
+  if (!dwarf_)
+    dwarf_ = std::make_shared<DebugInformation>(elf_);
   Dwarf_Die unit;
   for (Dwarf_CU* next = nullptr;
-       dwarf_get_units(dwarf.get(), next, &next, nullptr, nullptr, &unit, nullptr) == 0;)
+       dwarf_get_units(dwarf_->get(), next, &next, nullptr, nullptr, &unit, nullptr) == 0;)
     if (dwarf_haspc(&unit, address) > 0)
       return frames_in(unit, address);
   return {};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -11,9 +12,21 @@ namespace tenure::sim {
 
 using tenure::SourceFrame;
 
-/// The source of the code at `address`, and then the calls that it was inlined at. It reads the
-/// file's debug information anew each time.
-std::vector<SourceFrame> find_source_frames(Bytes elf, uint64_t address);
+class DebugInformation;
+
+/// Reads an ELF file's debug information when it is first asked. For one thread at a time.
+class SourceFinder {
+ public:
+  /// `elf` must outlive it.
+  explicit SourceFinder(Bytes elf) : elf_(elf) {}
+
+  /// The source of the code at `address`, and then the calls that it was inlined at.
+  std::vector<SourceFrame> find(uint64_t address) const;
+
+ private:
+  Bytes elf_;
+  mutable std::shared_ptr<const DebugInformation> dwarf_;
+};
 
 /// One row of a DWARF line table. It covers the code up to the next row.
 struct LineRow {

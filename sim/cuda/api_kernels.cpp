@@ -33,6 +33,20 @@ int attribute_of(const Function& function, CUfunction_attribute attribute) {
   }
 }
 
+Footprint footprint_of(const Function& function, uint32_t threads, uint64_t dynamic_shared_bytes) {
+  const Model& model = function.context.model;
+  const ptx::Kernel& kernel = function.kernel;
+  const uint64_t shared_bytes = kernel.shared_bytes + dynamic_shared_bytes;
+  return {
+      .architecture = "sm_" + std::to_string(model.architecture),
+      .multiprocessors = static_cast<uint32_t>(model.multiprocessors),
+      .warps_per_multiprocessor = model.threads_per_multiprocessor / ptx::kWarpSize,
+      .registers = kernel.machine_registers,
+      .scratch_bytes = kernel.machine_registers ? std::optional(kernel.stack_bytes) : std::nullopt,
+      .shared_bytes = shared_bytes,
+      .residency = model.resident_blocks(threads, function.registers, shared_bytes)};
+}
+
 bool fits(Dim3 shape, Dim3 largest) {
   return shape.x - 1 < largest.x && shape.y - 1 < largest.y && shape.z - 1 < largest.z;
 }
@@ -128,8 +142,7 @@ CUresult cuOccupancyMaxPotentialBlockSize(int* blocks, int* threads, CUfunction 
       const size_t dynamic =
           shared_bytes_for != nullptr ? shared_bytes_for(size) : dynamic_shared_bytes;
       const int resident =
-          model.multiprocessors *
-          model.resident_blocks(size, function->registers, function->kernel.shared_bytes + dynamic);
+          model.multiprocessors * footprint_of(*function, size, dynamic).residency.teams();
       if (resident * size > *blocks * *threads) {
         *blocks = resident;
         *threads = size;
@@ -160,7 +173,8 @@ CUresult cuLaunchKernel(CUfunction handle, unsigned blocks_x, unsigned blocks_y,
                        .extra_stack_bytes = context.stack_bytes,
                        .arguments = copy_arguments(function->kernel, parameters, extra),
                        .heap = context.heap,
-                       .multiprocessors = static_cast<uint32_t>(context.model.multiprocessors)};
+                       .footprint = footprint_of(*function, threads_x * threads_y * threads_z,
+                                                 dynamic_shared_bytes)};
     require(fits(launch.grid, kLargestGrid) && fits(launch.block, kLargestBlock) &&
             std::cmp_less_equal(launch.block.volume(), declared_threads(launch.kernel)) &&
             std::cmp_less_equal(dynamic_shared_bytes, function->most_dynamic_shared_bytes.load()));

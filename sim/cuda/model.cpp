@@ -35,13 +35,18 @@ Model Model::of(int architecture) {
   return nearest;
 }
 
-int Model::resident_blocks(int threads, int registers, uint64_t shared_bytes) const {
-  const int warps = std::min(warps_with(registers), threads_per_multiprocessor / kWarp);
+check::Residency Model::resident_blocks(uint32_t threads, int registers,
+                                        uint64_t shared_bytes) const {
+  const uint32_t warps = std::max((threads + kWarp - 1) / kWarp, 1U);
   const int reserved = shared_bytes_per_multiprocessor - most_shared_bytes_per_block;
-  const uint64_t by_shared_memory =
-      shared_bytes_per_multiprocessor / std::max<uint64_t>(shared_bytes + reserved, 1);
-  return std::min({warps / ((threads + kWarp - 1) / kWarp), static_cast<int>(by_shared_memory),
-                   blocks_per_multiprocessor});
+  const uint64_t taken = align_up(shared_bytes + reserved, architecture < 80 ? 256 : 128);
+  check::Residency residency{
+      .by_size =
+          std::min<uint32_t>(threads_per_multiprocessor / kWarp / warps, blocks_per_multiprocessor),
+      .by_registers = warps_with(registers) / warps};
+  if (taken != 0)
+    residency.by_shared_memory = shared_bytes_per_multiprocessor / taken;
+  return residency;
 }
 
 int most_threads_with(int registers) {

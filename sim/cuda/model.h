@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "check/events/footprint.h"
 #include "sim/core/types.h"
 
 namespace tenure::sim::cuda {
@@ -20,7 +21,7 @@ struct Model {
   static Model of(int architecture);
 
   /// How many blocks of a kernel one multiprocessor holds at once.
-  int resident_blocks(int threads, int registers, uint64_t shared_bytes) const;
+  check::Residency resident_blocks(uint32_t threads, int registers, uint64_t shared_bytes) const;
 
   int architecture;  ///< 80 for sm_80.
   int multiprocessors;

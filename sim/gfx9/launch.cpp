@@ -12,6 +12,7 @@ KernelLaunch describe(const Launch& launch) {
           .teams = launch.groups(),
           .threads = launch.group,
           .warp_size = kLanes,
+          .footprint = launch.footprint,
           .hides = {.team_atomics = true, .barriers = launch.most_group_size <= kLanes},
           .identity = launch.identity,
           .locate = launch.locate,

@@ -74,6 +74,7 @@ struct Launch {
   std::function<std::optional<KernelLaunch::Variable>(std::string_view)> find_variable;
   /// That the kernel was compiled for.
   uint32_t most_group_size = kMostGroupSize;
+  Footprint footprint;
 };
 
 /// The fault that ended a launch.

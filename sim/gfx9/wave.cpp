@@ -8,15 +8,25 @@ namespace tenure::sim::gfx9 {
 
 unsigned Wave::run(unsigned budget) {
   unsigned left = budget;
-  const auto execute = [&](auto is_observed) {
+  const auto execute = [&](auto is_observed, auto reports_runs) {
     for (; left != 0 && state == State::kRunning; --left) {
       const Instruction& instruction = *next++;
+      const uint64_t lanes = reports_runs ? exec() : 0;
       if (is_observed && is_traced) [[unlikely]]
         report_unset_sources(instruction);
       instruction.execute(*this, instruction);
+      if (reports_runs && (next != &instruction + 1 || exec() != lanes || state >= State::kEnded)) {
+        const Instruction* const start = std::exchange(run_start, next);
+        memory->observer->execute({start, static_cast<uint32_t>(&instruction + 1 - start), lanes});
+      }
     }
   };
-  memory->observer != nullptr ? execute(std::true_type()) : execute(std::false_type());
+  if (memory->observer == nullptr)
+    execute(std::false_type(), std::false_type());
+  else if (run_start == nullptr)
+    execute(std::true_type(), std::false_type());
+  else
+    execute(std::true_type(), std::true_type());
   return budget - left;
 }
 

@@ -82,6 +82,8 @@ struct Wave {
   // For the observer.
   uint32_t index = 0;  ///< Within the group.
   bool is_traced = false;
+  /// The first instruction that has not been reported in a Run. Null if nobody counts them.
+  const Instruction* run_start = nullptr;
   std::vector<const Instruction*> calls;  ///< Those that have not returned, outermost first.
 
   /// Executes at most `budget` instructions, and fewer if the state changes.

@@ -95,6 +95,13 @@ Team::CallStack WorkGroup::call_stack(const WarpStep& step) const {
   return stack;
 }
 
+std::vector<Team::Call> WorkGroup::instructions_of(const Run& run) const {
+  std::vector<Call> all;
+  for (const Instruction& one : std::span(static_cast<const Instruction*>(run.start), run.length))
+    all.push_back({launch_.code->address_of(one)});
+  return all;
+}
+
 void WorkGroup::start() {
   const u32 bytes_per_lane = align_up(launch_.scratch_bytes_per_lane, 16);
   const size_t rows_per_wave = kVectorRegisters + bytes_per_lane / 4;
@@ -119,6 +126,8 @@ void WorkGroup::start() {
     set_user_registers(wave);
     set_system_registers(wave);
     set_work_items(wave);
+    if (observer_ && observer_->counts_instructions())
+      wave.run_start = wave.next;
   }
 }
 

@@ -23,6 +23,7 @@ class WorkGroup final : public Team {
   uint64_t instructions() const { return instructions_; }
 
   CallStack call_stack(const WarpStep& step) const override;
+  std::vector<Call> instructions_of(const Run& run) const override;
   std::vector<Position> positions() const override;
   std::span<std::byte> shared_memory() override { return memory_.lds; }
 

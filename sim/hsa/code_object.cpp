@@ -126,8 +126,10 @@ Loaded<std::vector<Symbol>> read_symbols(const ElfFile& elf, const Allocation& i
   std::ranges::sort(symbols, {}, &Symbol::name);
   for (const AmdgpuKernelMetadata& kernel :
        read_amdgpu_metadata(elf).value_or(std::vector<AmdgpuKernelMetadata>()))
-    for (Symbol& symbol : std::ranges::equal_range(symbols, kernel.symbol, {}, &Symbol::name))
+    for (Symbol& symbol : std::ranges::equal_range(symbols, kernel.symbol, {}, &Symbol::name)) {
       symbol.most_group_size = kernel.max_workgroup_size;
+      symbol.vector_registers = kernel.vector_registers;
+    }
   return symbols;
 }
 
@@ -182,7 +184,7 @@ Loaded<LoadedCodeObjectPtr> LoadedCodeObject::load(Memory& memory, const Agent& 
 
 std::vector<SourceFrame> LoadedCodeObject::source_frames(Address instruction) const {
   const uint64_t offset = instruction - image->base;
-  std::vector<SourceFrame> frames = find_source_frames(file, offset);
+  std::vector<SourceFrame> frames = sources.find(offset);
   if (frames.empty())
     frames.emplace_back();
   // The device runtime has symbols, but no debug information.

@@ -20,8 +20,9 @@ struct Symbol {
   Address address = 0;
   uint64_t bytes = 0;
   std::optional<gfx9::KernelDescriptor> kernel;
-  /// That a kernel was compiled for. Only a checker asks, as the hardware does not.
+  /// What a kernel was compiled for, and uses. Only an observer asks, as the hardware does not.
   uint32_t most_group_size = gfx9::kMostGroupSize;
+  std::optional<uint32_t> vector_registers;
 };
 
 /// Why the loader refused a code object.
@@ -54,6 +55,7 @@ struct LoadedCodeObject {
   gfx9::Code code;
   std::vector<Symbol> symbols;  ///< By name.
   std::unordered_map<Address, const Symbol*> kernels;
+  SourceFinder sources{file};
 };
 
 using LoadedCodeObjectPtr = std::shared_ptr<LoadedCodeObject>;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/gfx9/residency.h"
 #include "sim/hsa/runtime.h"
 
 namespace tenure::sim::hsa {
@@ -41,6 +42,19 @@ std::optional<Defect> check_segments(const gfx9::Launch& launch) {
                               launch.scratch_bytes_per_lane, kernel.private_segment_bytes,
                               gfx9::kMostScratchBytesPerLane)};
   return std::nullopt;
+}
+
+Footprint footprint_of(const Dispatch& request, const Symbol& kernel, gfx9::Processor processor) {
+  const hsa_kernel_dispatch_packet_t& packet = request.packet;
+  const Dim3 group{packet.workgroup_size_x, packet.workgroup_size_y, packet.workgroup_size_z};
+  return {.architecture = request.agent.target.processor,
+          .multiprocessors = request.agent.compute_units,
+          .warps_per_multiprocessor = gfx9::waves_per_compute_unit(processor),
+          .registers = kernel.vector_registers,
+          .scratch_bytes = packet.private_segment_size,
+          .shared_bytes = packet.group_segment_size,
+          .residency = gfx9::resident_groups(processor, *kernel.kernel, group.volume(),
+                                             packet.group_segment_size)};
 }
 
 hsa_status_t status_of(gfx9::Fault::Kind kind) {
@@ -87,7 +101,8 @@ DispatchOutcome dispatch(Runtime& runtime, const Dispatch& request) {
       .identity = kernel,
       .locate = [code_object](CodeAddress code) { return code_object->source_frames(code); },
       .find_variable = [&](std::string_view symbol) { return code_object->variable_named(symbol); },
-      .most_group_size = kernel->most_group_size};
+      .most_group_size = kernel->most_group_size,
+      .footprint = footprint_of(request, *kernel, code_object->code.processor())};
   if (launch.entry == nullptr)
     return refuse({HSA_STATUS_ERROR_INVALID_CODE_OBJECT, "its kernel's entry is no instruction"});
   if (packet.reserved0 != 0 || packet.reserved2 != 0)

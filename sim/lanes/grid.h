@@ -37,6 +37,8 @@ std::optional<Fault> run_grid(Driver& driver, const Launch& launch, Dim3 teams,
       if (queue.stop())
         lacks_memory = true;
     }
+    if (observer && (queue.is_stopped() || observer->is_stopped()))
+      observer->abandon();
   });
   if (lacks_memory)
     first_fault.emplace().mistake.what = "the host has too little memory to run the kernel";

@@ -185,6 +185,18 @@ Team::CallStack Block::call_stack(const WarpStep& step) const {
   return warps_[step.warp].call_stack(step);
 }
 
+std::vector<Team::Call> Block::instructions_of(const Run& run) const {
+  const std::span code(static_cast<const Instruction*>(run.start), run.length);
+  const auto function = std::ranges::find_if(launch_.program.functions, [&](const Function& one) {
+    return std::less_equal()(one.code.data(), code.data()) &&
+           std::less()(code.data(), one.code.data() + one.code.size());
+  });
+  std::vector<Call> all;
+  for (const Instruction& instruction : code)
+    all.push_back({instruction.code, function->name});
+  return all;
+}
+
 Team::SharedVariable Block::shared_variable_at(uint64_t offset) const {
   for (const uint32_t stretch : launch_.kernel.shared_stretches) {
     const Window& window = shared_windows_[stretch];

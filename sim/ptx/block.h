@@ -50,6 +50,7 @@ class Block final : public Team {
 
   TeamObserver* observer() const { return observer_.get(); }
   CallStack call_stack(const WarpStep& step) const override;
+  std::vector<Call> instructions_of(const Run& run) const override;
   std::vector<Position> positions() const override;
   std::span<std::byte> shared_memory() override { return shared_memory_; }
   SharedVariable shared_variable_at(uint64_t offset) const override;

@@ -104,17 +104,20 @@ NeedsByFunction read_needs(const ElfFile& cubin) {
 
 SourceFrame CubinLines::find(std::string_view section, uint32_t ptx_line) {
   std::call_once(are_read_, [&] {
-    ptx_rows_ = read_table(cubin_, ".nv_debug_line_sass");
+    for (const LineRow& row : read_table(cubin_, ".nv_debug_line_sass"))
+      if (row.line > 0)
+        machine_code_[row.file].try_emplace(row.line, row.address);
     source_rows_ = read_table(cubin_, ".debug_line");
   });
-  const LineRow* best = nullptr;
-  for (const LineRow& row : ptx_rows_)
-    if (row.file.ends_with(section) && static_cast<uint32_t>(row.line) <= ptx_line &&
-        row.line > (best != nullptr ? best->line : 0))
-      best = &row;
-  if (best == nullptr)
+  const auto text = std::ranges::find_if(
+      machine_code_, [&](const auto& known) { return known.first.ends_with(section); });
+  if (text == machine_code_.end())
     return {};
-  const auto after = std::ranges::upper_bound(source_rows_, best->address, {}, &LineRow::address);
+  const auto later = text->second.upper_bound(ptx_line);
+  if (later == text->second.begin())
+    return {};
+  const auto after =
+      std::ranges::upper_bound(source_rows_, std::prev(later)->second, {}, &LineRow::address);
   if (after == source_rows_.begin() || after[-1].line == 0)
     return {};
   return {restore_path(after[-1].file), after[-1].line, after[-1].column};

@@ -33,7 +33,8 @@ class CubinLines {
   const std::vector<std::byte> bytes_;
   const ElfFile cubin_;
   std::once_flag are_read_;
-  std::vector<LineRow> ptx_rows_;
+  /// The first address of each line of PTX that has any, by the name of its text.
+  std::map<std::string, std::map<uint32_t, uint64_t>> machine_code_;
   std::vector<LineRow> source_rows_;
 };
 

@@ -31,6 +31,7 @@ KernelLaunch describe(const Launch& launch) {
           .teams = launch.grid,
           .threads = launch.block,
           .warp_size = kWarpSize,
+          .footprint = launch.footprint,
           .hides = {.moves = true},
           .warps_are_threads = has_uniform_warps(launch),
           .identity = launch.kernel.identity.get(),

@@ -29,8 +29,8 @@ struct Launch {
   uint64_t extra_stack_bytes = 0;
   std::vector<std::byte> arguments;
   Heap& heap;
-  /// What the device claims to have. Blocks really go to however many cores the host has.
-  uint32_t multiprocessors = 1;
+  /// Blocks really go to however many cores the host has.
+  Footprint footprint;
 };
 
 enum class FaultKind {

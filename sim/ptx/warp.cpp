@@ -31,7 +31,8 @@ Warp::Warp(Block& block, uint32_t first_thread)
     : block_(block),
       first_thread_(first_thread),
       stack_limit_(stack_limit_of(block.launch())),
-      observer_(block.observer()) {
+      observer_(block.observer()),
+      reports_runs_(observer_ != nullptr && observer_->counts_instructions()) {
   const Launch& launch = block.launch();
   // The decoder lets no instruction write outside the frame.
   banks_[Slot::kConstants] = const_cast<Row*>(launch.program.constants.data());
@@ -45,7 +46,7 @@ Warp::Warp(Block& block, uint32_t first_thread)
   specials_[kWarpIndex].fill(first_thread / kWarpSize);
   specials_[kDynamicSharedBytes].fill(launch.dynamic_shared_bytes);
   specials_[kTotalSharedBytes].fill(launch.kernel.shared_bytes + launch.dynamic_shared_bytes);
-  specials_[kMultiprocessorCount].fill(launch.multiprocessors);
+  specials_[kMultiprocessorCount].fill(launch.footprint.multiprocessors);
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
     const Dim3 index = launch.block.at(thread(lane));
     const LaneMask self = only_lane(lane);
@@ -107,6 +108,8 @@ Warp::Turn Warp::take_turn() {
       instruction.run(*this, instruction, lanes);
     } while (!next->starts_block);
     instructions_ += next - first;
+    if (kIsObserved && reports_runs_)
+      observer_->execute({first, static_cast<uint32_t>(next - first), active});
 
     if (polls_ >= kPollsPerTurn) {
       running_.is_deferred = true;

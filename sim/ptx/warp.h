@@ -187,6 +187,7 @@ class Warp {
   const uint64_t stack_limit_;  ///< For kStackUsedSlot.
   uint64_t local_bytes_ = 0;    ///< Of each lane, in `local_memory_`.
   TeamObserver* const observer_;
+  const bool reports_runs_;
   bool is_traced_ = false;
   std::unique_ptr<Row[]> local_memory_;
   std::vector<Row> registers_;
