@@ -9,6 +9,7 @@
 #include "runtime/devices.h"
 #include "runtime/entries/exported.h"
 #include "runtime/libomp.h"
+#include "runtime/libraries/requirements.h"
 #include "runtime/place.h"
 #include "runtime/policy.h"
 
@@ -205,7 +206,10 @@ TENURE_EXPORT_FOR_LIBOMP(omp_get_gprivate_limit);
 // Allocation
 
 TENURE_EXPORT void* omp_target_alloc(size_t bytes, int device) {
-  return allocate(TENURE_THIS_CALL, bytes, device, MemoryKind::kDevice);
+  // With unified shared memory, OpenMP makes the result a valid pointer for the host too.
+  return allocate(
+      TENURE_THIS_CALL, bytes, device,
+      requirements.unified_shared_memory() ? MemoryKind::kManaged : MemoryKind::kDevice);
 }
 TENURE_EXPORT void* llvm_omp_target_alloc_device(size_t bytes, int device) {
   return allocate(TENURE_THIS_CALL, bytes, device, MemoryKind::kDevice);

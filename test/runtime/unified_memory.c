@@ -1,7 +1,7 @@
 // Only `close` gives a variable a copy on the device, and what is mapped is present.
 // DEFINE: %{run} = env HSA_XNACK=1 TENURE_SIM_UNIFIED_MEMORY=1 %run %t
 // RUN: %compile -fopenmp-version=51
-// RUN: %{run} 0 && %{run} 1 && %{run} 2 && %{run} 3 && %{run} 4
+// RUN: %{run} 0 && %{run} 1 && %{run} 2 && %{run} 3 && %{run} 4 && %{run} 5
 
 #include <omp.h>
 
@@ -71,9 +71,18 @@ static void any_section_will_do(void) {
   EXPECT(cells[0] == 1 && cells[3] == 1 && !is_present(&cells[2]));
 }
 
+static void the_host_reaches_what_a_device_allocates(void) {
+  int* cell = omp_target_alloc(sizeof *cell, omp_get_default_device());
+  *cell = 3;
+#pragma omp target is_device_ptr(cell)
+  ++*cell;
+  EXPECT_EQ(*cell, 4);
+  omp_target_free(cell, omp_get_default_device());
+}
+
 int main(int count, char** words) {
-  void (*const cases[])(void) = {only_close_copies, close_shares_a_mapping,
-                                 close_behind_a_shared_pointer, mapped_data_are_present,
-                                 any_section_will_do};
+  void (*const cases[])(void) = {
+      only_close_copies,       close_shares_a_mapping, close_behind_a_shared_pointer,
+      mapped_data_are_present, any_section_will_do,    the_host_reaches_what_a_device_allocates};
   cases[words[count - 1][0] - '0']();
 }
