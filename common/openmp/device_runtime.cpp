@@ -232,8 +232,7 @@ Result<Region::Convention> DeviceRuntime::convention_of(const backend::Kernel& k
                                           kernel.properties().max_threads_per_block,
                                           device_->properties().max_threads_per_block}),
                  .can_narrow_teams = compiler >= LlvmVersion::k17,
-                 .favours_narrow_teams =
-                     is_tenures_ && !is_checking_build_ && described.reduction_item_bytes > 0,
+                 .favours_narrow_teams = is_tenures_ && described.reduction_item_bytes > 0,
                  .is_for_checking = is_checking_build_},
       .takes_launch_environment = has_environment,
       .reduction_item_bytes = limit_or(described.reduction_item_bytes, 0),

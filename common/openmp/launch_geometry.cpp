@@ -86,18 +86,20 @@ LaunchShape choose_shape(const LaunchRequest& request, const KernelLimits& kerne
 
   uint64_t teams = request.teams != 0 ? request.teams : device.preferred_blocks;
   if (request.teams == 0 && request.trip_count != 0) {
-    if (kernel.mode == ExecutionMode::kSpmd && kernel.can_narrow_teams &&
-        request.thread_limit == 0 && !kernel.is_for_checking)
+    // Races show only between threads that exist, so a checking build has two wide teams at least.
+    const uint64_t least_teams = kernel.is_for_checking ? 2 : 1;
+    const bool may_narrow =
+        kernel.mode == ExecutionMode::kSpmd && request.thread_limit == 0 && !kernel.is_for_checking;
+    if (may_narrow && kernel.can_narrow_teams)
       threads = narrow_for_loop(threads, request.trip_count, device.preferred_blocks, settings);
     const bool has_team_per_iteration =
         kernel.mode == ExecutionMode::kGeneric || kernel.mode == ExecutionMode::kGenericSpmd;
     teams = has_team_per_iteration ? request.trip_count : divide_up(request.trip_count, threads);
-    if (kernel.is_for_checking)
-      teams = std::max<uint64_t>(teams, 2);
+    teams = std::max(teams, least_teams);
     if (settings.reuse_teams_for_long_loops)
       teams = std::min<uint64_t>(teams, device.preferred_blocks);
-    if (kernel.favours_narrow_teams && kernel.mode == ExecutionMode::kSpmd &&
-        request.thread_limit == 0 && !settings.max_threads_per_team && !settings.max_teams)
+    if (may_narrow && kernel.favours_narrow_teams && !settings.max_threads_per_team &&
+        !settings.max_teams)
       std::tie(teams, threads) = shape_for_long_reduction(request.trip_count, kernel, device)
                                      .value_or(std::pair(teams, threads));
   }

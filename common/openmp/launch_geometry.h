@@ -76,7 +76,6 @@ struct KernelLimits {
   bool can_narrow_teams = false;
   /// It reduces over teams with Tenure's device runtime, for which no program is tuned.
   bool favours_narrow_teams = false;
-  /// A checking build gets two teams of two warps at least, where the program leaves that open.
   bool is_for_checking = false;
 };
 
