@@ -33,6 +33,13 @@
 #define TENURE_KERNEL_ENTRY TENURE_ENTRY
 #endif
 
+/// See mention.h.
+#if defined(__AMDGPU__) && __clang_major__ == 19
+#define TENURE_LOSES_BLOCK_VARIABLES true
+#else
+#define TENURE_LOSES_BLOCK_VARIABLES false
+#endif
+
 /// LLVM 19's plugin serves no calls from a kernel in most builds, but it does provide a heap.
 #define TENURE_HAS_PLUGIN_HEAP (__clang_major__ == 19)
 /// From 23 the record of the ports for such calls is longer.

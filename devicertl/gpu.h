@@ -51,7 +51,9 @@ struct Grid {
 };
 /// Unlike the builtin's pointer, a reference tells the optimiser that it may read ahead of a
 /// branch.
-const __attribute__((address_space(4))) Grid& grid() __asm__("llvm.amdgcn.implicitarg.ptr");
+inline const __attribute__((address_space(4))) Grid& grid() {
+  return *(const __attribute__((address_space(4))) Grid*)__builtin_amdgcn_implicitarg_ptr();
+}
 inline u32 block_size(int axis = 0) { return grid().threads[axis]; }
 inline u32 block_count(int axis = 0) { return grid().blocks[axis]; }
 

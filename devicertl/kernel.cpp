@@ -1,6 +1,7 @@
 // The start and the end of a kernel.
 
 #include "barrier.h"
+#include "mention.h"
 #include "stack.h"
 #include "thread.h"
 #include "workers.h"
@@ -34,6 +35,8 @@ TENURE_KERNEL_ENTRY i32 __kmpc_target_init(const KernelEnvironment& kernel,
   const u32 id = gpu::thread_id();
   lone_levels() = 0;
   record_if_any() = nullptr;
+  if (kernel.may_nest || kernel.needs_worker_loop)
+    mention_block_variables();
   if ((kernel.mode & kSpmdMode) != 0) {
     if (id == 0)
       start_block(kernel, launch);

@@ -1,6 +1,8 @@
 // The parallel construct.
 
+#include "atomic.h"
 #include "checking/checking.h"
+#include "libc/libc.h"
 #include "thread.h"
 #include "workers.h"
 
@@ -70,6 +72,17 @@ template <u64 kLeast, u64 kMost>
   return static_cast<char*>(function) + hidden_zero * static_cast<u64>(kernel_may_nest());
 }
 
+/// OpenMP lets a region have fewer threads than it asks for, but many programs count on the number.
+[[gnu::noinline]] void tell_of_lost_threads() {
+  static u32 has_told;
+  const checking::Unseen unseen;
+  if (atomic::replace<gpu::kDevice>(has_told, 0U, 1U))
+    print(Stream::kErrors,
+          "OpenMP warning: a parallel region has fewer threads than it asks for, because with both "
+          "locks and barriers each warp of this GPU is one thread\n",
+          nullptr, Arguments::kAligned);
+}
+
 /// `asked` is negative if there is no clause. The result is for region_threads.
 [[gnu::always_inline]] u32 threads_for_region(i32 asked) {
   const ThreadRecord* const record = record_if_any();
@@ -77,6 +90,8 @@ template <u64 kLeast, u64 kMost>
   if (!own.allows_active_region)
     return 1;
   const u32 wanted = asked > 0 ? asked : own.threads;
+  if (layout() == Layout::kWarps && wanted > thread_limit())
+    tell_of_lost_threads();
   return wanted == 0 ? kEveryThread : min(wanted, thread_limit());
 }
 

@@ -1,6 +1,7 @@
 // Tasks. Each runs at once on the thread that makes it, which meets every dependence and leaves
 // nothing to wait for.
 
+#include "mention.h"
 #include "stack.h"
 #include "thread.h"
 
@@ -36,6 +37,7 @@ struct alignas(16) TaskHeader {
 };
 
 [[gnu::noinline]] Task* allocate_task(u64 bytes, u32 flags) {
+  mention_block_variables();
   auto* const header = static_cast<TaskHeader*>(push_block(sizeof(TaskHeader) + bytes));
   *header = {.bytes = bytes, .flags = flags};
   return reinterpret_cast<Task*>(header + 1);

@@ -44,21 +44,20 @@ TENURE_CALLS_HOST int print_by(HostCall::Number number, Stream stream, const cha
 int tenure::print(Stream stream, const char* format, const void* arguments, Arguments form) {
   if (!HostCall::is_served())
     return -1;
-  const bool is_packed = form == Arguments::kVariadic;
+  // A region that names `stderr` is given the host's pointer, which is neither of these.
+  const u32 plain = stream == Stream::kOutput   ? HostCall::kPrint
+                    : stream == Stream::kErrors ? HostCall::kPrintError
+                                                : HostCall::kPrintToStream;
+  const u32 to_packed =
+      form == Arguments::kVariadic ? HostCall::kPrintPacked - HostCall::kPrint : 0;
   // The lanes of one call must agree on its number, so each stream has a call of its own.
   int written = -1;
-  if (stream == Stream::kOutput)
-    written =
-        print_by(is_packed ? HostCall::kPrintPacked : HostCall::kPrint, stream, format, arguments);
-  gpu::sync_lanes(gpu::kAllLanes);
-  if (stream == Stream::kErrors)
-    written = print_by(is_packed ? HostCall::kPrintErrorPacked : HostCall::kPrintError, stream,
-                       format, arguments);
-  gpu::sync_lanes(gpu::kAllLanes);
-  // A region that names `stderr` is given the host's pointer.
-  if (stream != Stream::kOutput && stream != Stream::kErrors)
-    written = print_by(is_packed ? HostCall::kPrintToStreamPacked : HostCall::kPrintToStream,
-                       stream, format, arguments);
+#pragma nounroll
+  for (u32 number = HostCall::kPrint; number <= HostCall::kPrintToStream; ++number) {
+    if (number == plain)
+      written = print_by(HostCall::Number(number + to_packed), stream, format, arguments);
+    gpu::sync_lanes(gpu::kAllLanes);
+  }
   return written;
 }
 

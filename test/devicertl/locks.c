@@ -2,7 +2,8 @@
 // There is no linker for clang 23's bitcode here, and on AMD waiting for a lock needs one.
 // UNSUPPORTED: amd && clang-23
 // RUN: %compile && %run %t
-// RUN: %compile -DWITH_BARRIERS && %run %t
+// RUN: %compile -DWITH_BARRIERS && %run %t > %t.log 2>&1
+// RUN: %if amd && runtime %{ grep -c "has fewer threads" %t.log | grep -x 1 %} %else %{ true %}
 
 #include <omp.h>
 
@@ -62,7 +63,7 @@ int main(void) {
 #pragma omp target teams num_teams(1) map(total, nested, threads) reduction(+ : sum)
   {
     total = 0;
-#pragma omp parallel reduction(+ : sum)
+#pragma omp parallel reduction(+ : sum) num_threads(kThreads)
     {
 #pragma omp for schedule(dynamic)
       for (int i = 0; i < kCount; ++i)

@@ -53,8 +53,6 @@ enum class Trait {
   /// In unoptimised code for AMD it may drop the jump by which a warp passes a branch that none of
   /// its lanes takes. The warp then arrives at that branch's barriers.
   kRunsBarriersWithNoLanes,
-  /// For AMD it gives no shared memory to what a parallel region calls, unless that is inlined.
-  kLosesSharedMemoryOfCallees,
   /// Its linkers can be told which passes to run.
   kTakesLinkPipeline,
 };
@@ -86,7 +84,6 @@ inline constexpr TraitVersions kTraits[] = {
     {Trait::kCrashesInUnoptimisedLink, 18, 19},
     {Trait::kOptimisesLinkAsAsked, 20},
     {Trait::kRunsBarriersWithNoLanes, 19, 19},
-    {Trait::kLosesSharedMemoryOfCallees, 19, 19},
     {Trait::kTakesLinkPipeline, 20},
 };
 

@@ -247,7 +247,7 @@ class Planner {
              (level == "-O0" || (level.empty() && asks_for_debugging())))
       add({"-Wl,--opt-level=O2,--ptxas-arg=-O0"});
     if (vendor == Vendor::kAmd && compiler_.has(Trait::kRunsBarriersWithNoLanes) &&
-        (level.empty() || level == "-O0"))
+        (level.empty() || level == "-O0" || request_.is_for_checking))
       add({"-Wl,--offload-opt=-amdgpu-skip-threshold=0"});
   }
 
@@ -255,9 +255,6 @@ class Planner {
   /// others. The link is, for the runtime's sake, and leaves such code alone. ThreadSanitizer's
   /// pass makes each atomic operation a call, and is told to do nothing else.
   void plan_checking() {
-    if (is_for(Vendor::kAmd) && compiler_.has(Trait::kLosesSharedMemoryOfCallees))
-      lacks("a clang from 20 on, for a checking build for AMD",
-            install("clang-{}", kAdvisedVersion));
     plan_.library->extra_flags.emplace_back("-DTENURE_CHECKING");
     for (const DeviceLibrary::Part& part : plan_.library->parts)
       for (const std::string& flag : std::initializer_list<std::string>{
@@ -265,7 +262,8 @@ class Planner {
                "-mllvm=-tsan-instrument-memory-accesses=0",
                "-mllvm=-tsan-instrument-func-entry-exit=0",
                "-mllvm=-tsan-instrument-memintrinsics=0",
-               "--include=" + (machine_.runtime_sources / "checking/scopes.h").string()})
+               "--include=" + (machine_.runtime_sources / "checking/scopes.h").string(),
+               "--include=" + (machine_.runtime_sources / "whole_templates.h").string()})
         plan_.last_flags.insert(plan_.last_flags.end(),
                                 {fmt::format("-Xopenmp-target={}", triple_of(part.vendor)), flag});
     plan_.last_flags.emplace_back("-Wl,--offload-opt=-openmp-opt-disable");

@@ -63,8 +63,8 @@ TEST_F(Planning, ACheckingBuildTakesOurRuntimeAndOverrulesTheUsersLevel) {
   EXPECT_THAT(library.parts, ElementsAre(Part{Vendor::kAmd, Form::kAtLink}));
   EXPECT_THAT(library.extra_flags, ElementsAre("-DTENURE_CHECKING"));
   EXPECT_THAT(checking.last_flags, testing::Contains("-Xclang=-O0"));
-  EXPECT_THAT(plan(19, "cc --check --for amd a.c").missing,
-              testing::Contains(HasSubstr("from 20 on")));
+  EXPECT_THAT(plan(18, "cc --check --for amd a.c").missing,
+              testing::Contains(HasSubstr("from 19 on")));
 }
 
 TEST(Request, TakesAProjectsOwnFlagsAsTargets) {
