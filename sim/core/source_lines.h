@@ -5,14 +5,12 @@
 #include <string>
 #include <vector>
 
-#include "common/base/source_frame.h"
+#include "common/dwarf/debug_information.h"
 #include "sim/core/types.h"
 
 namespace tenure::sim {
 
 using tenure::SourceFrame;
-
-class DebugInformation;
 
 /// Reads an ELF file's debug information when it is first asked. For one thread at a time.
 class SourceFinder {
