@@ -1,8 +1,10 @@
 tenure_layer(tenure_tool
   SOURCES check.cpp embedded_images.cpp info.cpp inspect.cpp inspection.cpp launch_environment.cpp
     load.cpp preloads.cpp reference.cpp run.cpp source_program.cpp supervisor.cpp
-    cc/cache.cpp cc/compile.cpp cc/device_library.cpp cc/plan.cpp cc/request.cpp cc/target.cpp
-  USES tenure_check_report tenure_loader tenure_openmp nlohmann_json::nlohmann_json)
+    cc/cache.cpp cc/compile.cpp cc/device_library.cpp cc/host_checks.cpp
+    cc/llvm_text.cpp cc/lost_scalars.cpp cc/plan.cpp
+    cc/request.cpp cc/target.cpp
+  USES tenure_check_instrument tenure_check_report tenure_loader tenure_openmp nlohmann_json::nlohmann_json)
 target_include_directories(tenure_tool SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 
 add_executable(tenure main.cpp)

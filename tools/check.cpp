@@ -15,6 +15,7 @@
 #include "common/os/messages.h"
 #include "tools/commands.h"
 #include "tools/embedded_images.h"
+#include "tools/installation.h"
 #include "tools/launch_environment.h"
 #include "tools/source_program.h"
 #include "tools/supervisor.h"
@@ -179,6 +180,9 @@ Result<Ending> check_program(Options options, const CheckOptions& checks,
   TENURE_TRY(start_file("TENURE_FINDINGS", checks.findings, FindingFormat::kJsonLines, program));
   TENURE_TRY(start_file("TENURE_SARIF", checks.sarif, FindingFormat::kSarif, program));
 
+  // Kokkos then tells of its labels.
+  if (!options.stock)
+    set_unless_given(changes, "KOKKOS_TOOLS_LIBS", library_folder() / "libtenure_host_checks.so");
   // LLVM's runtime must not hide frees in a pool.
   if (options.stock)
     set_unless_given(changes, "LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD", "0");

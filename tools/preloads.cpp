@@ -70,7 +70,7 @@ Result<std::vector<fs::path>> choose_preloads(const Options& options,
                 kOldestVersion, kNewestVersion);
   std::vector<fs::path> paths = {runtime / "libtenure_runtime.so"};
   if (env::flag("TENURE_CHECKS").value_or(false))
-    paths.push_back(library_folder() / "libtenure_task_tool.so");
+    paths.push_back(library_folder() / "libtenure_host_checks.so");
   const bool is_snapshot = link && link->soname.ends_with("git");
   for (int version = kOldestVersion; version <= kNewestVersion; ++version) {
     if (needed.value_or(version) != version)

@@ -3,11 +3,12 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
+#include <utility>
 
 namespace tenure::check {
 
 /// A set of offsets, with one bit for each. It starts empty, and has room for a word past its size.
-/// Thread-safe.
+/// Copies share their bits. Thread-safe.
 class ByteSet {
  public:
   explicit ByteSet(uint64_t size);
@@ -26,6 +27,14 @@ class ByteSet {
       if (absent != 0)
         return false;
     return absent << -end % 64 == 0;
+  }
+  /// Calls `visit(begin, end)` for each run of the range that is in the set.
+  template <class Visit>
+  void for_each_run(uint64_t begin, uint64_t end, const Visit& visit) const {
+    while ((begin = first_present(begin, end)) < end) {
+      const uint64_t run_end = first_absent(begin, end);
+      visit(std::exchange(begin, run_end), run_end);
+    }
   }
   bool has_none(uint64_t begin, uint64_t end) const { return first_present(begin, end) == end; }
 

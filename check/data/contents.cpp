@@ -11,13 +11,25 @@ Contents::Contents(Address base, uint64_t bytes, std::byte* data, Start start)
       may_be_unset(can_be_unset),
       set_bytes(bytes),
       written(bytes),
-      unread(bytes) {}
+      unread(bytes),
+      ahead_of_host(bytes),
+      outdated(bytes) {}
 
 void Contents::transfer(uint64_t begin, uint64_t end) {
   if (!has_results)
     return;
   written.erase(begin, end);
   unread.erase(begin, end);
+  ahead_of_host.erase(begin, end);
+}
+
+void Contents::set_outdated(uint64_t begin, uint64_t end, bool is_outdated) {
+  if (is_outdated) {
+    has_outdated = true;
+    outdated.insert(begin, end);
+  } else if (has_outdated) {
+    outdated.erase(begin, end);
+  }
 }
 
 void Contents::copy_set_bytes(uint64_t offset, const Contents* from, uint64_t from_offset,

@@ -22,12 +22,16 @@ class Contents : public Storage {
       has_results = true;
     written.insert(begin, end);
     unread.insert(begin, end);
+    ahead_of_host.insert(begin, end);
+    if (has_outdated.load(std::memory_order_relaxed)) [[unlikely]]
+      outdated.erase(begin, end);
   }
 
   /// A copy has fetched or replaced what kernels wrote there.
   void transfer(uint64_t begin, uint64_t end);
   /// For a copy or a fill. `from` is null if all of the source is set.
   void copy_set_bytes(uint64_t offset, const Contents* from, uint64_t from_offset, uint64_t count);
+  void set_outdated(uint64_t begin, uint64_t end, bool is_outdated);
   /// The bytes have become a new variable.
   void renew(uint64_t begin, uint64_t end);
 
@@ -47,6 +51,11 @@ class Contents : public Storage {
   ByteSet written;
   /// Those of them that no kernel has read since.
   ByteSet unread;
+  /// Those of them that the host has not written since, as far as it is seen.
+  ByteSet ahead_of_host;
+  /// Sent by a host that had never fetched a kernel's results there.
+  ByteSet outdated;
+  std::atomic<bool> has_outdated = false;
 };
 
 }  // namespace tenure::check

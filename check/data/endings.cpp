@@ -69,6 +69,16 @@ void report_leak(const MappedData& mapping) {
     finding.advice = fmt::format("end the mapping with `#pragma omp target exit data {}`",
                                  mapping.clause.spelled("delete"));
   }
+  if (const auto ending = mapping.provenance ? mapping.provenance->ending() : std::nullopt) {
+    finding.headline = fmt::format("{} ({}) is still mapped when {}",
+                                   finding.variable.empty() ? "data" : finding.variable,
+                                   format_size(mapping.bytes), ending->text);
+    finding.advice += " before that";
+    if (ending->place.is_known()) {
+      finding.location = ending->place;
+      finding.notes.insert(finding.notes.begin(), *ending);
+    }
+  }
   findings::report(std::move(finding));
 }
 

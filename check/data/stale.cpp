@@ -67,6 +67,14 @@ bool is_stale(const Target& target, uint64_t begin, uint64_t end) {
              : Verdict::kCurrent;
 }
 
+void lead_with_read(Finding& finding, const Touch& touch, unsigned lane, const Author& author) {
+  const NamedLaunch& launch = named(*author.launch);
+  launch.sites->locate(touch.site)
+      .lead(finding, launch.name_thread(author.team, touch.access.warp * launch.warp_size + lane) +
+                         " reads the old value");
+  finding.context = launch.sites->title();
+}
+
 }  // namespace
 
 void compare_with_host(Target& target) {
@@ -80,6 +88,8 @@ void compare_with_host(Target& target) {
 
 [[gnu::flatten]] void StaleCheck::read(const Touch& touch, const Author& author) {
   const Target& target = touch.target;
+  if (target.contents->has_outdated.load(std::memory_order_relaxed)) [[unlikely]]
+    check_for_outdated(touch, author);
   if (target.host == nullptr)
     return;
   const uint64_t start = target.begin - target.contents->base;
@@ -97,36 +107,48 @@ void compare_with_host(Target& target) {
     report(touch, author);
 }
 
+Finding* StaleCheck::count(const Touch& touch) {
+  const auto [entry, is_new] = findings_.try_emplace({&touch.site, &touch.target});
+  entry->second.count += is_new ? 0 : 1;
+  return is_new ? &entry->second : nullptr;
+}
+
 [[gnu::noinline]] void StaleCheck::report(const Touch& touch, const Author& author) {
   const Target& target = touch.target;
   touch.for_each_lane([&](unsigned lane) {
     const uint64_t offset = touch.offset(lane);
-    if (!is_stale(target, offset, offset + touch.access.bytes))
+    Finding* const finding =
+        is_stale(target, offset, offset + touch.access.bytes) ? count(touch) : nullptr;
+    if (finding == nullptr)
       return;
-    const auto [entry, is_new] = findings_.try_emplace({&touch.site, &target});
-    Finding& finding = entry->second;
-    if (!is_new) {
-      ++finding.count;
-      return;
-    }
-    const NamedLaunch& launch = named(*author.launch);
     const Subject subject(*target.contents, target.mapping, offset);
-    const Whereabouts& reader = launch.sites->locate(touch.site);
-    const std::string& item = target.mapping->clause.item;
-    finding = {.kind = FindingKind::kStale,
-               .severity = Severity::kWarning,
-               .location = reader.place,
-               .context = launch.sites->title(),
-               .headline = fmt::format("a kernel reads {}, which the host has changed since it "
-                                       "was sent",
-                                       subject.element),
-               .advice = fmt::format("put `#pragma omp target update to({})` after the host's "
-                                     "change; a map of data that is already there copies nothing",
-                                     item.empty() ? "..." : item)};
-    reader.explain_in(finding,
-                      launch.name_thread(author.team, touch.access.warp * launch.warp_size + lane) +
-                          " reads the old value");
-    subject.explain_in(finding);
+    *finding = {.kind = FindingKind::kStale,
+                .severity = Severity::kWarning,
+                .headline = fmt::format("a kernel reads {}, which the host has changed since it "
+                                        "was sent",
+                                        subject.element),
+                .advice = fmt::format("put {} after the host's change; a map of data that is "
+                                      "already there copies nothing",
+                                      target.mapping->clause.spelled_update("to"))};
+    subject.explain_in(*finding);
+    lead_with_read(*finding, touch, lane, author);
+  });
+}
+
+[[gnu::noinline]] void StaleCheck::check_for_outdated(const Touch& touch, const Author& author) {
+  const Target& target = touch.target;
+  touch.for_each_lane([&](unsigned lane) {
+    const uint64_t offset = touch.offset(lane);
+    if (!target.mapping || target.contents->outdated.has_none(offset, offset + touch.access.bytes))
+      return;
+    const std::shared_ptr<const Finding> cause = target.mapping->why_outdated;
+    if (Finding* const finding = cause ? count(touch) : nullptr) {
+      *finding = *cause;
+      finding->headline = fmt::format(
+          "a kernel reads {}, but what an earlier one wrote there was never copied back",
+          Subject(*target.contents, target.mapping, offset).element);
+      lead_with_read(*finding, touch, lane, author);
+    }
   });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// `stale`: a kernel reads bytes that the host has changed since they were sent.
+// `stale`: a kernel reads bytes that the host has changed since they were sent, or that it sent in
+// place of an earlier kernel's results.
 //
 // Bytes that no kernel has written since their last transfer equal the host's, unless the host has
 // changed its own. So no copy of them is kept.
@@ -25,6 +26,9 @@ class StaleCheck {
 
  private:
   void report(const Touch& touch, const Author& author);
+  void check_for_outdated(const Touch& touch, const Author& author);
+  /// Counts one more read. The result is null unless it is the first of its site and target.
+  Finding* count(const Touch& touch);
 
   std::map<std::pair<const Site*, const Target*>, Finding> findings_;
 };

@@ -17,7 +17,14 @@ struct Target {
   /// For each piece of such a range.
   enum class Verdict : uint8_t { kUnknown, kCurrent, kStale };
   std::shared_ptr<Verdict[]> verdicts;
+  /// Whether the launch has read results there, or written any. Workers set them by note().
+  mutable bool was_read = false;
+  mutable bool was_written = false;
 
+  static void note(bool& fact) {
+    if (const std::atomic_ref shared(fact); !shared.load(std::memory_order_relaxed))
+      shared.store(true, std::memory_order_relaxed);
+  }
   bool holds(Address address) const { return address - begin < bytes; }
 };
 

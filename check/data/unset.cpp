@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "check/data/host_observer.h"
 #include "check/report/findings.h"
 #include "common/base/text.h"
 
@@ -40,6 +41,17 @@ std::string advice_for(const MappedData* mapping) {
     return "look for an earlier region that copied unset data here";
   return fmt::format("use {} to send the host's values, or set it on the device first",
                      clause.spelled(clause.copies_from ? "tofrom" : "to"));
+}
+
+std::string advice_for_copy(const Contents& contents, const MappedData* mapping) {
+  if (mapping != nullptr && mapping->origin == MappedData::Origin::kMap &&
+      !mapping->clause.copies_to)
+    return fmt::format(
+        "use {} to keep the host's values where the device writes none, or copy back less",
+        mapping->clause.spelled(mapping->clause.copies_from ? "tofrom" : "to"));
+  return contents.holds_copied_gaps
+             ? "a kernel copied it from memory that was unset: send that with map(to: ...)"
+             : "write all of it on the device, or copy back only the part that is written";
 }
 
 /// The unset runs in a range.
@@ -260,33 +272,41 @@ void report_unset_uses(std::vector<UnsetUse> uses) {
 
 void check_copy_to_host(const Contents& contents, uint64_t offset, uint64_t bytes,
                         const MappingPtr& mapping, const Clause* update) {
-  if (!contents.may_be_unset || (mapping && mapping->was_used_unset))
+  if (!contents.may_be_unset || (mapping && mapping->was_used_unset) ||
+      contents.set_bytes.first_absent(offset, offset + bytes) == offset + bytes)
     return;
+  Finding finding{.kind = FindingKind::kUninitialized,
+                  .advice = advice_for_copy(contents, mapping.get())};
+  if (update != nullptr)
+    finding.notes.push_back({fmt::format("`{}` copies it", update->construct), update->place});
+  if (mapping)
+    mapping->explain_in(finding);
+  const SourceFrame copy = update != nullptr ? update->place : finding.mapped_at;
+
+  if (const HostAddress origin = mapping ? mapping->fetched_to.load() : 0;
+      origin != 0 && is_host_seen()) {
+    finding.other_location = copy;
+    const HostAddress begin = origin + (contents.base + offset - mapping->device);
+    return host_observer->receive_unset(
+        {begin, begin + bytes}, {mapping, origin, contents.element_bytes(), std::move(finding)});
+  }
+
+  // Whether the host will read them is not known.
   const Gaps gaps = find_gaps(contents, offset, offset + bytes);
-  if (gaps.count == 0 || (gaps.bytes < bytes && is_padding(contents, gaps)))
+  if (gaps.bytes < bytes && is_padding(contents, gaps))
     return;
   const Subject subject(contents, mapping, gaps.first);
   const bool is_whole = gaps.bytes == bytes && !subject.variable.empty();
-  Finding finding{
-      .kind = FindingKind::kUninitialized,
-      .headline = fmt::format("{} is copied over the host's data, but nothing has written it",
-                              is_whole ? subject.variable : subject.element),
-      .advice = "write all of it on the device, or copy back only the part that is written"};
+  finding.severity = Severity::kWarning;
+  finding.location = copy;
+  finding.headline = fmt::format("{} is copied over the host's data, but nothing has written it",
+                                 is_whole ? subject.variable : subject.element);
   if (!is_whole)
-    finding.notes.push_back({fmt::format("{} of the {} that are copied were never written",
-                                         format_size(gaps.bytes), format_size(bytes))});
-  if (update != nullptr)
-    finding.notes.push_back({"`target update` copies it", update->place});
-  subject.explain_in(finding);
-  finding.location = update != nullptr ? update->place : finding.mapped_at;
-  if (!finding.location.is_known())
+    finding.notes.insert(finding.notes.begin(),
+                         {fmt::format("{} of the {} that are copied were never written",
+                                      format_size(gaps.bytes), format_size(bytes))});
+  if (!copy.is_known())
     finding.context = "a copy to the host";
-  if (mapping && mapping->origin == MappedData::Origin::kMap && !mapping->clause.copies_to)
-    finding.advice = fmt::format(
-        "use {} to keep the host's values where the device writes none, or copy back less",
-        mapping->clause.spelled(mapping->clause.copies_from ? "tofrom" : "to"));
-  else if (contents.holds_copied_gaps)
-    finding.advice = "a kernel copied it from memory that was unset: send that with map(to: ...)";
   findings::report(std::move(finding));
 }
 

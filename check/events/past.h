@@ -13,11 +13,14 @@ namespace tenure::check {
 struct Promise {
   WorkId construct;
   WorkSet after;
+  /// It has `nowait`.
+  bool is_deferred = false;
 };
 
 /// Begins a construct in the calling thread's task. It is null unless the tool in check/tasks is
 /// following the program's tasks.
-TENURE_PROCESS_WIDE extern std::atomic<std::shared_ptr<const Promise> (*)()> make_promise;
+TENURE_PROCESS_WIDE extern std::atomic<std::shared_ptr<const Promise> (*)(bool is_deferred)>
+    make_promise;
 
 /// The promise of the construct whose work this thread is submitting, or null. Tenure's runtime
 /// sets it, and keeps it alive for that long.

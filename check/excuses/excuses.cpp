@@ -19,11 +19,13 @@ struct Case {
   bool is_read_of_one_word() const {
     return is_plain_read_and_write() && !other().site->has_several_addresses;
   }
+  /// Sites are numbered as they are first reached.
+  bool loads_before_storing() const { return other().site->id < writer().site->id; }
   /// Lanes read one word and then all store to it. No barrier or atomic store would make sense of
   /// that.
   bool is_lost_update() const {
     return is_plain_read_and_write() && writer().site->is_contended && !race.is_same_value &&
-           other().site->id < writer().site->id;
+           loads_before_storing();
   }
 };
 
@@ -56,7 +58,7 @@ bool may_be_sequential_part(const Case& c) {
 }
 
 bool may_be_moved_load(const Case& c) {
-  const bool may_feed_store = c.is_read_of_one_word() && c.other().site->id < c.writer().site->id;
+  const bool may_feed_store = c.is_read_of_one_word() && c.loads_before_storing();
   const bool looks_moved = c.other().where().has_own_line
                                ? c.code.hides.moves && may_feed_store
                                : c.is_read_of_one_word() || c.writer().where().has_own_line;

@@ -17,6 +17,8 @@ struct PlainCode {
   HiddenFacts hides;
   /// The optimiser has made all of a team's threads run what the source gave to one.
   bool is_made_parallel = false;
+  /// It is an OpenMP kernel whose threads all run all of it, and so meet at the same barriers.
+  bool runs_in_step = false;
 };
 
 struct Excuse {

@@ -1,4 +1,4 @@
-// The races of copies, with kernels and with one another.
+// The races of copies, with kernels and with one another, and what the host may race with.
 
 #include <algorithm>
 
@@ -109,6 +109,23 @@ CopyVerdict check_against_copies(const History& history, Shadow& shadow, const L
         history, shadow, copy, [&](const Layer& layer) { return layer.latest.get() == &launch; },
         [&](const Launch& author) { return &author == &launch; }, verdict);
   return verdict;
+}
+
+void for_each_cell_of(const Launch& launch, Shadow& shadow, uint64_t bytes,
+                      const CellVisitor& visit) {
+  shadow.for_each_page(0, bytes, [&](Page& page, uint64_t start, uint32_t, uint32_t) {
+    const auto layer = std::ranges::find(page.layers, &launch,
+                                         [](const Layer& each) { return each.latest.get(); });
+    for (size_t use = 0; layer != page.layers.end() && use < kUses; ++use) {
+      for (size_t index = 0; index < page.cells(); ++index) {
+        // The layer's other stamps are of launches that came before.
+        const auto [first, second] = layer->planes[use].at(index);
+        if (const Stamp stamp = std::max(first, second); stamp >= launch.begin)
+          visit(start + (index << page.cell_shift()), 1U << page.cell_shift(),
+                static_cast<Use>(use), site_of(stamp));
+      }
+    }
+  });
 }
 
 }  // namespace tenure::check

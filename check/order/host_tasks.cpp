@@ -32,6 +32,8 @@ struct HostTasks::Task {
   size_t barrier = 0;
   /// Null unless the parent waits for it.
   TaskPtr suspended_parent;
+  bool has_started = false;
+  bool has_ended = false;
 
   /// It starts after the first of these, and adds to the second when it ends.
   std::vector<Sum> awaited;
@@ -46,11 +48,19 @@ struct HostTasks::Task {
 
 HostTasks::HostTasks() : initial_(begin_implicit_task(std::make_shared<Region>())) {}
 
-std::shared_ptr<const Promise> HostTasks::begin_construct(Task& task) {
-  const auto promise = std::make_shared<Promise>(chains_.add_after(task.past), task.past);
+std::shared_ptr<const Promise> HostTasks::begin_construct(Task& task, bool is_deferred) {
+  const auto promise =
+      std::make_shared<Promise>(chains_.add_after(task.past), task.past, is_deferred);
   task.past.add(promise->construct);
   return promise;
 }
+
+bool HostTasks::follows(const Task& task, const Promise& promise) {
+  return task.past.contains(promise.construct);
+}
+
+bool HostTasks::has_started(const Task& task) { return task.has_started; }
+bool HostTasks::has_ended(const Task& task) { return task.has_ended; }
 
 HostTasks::RegionPtr HostTasks::fork(const Task& parent) {
   return std::make_shared<Region>(parent.past);
@@ -105,12 +115,14 @@ void HostTasks::depend(Task& task, Dependence dependence, uintptr_t address) {
 }
 
 void HostTasks::start(Task& task) {
+  task.has_started = true;
   for (const Sum& sum : std::exchange(task.awaited, {}))
     task.past.join(*sum);
 }
 
 void HostTasks::end(Task& task) {
   start(task);
+  task.has_ended = true;
   for (const Sum& sum : std::exchange(task.informed, {}))
     sum->join(task.past);
   arrive_at_barrier(task);

@@ -30,7 +30,11 @@ class HostTasks {
   const TaskPtr& initial_task() const { return initial_; }
 
   /// A construct begins in the task. Nobody can learn of it before it has ended.
-  std::shared_ptr<const Promise> begin_construct(Task& task);
+  std::shared_ptr<const Promise> begin_construct(Task& task, bool is_deferred = false);
+  /// Whether what the task does now comes after that construct.
+  static bool follows(const Task& task, const Promise& promise);
+  static bool has_started(const Task& task);
+  static bool has_ended(const Task& task);
 
   static RegionPtr fork(const Task& parent);
   static TaskPtr begin_implicit_task(const RegionPtr& region);

@@ -86,4 +86,9 @@ CopyVerdict check_copy(const History& history, Shadow& shadow, const CopyPtr& co
 /// Compares a launch that has just ended with the copies that it does not follow.
 CopyVerdict check_against_copies(const History& history, Shadow& shadow, const Launch& launch);
 
+/// Calls `visit(offset, bytes, use, site)` for each cell that a launch has just ended using.
+using CellVisitor = std::function<void(uint64_t offset, uint32_t bytes, Use, SiteId)>;
+void for_each_cell_of(const Launch& launch, Shadow& shadow, uint64_t bytes,
+                      const CellVisitor& visit);
+
 }  // namespace tenure::check

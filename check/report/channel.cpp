@@ -15,7 +15,7 @@ namespace tenure {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceFrame, file, line, column, function)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding::Note, text, place)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, kind, severity, variable, location, other_location,
-                                   mapped_at, context, count, headline, notes, advice)
+                                   mapped_at, allocated_at, context, count, headline, notes, advice)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tally, kernels, has_data, findings, suppressed, limits,
                                    is_interrupted)
 

@@ -39,6 +39,7 @@ struct Finding {
   SourceFrame location;
   SourceFrame other_location;
   SourceFrame mapped_at;
+  SourceFrame allocated_at;
   /// The kernel or call, as it follows the word "in".
   std::string context;
   uint64_t count = 1;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdio>
 #include <cstdlib>
 #include <map>
 #include <mutex>
@@ -69,7 +70,8 @@ void complete_places(Finding& finding) {
       place.file = known;
     add_column(place, finding.variable);
   };
-  for (SourceFrame* place : {&finding.location, &finding.other_location, &finding.mapped_at})
+  for (SourceFrame* place :
+       {&finding.location, &finding.other_location, &finding.mapped_at, &finding.allocated_at})
     complete(*place);
   for (Finding::Note& note : finding.notes)
     complete(note.place);
@@ -257,6 +259,13 @@ void conclude_as_interrupted() {
   part.is_interrupted = true;
   the_log().add(part);
   the_log().conclude(EXIT_FAILURE);
+}
+
+void end_process(std::string_view why) {
+  note_limit(why);
+  the_log().conclude(EXIT_FAILURE);
+  std::fflush(nullptr);
+  _exit(EXIT_FAILURE);
 }
 
 void show_progress(std::string_view text) { the_log().show_progress(text); }

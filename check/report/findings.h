@@ -27,6 +27,8 @@ TENURE_PROCESS_WIDE void report_all(std::vector<Finding> findings);
 
 /// The checker has run out of some room, and may have lost a finding. The summary says so.
 TENURE_PROCESS_WIDE void note_limit(std::string_view what_happened);
+/// After a mistake that the program cannot survive.
+[[noreturn]] TENURE_PROCESS_WIDE void end_process(std::string_view why);
 /// A signal is about to end the process.
 void conclude_as_interrupted();
 

@@ -17,8 +17,10 @@ Json as_line(const Finding& finding) {
           {"location", place(finding.location)},
           {"other_location", place(finding.other_location)},
           {"mapped_at", place(finding.mapped_at)},
+          {"allocated_at", place(finding.allocated_at)},
           {"count", finding.count},
-          {"message", message_of(finding)}};
+          {"message", message_of(finding)},
+          {"advice", finding.advice.empty() ? Json() : Json(finding.advice)}};
 }
 
 /// With no location, only the words tell two findings apart.

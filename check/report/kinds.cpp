@@ -10,7 +10,7 @@ KindHelp help_for(FindingKind kind) {
               "Give each thread its own copy with `private` or `reduction`, make the access "
               "atomic, or order the two with a barrier, `depend` or `taskwait`."};
     case kUninitialized:
-      return {"Device memory that nothing wrote is used, or is copied over the host's",
+      return {"Device memory that nothing wrote is used, on the device or on the host",
               "Map the data `to` or `tofrom`, or set it on the device before it is read."};
     case kUseAfterUnmap:
       return {"Device memory is used after its mapping has ended",
@@ -18,14 +18,17 @@ KindHelp help_for(FindingKind kind) {
     case kHostMemory:
       return {"A kernel uses a pointer to data that was never mapped",
               "Map what the pointer refers to, as in `map(p[0:n])`."};
+    case kDeviceMemory:
+      return {"The host follows a pointer to a device's memory",
+              "Copy the data with `omp_target_memcpy`, or use the pointer only in a region."};
     case kNullPointer:
       return {"A kernel or a copy uses a null pointer",
               "Set the pointer, and map what it refers to."};
     case kOutOfBounds:
-      return {"An access leaves its allocation",
+      return {"An access or a mapped section leaves its allocation",
               "Compare the index with the length that was mapped or allocated."};
     case kUseAfterFree:
-      return {"Device memory is used after it was freed",
+      return {"Memory is used or copied after it was freed",
               "Free the memory after its last use, and wait for `nowait` regions first."};
     case kDoubleFree: return {"Device memory is freed twice", "Free each allocation once."};
     case kInvalidFree:
@@ -45,9 +48,12 @@ KindHelp help_for(FindingKind kind) {
     case kBarrier:
       return {"A barrier can never complete, or a lock never be taken",
               "Make all threads of a team reach the same barriers, and give every lock back."};
+    case kNan:
+      return {"A kernel makes a NaN or an infinity out of finite values",
+              "Look at where the operands come from, and guard the operation against them."};
     case kStale:
-      return {"A kernel reads data that the host has changed since it was sent",
-              "Send the data again with `target update to` before the region."};
+      return {"A kernel or the host reads data of which only the other has the latest values",
+              "Copy the data with `target update`, or map it `from` or `tofrom`."};
     case kLost:
       return {"A kernel's results are unmapped, though nothing fetched or read them",
               "Map the data `from` or `tofrom`, or fetch it with `target update from`."};

@@ -42,6 +42,7 @@ inline constexpr int kIsUndeferred = 0x0800'0000;
 enum class TaskStatus {
   kComplete = 1,
   kCancel = 3,
+  kDetach = 4,
   kEarlyFulfill = 5,
   kLateFulfill = 6,
   kTaskwaitComplete = 8,

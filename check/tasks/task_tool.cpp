@@ -1,19 +1,19 @@
-// An OMPT tool, which `tenure check` preloads so that libomp tells it of the program's tasks.
-// libomp serves one tool only, so this stands aside for the user's own.
+#include "check/tasks/task_tool.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
 
+#include <condition_variable>
 #include <cstdlib>
 #include <mutex>
 #include <span>
 #include <utility>
 
 #include "check/order/host_tasks.h"
-#include "check/tasks/ompt.h"
+#include "check/report/findings.h"
 #include "common/base/immortal.h"
 
-namespace tenure::check {
+namespace tenure::check::tasks {
 namespace {
 
 using ompt::Endpoint;
@@ -37,13 +37,22 @@ using GetTaskInfo = int (*)(int, int*, TaskData**, void*, void*, int*);
 constinit GetTaskInfo get_task_info = nullptr;
 constinit thread_local DependentWait* innermost_wait = nullptr;
 
-HostTasks& tasks() {
+/// The task of a `nowait` construct, which its creator is letting run.
+constinit thread_local bool expects_target_task = false;
+thread_local std::weak_ptr<HostTasks::Task> target_task;
+// These may wait for the thread that waits for such a task.
+constinit int polling_kernels = 0;
+constinit int detached_tasks = 0;
+
+std::condition_variable& task_has_ended() { return immortal<std::condition_variable>(); }
+
+HostTasks& model() {
   static Immortal<HostTasks> all;
   return *all;
 }
 
 const TaskPtr& task_of(const TaskData* data) {
-  return data != nullptr && data->value != nullptr ? *data->value : tasks().initial_task();
+  return data != nullptr && data->value != nullptr ? *data->value : model().initial_task();
 }
 
 const TaskPtr& current_task() {
@@ -79,6 +88,8 @@ void on_task_create(TaskData* parent, const void*, TaskData* task, int flags, in
   TaskPtr created =
       HostTasks::create(task_of(parent), (flags & (ompt::kIsUndeferred | ompt::kIsTaskwait)) != 0);
   if ((flags & ompt::kIsTaskwait) == 0) {
+    if (std::exchange(expects_target_task, false))
+      target_task = created;
     task->value = new auto(std::move(created));
     return;
   }
@@ -112,11 +123,13 @@ void on_task_schedule(TaskData* prior, TaskStatus status, TaskData* next) {
   }
   if (status == TaskStatus::kEarlyFulfill || status == TaskStatus::kLateFulfill)
     HostTasks::fulfil(*task_of(prior), *current_task());
+  detached_tasks += int{status == TaskStatus::kDetach} - int{status == TaskStatus::kLateFulfill};
   const bool has_ended = status == TaskStatus::kComplete || status == TaskStatus::kCancel ||
                          status == TaskStatus::kLateFulfill;
   if (has_ended && prior != nullptr && prior->value != nullptr) {
     HostTasks::end(**prior->value);
     delete std::exchange(prior->value, nullptr);
+    task_has_ended().notify_all();
   }
   HostTasks::start(*task_of(next));
 }
@@ -134,12 +147,12 @@ void on_sync_region(ompt::SyncRegion kind, Endpoint endpoint, RegionData*, TaskD
   begins ? HostTasks::arrive_at_barrier(task) : HostTasks::leave_barrier(task);
 }
 
-void on_mutex_acquired(int, uint64_t key, const void*) { tasks().lock(current_task(), key); }
-void on_mutex_released(int, uint64_t key, const void*) { tasks().unlock(*current_task(), key); }
-void on_flush(void*, const void*) { tasks().flush(*current_task()); }
+void on_mutex_acquired(int, uint64_t key, const void*) { model().lock(current_task(), key); }
+void on_mutex_released(int, uint64_t key, const void*) { model().unlock(*current_task(), key); }
+void on_flush(void*, const void*) { model().flush(*current_task()); }
 
-std::shared_ptr<const Promise> begin_construct() {
-  return tasks().begin_construct(*current_task());
+std::shared_ptr<const Promise> begin_construct(bool is_deferred) {
+  return model().begin_construct(*current_task(), is_deferred);
 }
 
 /// `kFunction`, with the mutex held.
@@ -186,10 +199,46 @@ int initialize(ompt::Lookup lookup, int, void*) {
 
 }  // namespace
 
-extern "C" [[gnu::visibility("default")]] ompt::StartToolResult* ompt_start_tool(
-    unsigned version, const char* runtime) {
+bool has_waited_for(const Promise& promise) {
+  const std::lock_guard lock(mutex);
+  return make_promise == nullptr || HostTasks::follows(*current_task(), promise);
+}
+
+bool have_all_waited_for(const Promise& promise) {
+  const std::lock_guard lock(mutex);
+  return HostTasks::follows(*model().initial_task(), promise);
+}
+
+void expect_target_task() { expects_target_task = true; }
+
+void await_target_task(void (*run_other_tasks)(void*), void* argument) {
+  expects_target_task = false;
+  const TaskPtr task = std::exchange(target_task, {}).lock();
+  std::unique_lock lock(mutex);
+  while (task && !HostTasks::has_ended(*task)) {
+    const bool has_started = HostTasks::has_started(*task);
+    if (polling_kernels > 0 || (detached_tasks > 0 && !has_started))
+      return findings::note_limit(
+          "a `nowait` construct seemed to wait for the host, so what the host did meanwhile was "
+          "not compared with it");
+    // It may depend on a task that only this thread is free to run.
+    if (task_has_ended().wait_for(lock, std::chrono::milliseconds(1)) == std::cv_status::timeout &&
+        !HostTasks::has_started(*task)) {
+      lock.unlock();
+      run_other_tasks(argument);
+      lock.lock();
+    }
+  }
+}
+
+void count_polling_kernels(int change) {
+  const std::lock_guard lock(mutex);
+  polling_kernels += change;
+}
+
+ompt::StartToolResult* start_tool(unsigned version, const char* runtime) {
   if (const auto next =
-          reinterpret_cast<decltype(&ompt_start_tool)>(dlsym(RTLD_NEXT, "ompt_start_tool")))
+          reinterpret_cast<decltype(&start_tool)>(dlsym(RTLD_NEXT, "ompt_start_tool")))
     if (ompt::StartToolResult* const users = next(version, runtime))
       return users;
   // libomp tries these only if no tool has answered.
@@ -200,4 +249,4 @@ extern "C" [[gnu::visibility("default")]] ompt::StartToolResult* ompt_start_tool
   return &ours;
 }
 
-}  // namespace tenure::check
+}  // namespace tenure::check::tasks

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "check/data/endings.h"
+#include "check/data/host_observer.h"
 #include "check/data/unset.h"
 #include "check/report/findings.h"
 #include "check/watch/kernel_checks.h"
@@ -134,20 +135,29 @@ void Checker::check_copy_for_races(const Stretch& stretch, Work work, Use use,
   report_copy_verdict(check_copy(history_, stretch.memory.shadow, copy), stretch.memory, mappings_);
 }
 
-/// The copies that begin and end a mapping are not announced. The runtime orders them with the
-/// constructs that use the mapping, whatever the program has promised.
 void Checker::announce_copy(const tenure_data_event& event) {
   const std::optional<Stretch> stretch = find_stretch(event.device, event.bytes);
   if (!stretch || !stretch->mapping)
     return;
   const MappedData& mapping = *stretch->mapping;
   const Clause clause(event);
+  if (clause.copies_from)
+    mapping.fetched_to = event.host != 0 ? event.host - (event.device - mapping.device) : 0;
+  if (host_observer != nullptr && event.host != 0)
+    host_observer->copy(stretch->mapping, {event.host, event.host + event.bytes}, clause,
+                        host_past().promise);
+  // The runtime orders these with the constructs that use the mapping, whatever the program has
+  // promised.
+  if (event.action == TENURE_DATA_MOVED)
+    return;
+
   if (event.action == TENURE_DATA_COPIED)
     mapping.mirrors_host = false;
   else
     mapping.update = std::make_shared<const Clause>(clause);
   // Programs often mean to overwrite a part of their results, or a sum that they begin anew.
-  if (clause.copies_to && event.bytes == mapping.bytes && mapping.bytes > sizeof(double))
+  if (clause.copies_to && event.bytes == mapping.bytes && mapping.bytes > sizeof(double) &&
+      !is_host_seen())
     check_for_lost_results(stretch->mapping, clause, Loss::kOverwritten, stretch->memory,
                            writers_in(stretch->memory));
   if (make_promise != nullptr)
@@ -165,11 +175,32 @@ WriterFinder Checker::writers_in(Watched& memory) const {
   };
 }
 
+void Checker::begin_mapping(const tenure_data_event& event, MappedData::Origin origin) {
+  findings::note_data_on_device();
+  const auto mapping = std::make_shared<MappedData>(event, origin);
+  if (host_observer != nullptr && origin == MappedData::Origin::kAllocation) {
+    mapping->provenance = host_observer->provenance_of_allocation(event.device, event.bytes);
+  } else if (const std::optional<Stretch> stretch = host_observer != nullptr && event.host != 0
+                                                        ? find_stretch(event.device, event.bytes)
+                                                        : std::nullopt) {
+    const auto describe_writer = [find_writer = writers_in(stretch->memory)](uint64_t offset) {
+      const std::optional<Actor> writer = find_writer(offset);
+      return writer ? Finding::Note{writer->sites().title() + " writes it", writer->where().place}
+                    : Finding::Note{"a kernel writes it"};
+    };
+    mapping->provenance = host_observer->mapped(
+        {mapping, {stretch->allocation.state, &stretch->memory}, describe_writer});
+  }
+  mappings_.add(mapping);
+}
+
 void Checker::end_mapping(const tenure_data_event& event) {
   const MappingPtr mapping = mappings_.end(event);
+  if (mapping && host_observer != nullptr)
+    host_observer->unmapped(*mapping, Clause(event));
   const std::optional<Stretch> stretch =
       mapping ? find_stretch(mapping->device, mapping->bytes) : std::nullopt;
-  if (!stretch)
+  if (!stretch || is_host_seen())
     return;
   check_for_lost_results(mapping, Clause(event), Loss::kUnmapped, stretch->memory,
                          writers_in(stretch->memory));
@@ -180,16 +211,13 @@ void Checker::mistake(const Mistake& mistake, std::string_view call) {
 }
 
 void Checker::data_event(const tenure_data_event& event) {
-  const auto add = [&](MappedData::Origin origin) {
-    findings::note_data_on_device();
-    mappings_.add(std::make_shared<MappedData>(event, origin));
-  };
   switch (event.action) {
-    case TENURE_DATA_MAPPED: return add(MappedData::Origin::kMap);
-    case TENURE_DATA_DECLARED: return add(MappedData::Origin::kDeclaration);
-    case TENURE_DATA_ALLOCATED: return add(MappedData::Origin::kAllocation);
+    case TENURE_DATA_MAPPED: return begin_mapping(event, MappedData::Origin::kMap);
+    case TENURE_DATA_DECLARED: return begin_mapping(event, MappedData::Origin::kDeclaration);
+    case TENURE_DATA_ALLOCATED: return begin_mapping(event, MappedData::Origin::kAllocation);
     case TENURE_DATA_FREED: mappings_.end(event); return;
     case TENURE_DATA_UNMAPPED: return end_mapping(event);
+    case TENURE_DATA_MOVED:
     case TENURE_DATA_UPDATED:
     case TENURE_DATA_COPIED: return announce_copy(event);
     case TENURE_DATA_NOT_FOUND: {

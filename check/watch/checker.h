@@ -59,6 +59,7 @@ class Checker final : public Observer {
                             std::optional<Clause> clause);
   void announce_copy(const tenure_data_event& event);
   WriterFinder writers_in(Watched& memory) const;
+  void begin_mapping(const tenure_data_event& event, MappedData::Origin origin);
   void end_mapping(const tenure_data_event& event);
 
   const std::unique_ptr<AddressSpace> memory_;

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "check/data/host_observer.h"
 #include "check/data/stale.h"
 #include "check/report/findings.h"
 #include "check/report/source_files.h"
@@ -27,16 +28,20 @@ std::optional<Address> find_hints(const KernelLaunch& kernel) {
   return variable ? std::optional(variable->address) : std::nullopt;
 }
 
-/// The optimiser sets both bits of the mode, generic and SPMD, in a kernel that it has converted.
-bool is_made_parallel(const KernelLaunch& kernel) {
-  constexpr std::byte kBothModes{3};
+PlainCode describe_code(const KernelLaunch& kernel) {
+  // The optimiser sets both bits of the mode in a kernel that it has converted.
+  constexpr std::byte kGeneric{1};
+  constexpr std::byte kSpmd{2};
+  std::byte mode{};
   // The mode is a variable of its own up to clang 17.
   for (const auto& [suffix, offset] :
-       {std::pair("_kernel_environment", 2U), std::pair("_exec_mode", 0U)})
-    if (const auto variable = kernel.find_variable(std::string(kernel.symbol) + suffix))
-      return variable->bytes.size() > offset &&
-             (variable->bytes[offset] & kBothModes) == kBothModes;
-  return false;
+       {std::pair("_exec_mode", 0U), std::pair("_kernel_environment", 2U)})
+    if (const auto variable = kernel.find_variable(std::string(kernel.symbol) + suffix);
+        variable && variable->bytes.size() > offset)
+      mode = variable->bytes[offset];
+  return {.hides = kernel.hides,
+          .is_made_parallel = (mode & (kGeneric | kSpmd)) == (kGeneric | kSpmd),
+          .runs_in_step = (mode & kSpmd) == kSpmd};
 }
 
 }  // namespace
@@ -47,7 +52,7 @@ KernelChecks::KernelChecks(Checker& checker, const KernelLaunch& kernel,
       launch_(std::move(launch)),
       strays_(std::move(strays)),
       hints_(find_hints(kernel)),
-      code_{kernel.hides, is_made_parallel(kernel)} {}
+      code_(describe_code(kernel)) {}
 
 std::unique_ptr<TeamObserver> KernelChecks::observe_teams() {
   return std::make_unique<TeamChecks>(*this);
@@ -106,11 +111,8 @@ bool KernelChecks::note_mistake(const Actor& actor, LaneSet lanes, const Mistake
     return !was_stopped_;
   }
 
-  const std::vector<Finding::Note> nearby = std::exchange(finding.notes, {});
-  finding.location = actor.where().place;
   finding.count = std::popcount(lanes);
-  actor.where().explain_in(finding, "by " + actor.name());
-  finding.notes.insert(finding.notes.end(), nearby.begin(), nearby.end());
+  actor.where().lead(finding, "by " + actor.name());
   name_faulty_address(finding, address, checker_.memory(), checker_.mappings(), strays_);
   findings_.push_back(std::move(finding));
   return !was_stopped_;
@@ -174,6 +176,55 @@ void KernelChecks::report_findings() {
   report_races(races_);
 }
 
+bool KernelChecks::holds_host_up() const {
+  return launch_->after.promise && launch_->after.promise->is_deferred && is_host_seen();
+}
+
+void KernelChecks::note_polling() {
+  if (holds_host_up() && !is_polling_.exchange(true))
+    host_observer->kernel_polls(true);
+}
+
+void KernelChecks::settle_results() {
+  for (const auto& [begin, target] : targets_) {
+    if (!target.mapping)
+      continue;
+    const uint64_t offset = begin - target.contents->base;
+    if (is_host_seen() && target.was_written)
+      host_observer->kernel_wrote(*target.mapping);
+    // Nothing tells whether the host needs the rest, and scratch is seldom read to its last
+    // element.
+    else if (!is_host_seen() && target.was_read && !target.was_written)
+      target.contents->read(offset, offset + target.bytes);
+  }
+}
+
+void KernelChecks::tell_of_host_memory() {
+  std::map<std::pair<SiteId, bool>, std::vector<Range>> uses;
+  for (const auto& [base, held] : touched_) {
+    if (base >= kHostAddressEnd)
+      break;
+    Watched& memory = *held.first;
+    for_each_cell_of(*launch_, memory.shadow, memory.bytes,
+                     [&](uint64_t offset, uint32_t bytes, Use use, SiteId site) {
+                       std::vector<Range>& ranges = uses[{site, is_write(use)}];
+                       if (ranges.empty() || ranges.back().end != memory.base + offset)
+                         ranges.push_back(Range::at(memory.base + offset));
+                       ranges.back().end += bytes;
+                     });
+  }
+  const Sites& sites = *launch_->sites;
+  for (const auto& [key, ranges] : uses) {
+    const auto [site, writes] = key;
+    host_observer->kernel_used(ranges,
+                               {.promise = launch_->after.promise,
+                                .writes = writes,
+                                .note = {fmt::format("{} {} it, with `nowait`", sites.title(),
+                                                     writes ? "writes" : "reads"),
+                                         sites.locate(sites[site]).place}});
+  }
+}
+
 Past KernelChecks::finish(bool has_faulted) {
   if (has_faulted && !is_stopped())
     findings::note_limit("a kernel did not run to its end");
@@ -184,6 +235,11 @@ Past KernelChecks::finish(bool has_faulted) {
   for (const auto& [base, held] : touched_)
     report_copy_verdict(check_against_copies(checker_.history(), held.first->shadow, *launch_),
                         *held.first, checker_.mappings());
+  settle_results();
+  if (holds_host_up())
+    tell_of_host_memory();
+  if (is_polling_)
+    host_observer->kernel_polls(false);
   if (is_stopped())
     checker_.assume_all_set();
   if (!positions_.empty()) {

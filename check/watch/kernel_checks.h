@@ -28,6 +28,8 @@ class KernelChecks final : public KernelObserver {
   /// It lasts as long as this object, and its contents are Watched.
   const Target& target_at(Address address);
   void count_team();
+  /// A team reads the same addresses again and again.
+  void note_polling();
   /// False if the launch is to stop.
   bool note_mistake(const Actor& actor, LaneSet lanes, const Mistake& mistake, Address address);
   /// For a finding after which the launch would hang.
@@ -49,6 +51,11 @@ class KernelChecks final : public KernelObserver {
 
   Target make_target(Address address);
   void report_findings();
+  void settle_results();
+  /// Whether it is of a `nowait` construct whose end the host is awaiting. See tasks/task_tool.h.
+  bool holds_host_up() const;
+  /// What it has touched through unified memory.
+  void tell_of_host_memory();
 
   const interruption::Deferral deferral_;
   Checker& checker_;
@@ -59,6 +66,7 @@ class KernelChecks final : public KernelObserver {
   Publications publications_;
   HeldLocks held_locks_;
   std::atomic<bool> was_stopped_ = false;
+  std::atomic<bool> is_polling_ = false;
   // These three serve only the line that shows progress.
   std::atomic<uint64_t> teams_begun_ = 0;
   const Timer::time_point start_ = Timer::now();

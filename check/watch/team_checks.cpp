@@ -29,10 +29,12 @@ Shadow& shadow_of(const Touch& touch) {
 /// What the runtime writes, as to a lock, is no result, and uses up what was there.
 void note_results(const Touch& touch, bool is_seen) {
   Contents& contents = *touch.target.contents;
-  if (touch.target.mapping)
-    touch.for_each_range([&](uint64_t begin, uint64_t end) {
-      is_seen ? contents.write(begin, end) : contents.read(begin, end);
-    });
+  if (!touch.target.mapping)
+    return;
+  Target::note(touch.target.was_written);
+  touch.for_each_range([&](uint64_t begin, uint64_t end) {
+    is_seen ? contents.write(begin, end) : contents.read(begin, end);
+  });
 }
 
 /// Makes `access` the atomic one that the thread has announced. `narrowed` is room for its
@@ -64,10 +66,14 @@ TeamChecks::TeamChecks(KernelChecks& kernel)
       last_loads_(kernel.launch()->warps()) {
   if (kernel.hints())
     hints_.emplace(order_, kernel.held_locks());
+  else
+    doubts_.emplace(*kernel.launch(), kernel.code());
 }
 
 TeamChecks::~TeamChecks() {
   kernel_.collect(races_.take_races(), unset_.take_uses(), stale_.take_findings());
+  if (doubts_)
+    kernel_.collect({}, {}, doubts_->take_findings());
 }
 
 void TeamChecks::begin_team(uint64_t index, Team& team) {
@@ -76,6 +82,7 @@ void TeamChecks::begin_team(uint64_t index, Team& team) {
   unset_.begin_team(index);
   hints_ ? hints_->begin_team() : hidden_->begin_team();
   is_shared_fresh_ = true;
+  repeats_ = 0;
   kernel_.count_team();
 }
 
@@ -104,12 +111,24 @@ const Target& TeamChecks::shared_target() {
   return shared_target_;
 }
 
+void TeamChecks::count_repeats(const WarpAccess& access, Memo& memo) {
+  constexpr uint32_t kRepeatsOfPolling = 1 << 18;
+  const Address address = access.address(first_of(access.lanes));
+  const bool is_repeated = std::exchange(memo.address, address) == address;
+  if (std::exchange(memo.warp, access.warp) != access.warp)
+    return;
+  repeats_ = is_repeated ? repeats_ + 1 : 0;
+  if (repeats_ == kRepeatsOfPolling) [[unlikely]]
+    kernel_.note_polling();
+}
+
 template <class Check>
 LaneSet TeamChecks::for_each_target(const WarpAccess& access, const Site* site,
                                     const Check& check) {
   Memo& memo = memos_[(access.code ^ access.code >> 9 ^ access.code >> 32) % memos_.size()];
   if (site == nullptr && (memo.site == nullptr || memo.code != access.code))
     memo = {access.code, &kernel_.launch()->sites->intern(*team_, access, access.bytes)};
+  count_repeats(access, memo);
 
   LaneSet checked = 0;
   for (LaneSet rest = access.lanes; rest != 0;) {
@@ -230,8 +249,10 @@ void TeamChecks::begin_atomic(const WarpAccess& access, Access kind) {
   for_each_touch(access, Access::kRead, [&](const Touch& touch, bool is_seen) {
     Contents& contents = *touch.target.contents;
     stale_.read(touch, order_.self());
-    if (contents.has_results.load(std::memory_order_relaxed))
+    if (contents.has_results.load(std::memory_order_relaxed)) {
+      Target::note(touch.target.was_read);
       touch.for_each_range([&](uint64_t begin, uint64_t end) { contents.read(begin, end); });
+    }
     if (is_seen) {
       check_order(touch, Access::kRead, 0);
       last_loads_[access.warp] = {&touch.site, first_of(touch.lanes),
@@ -256,6 +277,10 @@ void TeamChecks::update(const WarpAccess& access, UpdateOutcome outcome) {
   for_each_touch(access, Access::kUpdate, [&](const Touch& touch, bool is_seen) {
     if (is_seen)
       check_order(touch, Access::kUpdate, outcome.writing_lanes);
+    if (doubts_ && touch.target.mapping)
+      doubts_->atomic_update(touch.site, [&] {
+        return touch.subject_at(touch.offset(first_of(touch.lanes)), *team_);
+      });
     if (touch.target.contents->may_be_unset.load(std::memory_order_relaxed))
       unset_.update_atomically(touch, *team_, outcome.kind);
   });
@@ -341,6 +366,8 @@ void TeamChecks::sync_warp(uint32_t warp, LaneSet lanes) {
 }
 
 void TeamChecks::barrier() {
+  if (doubts_)
+    doubts_->barrier(*team_);
   if (hidden_)
     hidden_->barrier();
   if (!hints_ || !hints_->is_any_in_runtime())

@@ -5,6 +5,7 @@
 
 #include "check/data/stale.h"
 #include "check/data/unset.h"
+#include "check/excuses/doubts.h"
 #include "check/watch/kernel_checks.h"
 #include "check/watch/race_collector.h"
 
@@ -36,6 +37,8 @@ class TeamChecks final : public TeamObserver {
     CodeAddress code = 0;
     const Site* site = nullptr;
     const Target* target = nullptr;
+    Address address = 0;
+    uint32_t warp = 0;
   };
   /// A warp's latest plain load.
   struct LastLoad {
@@ -50,6 +53,7 @@ class TeamChecks final : public TeamObserver {
   LaneSet for_each_touch(const WarpAccess& access, Access kind, const Check& check);
   template <class Check>
   LaneSet for_each_target(const WarpAccess& access, const Site* site, const Check& check);
+  void count_repeats(const WarpAccess& access, Memo& memo);
   const Target& shared_target();
   void renew(const Touch& touch, uint64_t bytes);
   void check_order(const Touch& touch, Access kind, LaneSet writing_lanes);
@@ -60,9 +64,10 @@ class TeamChecks final : public TeamObserver {
   KernelChecks& kernel_;
   Team* team_ = nullptr;
   TeamOrder order_;
-  // A checking build has the first of these, and a plain build the second.
+  // A checking build has the first of these, and a plain build the others.
   std::optional<TeamHints> hints_;
   std::optional<HiddenOrder> hidden_;
+  std::optional<Doubts> doubts_;
   RaceCollector races_;
   UnsetCheck unset_;
   StaleCheck stale_;
@@ -73,6 +78,8 @@ class TeamChecks final : public TeamObserver {
   std::optional<Watched> shared_memory_;
   Target shared_target_;
   bool is_shared_fresh_ = false;
+  /// How often, in a row, a warp has gone where it went last time at that instruction.
+  uint32_t repeats_ = 0;
 };
 
 }  // namespace tenure::check

@@ -22,15 +22,24 @@ Clause::Clause(const tenure_data_event& event)
       place{text_of(event.file), static_cast<int>(event.line), static_cast<int>(event.column)},
       copies_to((event.clauses & TENURE_CLAUSE_TO) != 0),
       copies_from((event.clauses & TENURE_CLAUSE_FROM) != 0),
-      is_implicit((event.clauses & TENURE_CLAUSE_IMPLICIT) != 0) {}
+      is_implicit((event.clauses & TENURE_CLAUSE_IMPLICIT) != 0),
+      overwrites(copies_to && event.action != TENURE_DATA_UNMAPPED) {}
 
 std::string Clause::spelled(std::string_view map_type) const {
   return fmt::format("map({}: {})", map_type, item.empty() ? "..." : item);
 }
 
+std::string Clause::spelled_update(std::string_view direction) const {
+  return fmt::format("`#pragma omp target update {}({})`", direction, item.empty() ? "..." : item);
+}
+
+// The compiler makes an entry and an exit of `target data`.
+std::string Clause::directive() const {
+  return line_mentions(place, "target data") ? "target data" : construct;
+}
+
 std::string Clause::describe(std::string_view verb) const {
-  // The compiler makes an entry and an exit of `target data`.
-  const std::string name = line_mentions(place, "target data") ? "target data" : construct;
+  const std::string name = directive();
   const char* const neither = name == "target exit data" ? "release" : "alloc";
   const char* const map_type =
       copies_to ? (copies_from ? "tofrom" : "to") : (copies_from ? "from" : neither);
@@ -48,14 +57,18 @@ MappedData::MappedData(const tenure_data_event& event, Origin origin)
       // A region's own maps are as fresh as they can be.
       mirrors_host(host != 0 && clause.construct != "target") {}
 
-std::string MappedData::variable() const { return variable_of(clause.item); }
+std::string MappedData::variable() const {
+  return clause.item.empty() && provenance ? provenance->label().name : variable_of(clause.item);
+}
 
 std::string MappedData::name_at(Address address, uint32_t element_bytes) const {
   std::string name = variable();
-  const bool is_section = name != clause.item;
+  const bool is_section = clause.item.empty() ? bytes > sizeof(double) : name != clause.item;
   // The base of a member's section is that of its structure.
   const bool has_base = is_section && name.find_first_of(".>") == std::string::npos;
-  const auto offset = static_cast<int64_t>(address - device + (has_base ? host - host_base : 0));
+  const uint64_t header_bytes = provenance ? provenance->label().header_bytes : 0;
+  const auto offset =
+      static_cast<int64_t>(address - device - header_bytes + (has_base ? host - host_base : 0));
   if (name.empty())
     return fmt::format(
         "byte {} of the {} {}", offset, format_size(bytes),
@@ -76,6 +89,8 @@ void MappedData::explain_in(Finding& finding) const {
     finding.notes.push_back({clause.describe("maps"), clause.place});
   else if (origin == Origin::kDeclaration)
     finding.notes.push_back({"`declare target` gives the device a copy of its own"});
+  if (provenance)
+    provenance->explain_in(finding);
 }
 
 void Mappings::add(MappingPtr mapping) {

@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,10 @@ struct Clause {
 
   /// "map(to: b[0:n])".
   std::string spelled(std::string_view map_type) const;
+  /// "`#pragma omp target update from(b[0:n])`".
+  std::string spelled_update(std::string_view direction) const;
+  /// "target data", as the program has it.
+  std::string directive() const;
   /// "`target data` maps it with map(to: b[0:n])".
   std::string describe(std::string_view verb) const;
 
@@ -32,7 +37,27 @@ struct Clause {
   bool copies_to;
   bool copies_from;
   bool is_implicit;
+  /// It sends the host's bytes, whatever the device has there.
+  bool overwrites;
 };
+
+/// What the host's side knows of a variable or an allocation. Thread-safe.
+class Provenance {
+ public:
+  struct Label {
+    std::string name;  ///< It may be empty.
+    /// What comes before the first element.
+    uint64_t header_bytes = 0;
+  };
+
+  virtual ~Provenance() = default;
+  virtual Label label() const = 0;
+  /// Says where it was allocated.
+  virtual void explain_in(Finding& finding) const = 0;
+  /// "it is freed", once that is so.
+  virtual std::optional<Finding::Note> ending() const = 0;
+};
+using ProvenancePtr = std::shared_ptr<const Provenance>;
 
 struct MappedData {
   enum class Origin { kMap, kDeclaration, kAllocation };
@@ -52,6 +77,8 @@ struct MappedData {
   const uint64_t bytes;
   const uint64_t host;
   const uint64_t host_base;
+  /// It may be null. It is set before other threads can find the mapping.
+  ProvenancePtr provenance;
 
   /// Both copies hold the same data, unless one of them has been written since the last transfer.
   mutable std::atomic<bool> mirrors_host;
@@ -60,6 +87,10 @@ struct MappedData {
   mutable std::atomic<bool> was_used_unset = false;
   /// The latest `target update`, until its copy is made.
   mutable std::atomic<std::shared_ptr<const Clause>> update;
+  /// Where the latest copy to the host would put the first byte, or zero.
+  mutable std::atomic<uint64_t> fetched_to = 0;
+  /// For a kernel that reads Contents::outdated. It lacks the headline and that read.
+  mutable std::atomic<std::shared_ptr<const Finding>> why_outdated;
 };
 using MappingPtr = std::shared_ptr<const MappedData>;
 

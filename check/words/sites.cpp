@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "common/base/kernel_names.h"
 #include "common/base/text.h"
@@ -38,8 +39,19 @@ bool is_outlined(std::string_view function) {
          contains(function, "_omp_fn");
 }
 
-/// `frames` go outwards.
-Whereabouts interpret(std::vector<SourceFrame> frames, const SourceFrame& region) {
+SourceFrame region_of(std::string_view kernel_symbol) {
+  const std::string title = kernel_title(kernel_symbol);
+  if (!kernel_symbol.starts_with("__omp_offloading_"))
+    return {.function = title};
+  const size_t colon = title.rfind(':');
+  return {.line = static_cast<int>(parse_integer(title.substr(colon + 1)).value_or(0)),
+          .function = title.substr(0, colon)};
+}
+
+}  // namespace
+
+Whereabouts whereabouts_of(std::vector<SourceFrame> frames, const SourceFrame& region,
+                           size_t most_callers) {
   Whereabouts found{.place = {.function = region.function}};
   if (frames.empty())
     return found;
@@ -61,7 +73,7 @@ Whereabouts interpret(std::vector<SourceFrame> frames, const SourceFrame& region
   if (own != frames.begin())
     found.inside = frames.front();
   for (auto frame = own + 1; frame != frames.end() && !is_outlined(frame[-1].function); ++frame)
-    if (!is_of_library(*frame) && found.callers.size() < kMostCallers &&
+    if (!is_of_library(*frame) && found.callers.size() < most_callers &&
         (found.callers.empty() || !is_same_line(found.callers.back(), *frame)))
       found.callers.push_back(*frame);
   const auto name = [&](SourceFrame& frame) {
@@ -74,23 +86,21 @@ Whereabouts interpret(std::vector<SourceFrame> frames, const SourceFrame& region
   return found;
 }
 
-SourceFrame region_of(std::string_view kernel_symbol) {
-  const std::string title = kernel_title(kernel_symbol);
-  if (!kernel_symbol.starts_with("__omp_offloading_"))
-    return {.function = title};
-  const size_t colon = title.rfind(':');
-  return {.line = static_cast<int>(parse_integer(title.substr(colon + 1)).value_or(0)),
-          .function = title.substr(0, colon)};
-}
-
-}  // namespace
-
 void Whereabouts::explain_in(Finding& finding, std::string note) const {
   finding.notes.push_back({std::move(note), place});
   if (inside.is_known())
     finding.notes.push_back({"by way of this line", inside});
   for (const SourceFrame& caller : callers)
     finding.notes.push_back({"called from here", caller});
+}
+
+void Whereabouts::lead(Finding& finding, std::string note) const {
+  const std::vector<Finding::Note> rest = std::exchange(finding.notes, {});
+  explain_in(finding, std::move(note));
+  finding.notes.insert(finding.notes.end(), rest.begin(), rest.end());
+  finding.location = place;
+  if (finding.context.empty())
+    finding.context = place.function;
 }
 
 Sites::Sites(const KernelLaunch& launch)
@@ -143,7 +153,7 @@ Whereabouts Sites::locate(const Team::CallStack& stack) const {
       inlined.back().function = function;
     frames.insert(frames.end(), inlined.begin(), inlined.end());
   }
-  return interpret(std::move(frames), region_);
+  return whereabouts_of(std::move(frames), region_, kMostCallers);
 }
 
 std::string NamedLaunch::name_thread(uint64_t team_index, ThreadId thread) const {

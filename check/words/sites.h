@@ -35,7 +35,13 @@ struct Whereabouts {
 
   /// Adds `note` at this place, with the lines that it led to and came from.
   void explain_in(Finding& finding, std::string note) const;
+  /// Puts those notes first, and makes this the finding's place.
+  void lead(Finding& finding, std::string note) const;
 };
+
+/// `frames` go outwards. `region` has the function and the line of a kernel's directive.
+Whereabouts whereabouts_of(std::vector<SourceFrame> frames, const SourceFrame& region,
+                           size_t most_callers);
 
 /// An instruction that accesses memory.
 class Site {
@@ -77,6 +83,7 @@ class Sites {
 
   /// "the target region in main at line 12".
   const std::string& title() const { return title_; }
+  const SourceFrame& region() const { return region_; }
 
  private:
   const std::string title_;

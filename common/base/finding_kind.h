@@ -12,6 +12,7 @@ enum class FindingKind {
   kUninitialized,
   kUseAfterUnmap,
   kHostMemory,
+  kDeviceMemory,
   kNullPointer,
   kOutOfBounds,
   kUseAfterFree,
@@ -22,6 +23,7 @@ enum class FindingKind {
   kReadOnly,
   kStackOverflow,
   kBarrier,
+  kNan,
   kStale,
   kLost,
   kLeak,
@@ -29,9 +31,9 @@ enum class FindingKind {
 
 /// By FindingKind, as users write them.
 inline constexpr auto kFindingKindNames = std::to_array<std::string_view>(
-    {"race", "uninitialized", "use-after-unmap", "host-memory", "null-pointer", "out-of-bounds",
-     "use-after-free", "double-free", "invalid-free", "wrong-device", "misaligned", "read-only",
-     "stack-overflow", "barrier", "stale", "lost", "leak"});
+    {"race", "uninitialized", "use-after-unmap", "host-memory", "device-memory", "null-pointer",
+     "out-of-bounds", "use-after-free", "double-free", "invalid-free", "wrong-device", "misaligned",
+     "read-only", "stack-overflow", "barrier", "nan", "stale", "lost", "leak"});
 static_assert(kFindingKindNames.size() == static_cast<size_t>(FindingKind::kLeak) + 1);
 
 constexpr std::string_view name_of(FindingKind kind) {

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "common/base/host_range.h"
+#include "common/base/source_frame.h"
 
 namespace tenure {
 
@@ -25,6 +26,10 @@ struct SourcePlace {
   uint32_t line = 0;
   uint32_t column = 0;
 };
+
+inline SourceFrame frame_of(const SourcePlace& place) {
+  return {std::string(place.file), static_cast<int>(place.line), static_cast<int>(place.column)};
+}
 
 /// "FILE:LINE" of a construct. Empty if it is unknown.
 std::string location_of(const char* construct);

@@ -10,8 +10,8 @@
 namespace tenure {
 namespace {
 
-/// The host device's checks have one, and the runtime has one.
-constinit std::array<std::atomic<FaultExplainer>, 2> explainers{};
+/// The host device's checks have one, and so do the runtime and each software GPU's checker.
+constinit std::array<std::atomic<FaultExplainer>, 4> explainers{};
 /// By signal.
 constinit std::array<struct sigaction, NSIG> earlier_actions{};
 

@@ -42,7 +42,9 @@ enum tenure_data_action {
   /* omp_target_memcpy or its kin is about to read or write this device memory. */
   TENURE_DATA_COPIED,
   /* A region is about to be launched with the pointer `host`, which leads to no mapping. */
-  TENURE_DATA_NOT_FOUND
+  TENURE_DATA_NOT_FOUND,
+  /* A map is about to copy, because its mapping has just begun or is ending. */
+  TENURE_DATA_MOVED
 };
 
 enum tenure_data_clause {

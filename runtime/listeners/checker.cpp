@@ -5,7 +5,7 @@
 #include <map>
 #include <mutex>
 
-#include "check/events/past.h"
+#include "check/data/host_observer.h"
 #include "check/report/findings.h"
 #include "common/base/immortal.h"
 #include "common/base/source_text.h"
@@ -21,11 +21,17 @@ using Kind = events::Construct::Kind;
 
 /// Such a map copies as an update does, whoever else is using the mapping.
 bool is_always_copied(const events::Operation& operation) {
-  return operation.is_mapped &&
-         std::ranges::any_of(operation.construct->clauses, [&](const events::Item& item) {
-           return item.type.any(MapType::kAlways) && (item.host.begin == operation.from.address ||
-                                                      item.host.begin == operation.to.address);
-         });
+  return std::ranges::any_of(operation.construct->clauses, [&](const events::Item& item) {
+    return item.type.any(MapType::kAlways) &&
+           (item.host.begin == operation.from.address || item.host.begin == operation.to.address);
+  });
+}
+
+void tell_of_scalars(const events::Construct& construct) {
+  const SourcePlace place = SourcePlace::of(construct.source);
+  for (const events::Item& item : construct.clauses)
+    if (item.type.all(MapType::kLiteral | MapType::kImplicit))
+      check::host_observer->pass_scalar(expression_of(item.name), frame_of(place));
 }
 
 class CheckerInformant final : public events::Listener {
@@ -35,9 +41,11 @@ class CheckerInformant final : public events::Listener {
   }
 
   void construct_began(events::Construct& construct) override {
+    if (check::is_host_seen())
+      tell_of_scalars(construct);
     if (const auto make_promise = check::make_promise.load()) {
       const std::lock_guard lock(mutex_);
-      promises_.emplace(construct.id, make_promise());
+      promises_.emplace(construct.id, make_promise(construct.is_nowait));
     } else if (construct.is_nowait) {
       findings::note_limit(
           "libomp did not tell of the program's tasks, as when it serves another OMPT tool, so "
@@ -74,9 +82,12 @@ class CheckerInformant final : public events::Listener {
     check::promise_being_submitted() = promise_of(*operation.construct);
     if (kind == Kind::kRoutine && operation.work == Work::kFree) {
       tell(TENURE_DATA_FREED, operation, operation.from, {});
-    } else if ((kind == Kind::kRoutine || kind == Kind::kUpdate || is_always_copied(operation)) &&
+    } else if ((kind == Kind::kRoutine || operation.is_mapped) &&
                operation.work >= Work::kToDevice && operation.work <= Work::kFill) {
-      const auto action = kind == Kind::kRoutine ? TENURE_DATA_COPIED : TENURE_DATA_UPDATED;
+      const auto action = kind == Kind::kRoutine ? TENURE_DATA_COPIED
+                          : kind == Kind::kUpdate || is_always_copied(operation)
+                              ? TENURE_DATA_UPDATED
+                              : TENURE_DATA_MOVED;
       tell(action, operation, operation.from, {MapType::kFrom});
       tell(action, operation, operation.to, {MapType::kTo});
     }

@@ -1,3 +1,4 @@
+#include "check/data/host_observer.h"
 #include "common/base/source_text.h"
 #include "common/events/findings.h"
 #include "runtime/mapping/steps.h"
@@ -10,8 +11,10 @@ namespace {
   const std::string what =
       fmt::format("{} overlaps {}, without lying inside it; map the larger of the two first",
                   describe_item(item.name, item.range), describe(mapping));
-  findings::record({FindingKind::kOutOfBounds, what}, request.describe(),
-                   location_of(request.source()));
+  if (check::host_observer == nullptr ||
+      !check::host_observer->report_outlived_mappings(mapping.host()))
+    findings::record({FindingKind::kOutOfBounds, what}, request.describe(),
+                     location_of(request.source()));
   return fail("{}", what);
 }
 

@@ -70,8 +70,8 @@ using Change = events::MappingChange::Kind;
 /// For joining and leaving, the item's mapping must be locked.
 void tell_of_change(Execution& run, Change change, const Item& item);
 void tell_of_items(Execution& run);
-/// If checks are on and the item overruns its block of the heap, reports that and cuts it to the
-/// part inside. To copy the rest would wreck the heap, and the run with it.
+/// If checks are on and the item overruns its variable or its block of the heap, reports that and
+/// cuts it to the part inside. To copy the rest would wreck the run.
 void cut_to_host_block(const Request& request, Item& item);
 
 }  // namespace tenure::runtime

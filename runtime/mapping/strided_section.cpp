@@ -249,6 +249,17 @@ Result<StridedSection> StridedSection::of(Execution& run, const Item& item) {
   return section;
 }
 
+Range StridedSection::span() const {
+  Range all{start, start + element_bytes};
+  for (const Dimension& dimension : dimensions) {
+    if (dimension.count == 0)
+      return Range::at(start);
+    const auto reach = static_cast<int64_t>((dimension.count - 1) * dimension.stride);
+    (reach < 0 ? all.begin : all.end) += reach;
+  }
+  return all;
+}
+
 Status StridedSection::for_each_run(const std::function<Status(Range)>& visit) const {
   std::span outer = dimensions;
   size_t bytes = element_bytes;

@@ -22,6 +22,8 @@ struct StridedSection {
   }
   static Result<StridedSection> of(Execution& run, const Item& item);
 
+  /// From its first byte to its last.
+  Range span() const;
   /// Visits each run of neighbouring elements.
   Status for_each_run(const std::function<Status(Range)>& visit) const;
 

@@ -51,7 +51,12 @@ Status update_item(Execution& run, Item&& item) {
 
 Status update_strided(Execution& run, const Item& whole) {
   const MapType type{whole.type.bits & ~MapType::kStrided};
-  return TENURE_TRY(StridedSection::of(run, whole)).for_each_run([&](Range bytes) {
+  const StridedSection section = TENURE_TRY(StridedSection::of(run, whole));
+  Item span{whole.object(), section.span(), {}, whole.name, whole.clause};
+  cut_to_host_block(run.request, span);
+  return section.for_each_run([&](Range bytes) -> Status {
+    if (!span.range.contains(bytes))
+      return {};
     return update_item(run, {bytes.begin, bytes, type, whole.name, whole.clause});
   });
 }

@@ -2,6 +2,7 @@
 
 #include "check/report/findings.h"
 #include "check/watch/checker.h"
+#include "check/watch/host_faults.h"
 
 namespace tenure::sim {
 namespace {
@@ -47,6 +48,7 @@ void install_checks(Driver& driver) {
     return;
   driver.memory().fill_whole_allocations();
   auto checker = std::make_unique<check::Checker>(std::make_unique<DriverMemory>(driver.memory()));
+  check::report_host_faults_to(*checker);
   findings::begin([&all = *checker] { all.report_leaks(); });
   driver.set_observer(std::move(checker));
 }

@@ -45,7 +45,8 @@ static void overlong(void) {
   fprintf(stderr, "%d and %d\n", few[5], next[6]);
   free(few);
   free(next);
-  // OVERLONG: error: out-of-bounds: few[0:N * N] has {{.*}}, but the host has allocated only
+  // OVERLONG: error: out-of-bounds: few[0:N * N] ends 15.75 KiB past the 256 bytes that the host has allocated
+  // OVERLONG: endings.c:[[@LINE-9]]:{{[0-9]+}}: it is allocated here
   // OVERLONG: 5 and 6
   // OVERLONG: checked 1 kernel: 1 error
 }

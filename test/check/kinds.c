@@ -6,6 +6,7 @@
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { N = 600 };
 
@@ -74,8 +75,9 @@ static void unset_memory(void) {
   for (int i = 0; i < N; ++i)
     if (i != 311)
       b[i] = i;
-  // CHECK: error: uninitialized: b[311] is copied over the host's data
-  // JSON: uninitialized error b [[@LINE-5]] - [[@LINE-5]]
+  printf("%d\n", b[311]);
+  // CHECK: error: uninitialized: the host reads b[311], which was copied from the device
+  // JSON: uninitialized error b [[@LINE-2]] [[@LINE-6]] [[@LINE-6]]
 }
 
 static void copies(void) {
@@ -89,10 +91,14 @@ static void copies(void) {
   // CHECK: warning: stale: a kernel reads a[17], which the host has changed
   // CHECK: `target data` maps it with map(to: a)
   // CHECK: try: put `#pragma omp target update to(a)`
-  // CHECK: warning: lost: what a kernel wrote to b[0] is unmapped
+  // JSON: stale warning a [[@LINE-5]] - [[@LINE-10]]
+
+  printf("%d\n", b[17]);
+  // CHECK: warning: stale: the host reads b[17], but what a kernel wrote there was never copied
+  // CHECK: kinds.c:[[@LINE-9]]:{{[0-9]+}}: the target region in copies at line {{.*}} writes it
   // CHECK: try: use map(tofrom: b)
-  // JSON: stale warning a [[@LINE-7]] - [[@LINE-12]]
-  // JSON: lost warning b [[@LINE-8]] - [[@LINE-10]]
+  // JSON: stale warning b [[@LINE-4]] [[@LINE-11]] [[@LINE-13]]
+  memset(b, 0, sizeof b);
 }
 
 static void addresses(void) {
@@ -125,7 +131,7 @@ static void addresses(void) {
 #pragma omp target data map(alloc : few[0 : 40])
   few[0] = 1;
   free(few);
-  // CHECK: error: out-of-bounds: few[0:40] has 160 bytes, but the host has allocated only
+  // CHECK: error: out-of-bounds: few[0:40] ends 120 bytes past the 40 bytes that the host has
   // JSON: out-of-bounds error few [[@LINE-4]]
 }
 

@@ -9,6 +9,7 @@
 #include "common/jit/child_process.h"
 #include "common/os/environment.h"
 #include "tools/cc/cache.h"
+#include "tools/cc/lost_scalars.h"
 #include "tools/cc/plan.h"
 #include "tools/commands.h"
 #include "tools/installation.h"
@@ -115,6 +116,15 @@ Result<std::vector<std::string>> flags_of(const Plan& plan) {
   return flags;
 }
 
+Result<fs::path> cached_file(const char* name, const std::string& text) {
+  const auto write = [&](const fs::path& folder) -> Status {
+    if (!(std::ofstream(folder / name) << text << std::flush))
+      return fail("cannot write to {}", folder.string());
+    return {};
+  };
+  return TENURE_TRY(find_or_make(TENURE_TRY(cache_folder()), text, write)) / name;
+}
+
 /// Printed flags are used both as $(...) and through make, and only the second reads quotes. So a
 /// flag that would need them goes into a file, which clang reads in its place.
 Result<std::string> printable(const std::string& flag) {
@@ -124,13 +134,7 @@ Result<std::string> printable(const std::string& flag) {
   if (std::ranges::all_of(flag, is_plain))
     return flag;
   const std::string quoted = tool::shell_quoted(flag);
-  const auto write = [&](const fs::path& folder) -> Status {
-    if (!(std::ofstream(folder / "flag") << quoted << std::flush))
-      return fail("cannot write to {}", folder.string());
-    return {};
-  };
-  const fs::path folder = TENURE_TRY(find_or_make(TENURE_TRY(cache_folder()), quoted, write));
-  const std::string reference = "@" + (folder / "flag").string();
+  const std::string reference = "@" + TENURE_TRY(cached_file("flag", quoted)).string();
   return std::ranges::all_of(reference, is_plain) ? reference : quoted;
 }
 
@@ -142,6 +146,17 @@ void prepare_link_step(const Compiler& compiler) {
   const std::string edits = env::text("CCC_OVERRIDE_OPTIONS").value_or("#") +
                             " +-Wno-unknown-cuda-version +-Wno-unused-command-line-argument";
   setenv("CCC_OVERRIDE_OPTIONS", edits.c_str(), 1);
+}
+
+/// The flags that have the command's sources tell of their lost scalars. A source with a mistake
+/// gives none, and the command itself will say why.
+Result<std::vector<std::string>> flags_for_lost_scalars(std::vector<std::string> command) {
+  std::ranges::move(flags_to_print_host_code(), std::back_inserter(command));
+  const std::string header = describe_lost_scalars(run_filter(std::move(command), {}).value_or(""));
+  if (header.empty())
+    return {};
+  const fs::path file = TENURE_TRY(cached_file("lost_scalars.h", header));
+  return std::vector<std::string>{"-Xarch_host", "--include=" + file.string()};
 }
 
 }  // namespace
@@ -167,6 +182,9 @@ Result<int> compile(std::span<const std::string> words) {
   command.insert(command.end(), request.arguments.begin(), request.arguments.end());
   if (request.has_inputs())
     command.insert(command.end(), last_flags.begin(), last_flags.end());
+  if (request.is_for_checking && choice.plan.library && request.has_inputs() &&
+      request.last_of({"-E", "-M", "-MM", "-###", "-fsyntax-only"}).empty())
+    std::ranges::move(TENURE_TRY(flags_for_lost_scalars(command)), std::back_inserter(command));
   prepare_link_step(choice.compiler);
   return tool::become(std::move(command));
 }

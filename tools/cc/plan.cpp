@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/base/text.h"
+#include "tools/cc/host_checks.h"
 
 namespace tenure::cc {
 namespace {
@@ -56,8 +57,8 @@ class Planner {
   }
 
  private:
-  void add(std::initializer_list<std::string> flags) {
-    plan_.flags.insert(plan_.flags.end(), flags);
+  void add(const std::vector<std::string>& flags) {
+    plan_.flags.insert(plan_.flags.end(), flags.begin(), flags.end());
   }
   void add_for_linker(Vendor vendor, const std::string& flag) {
     add({fmt::format("-Xoffload-linker-{}", triple_of(vendor)), flag});
@@ -267,6 +268,8 @@ class Planner {
         plan_.last_flags.insert(plan_.last_flags.end(),
                                 {fmt::format("-Xopenmp-target={}", triple_of(part.vendor)), flag});
     plan_.last_flags.emplace_back("-Wl,--offload-opt=-openmp-opt-disable");
+    add(flags_to_instrument_host());
+    add(flags_to_link_host_checks(machine_.runtime_sources.parent_path()));
   }
 
   void plan_nvidia() {

@@ -9,7 +9,8 @@ PLACES = ("location", "other_location", "mapped_at")
 
 for text in Path(sys.argv[1]).read_text().splitlines():
     finding = json.loads(text)
-    assert list(finding) == ["kind", "severity", "variable", *PLACES, "count", "message"], finding
+    assert list(finding) == ["kind", "severity", "variable", *PLACES, "allocated_at", "count",
+                             "message", "advice"], finding
     assert finding["count"] > 0 and finding["message"], finding
     lines = [re.fullmatch(r".+:(\d+):\d+", finding[key]).group(1) if finding[key] else "-"
              for key in PLACES]

@@ -330,4 +330,29 @@ int case_mean(void) {
   return sum / count == 2.5;
 }
 
+int case_in_the_background(void) {
+  int length = N, scalar = 0;
+  double* const copy = __builtin_calloc(N, sizeof *copy);
+#pragma omp target enter data map(to : x)
+#pragma omp target teams distribute parallel for map(from : copy[0 : length]) nowait
+  for (int i = 0; i < N; ++i)
+    copy[i] = x[i];
+#pragma omp taskwait
+  const int is_right = copy[5] == 6;
+#pragma omp target map(tofrom : scalar)
+  scalar = 1;
+#pragma omp target exit data map(delete : x)
+  return is_right && scalar == 1;
+}
+
+int case_device_memory(void) {
+  const int device = omp_get_default_device();
+  int first = 0, *const there = omp_target_alloc(sizeof first, device);
+#pragma omp target is_device_ptr(there)
+  *there = 7;
+  omp_target_memcpy(&first, there, sizeof first, 0, 0, omp_get_initial_device(), device);
+  omp_target_free(there, device);
+  return first == 7;
+}
+
 // NOLINTEND(bugprone-integer-division)

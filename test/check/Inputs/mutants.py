@@ -20,12 +20,17 @@ MUTATIONS = [
     (r"#pragma omp atomic.*", "", "race"),
     (r"#pragma omp barrier", "", "race"),
     (r"#pragma omp target update to.*", "", "stale,uninitialized"),
-    (r"#pragma omp target update from.*", "", "lost"),
-    (r"map\(tofrom", "map(to", "lost"),
+    (r"#pragma omp target update from.*", "", "lost,stale"),
+    (r"#pragma omp taskwait", "", "race"),
+    (r"#pragma omp target exit data map\(delete.*", "", "leak"),
+    (r" map\(tofrom : scalar\)", "", "lost"),
+    (r"(?<=\[0 : length)\]", " + 1]", "out-of-bounds"),
+    (r"omp_target_memcpy\(&(\w+), (\w+),.*\);", r"\1 = *\2;", "device-memory"),
+    (r"map\(tofrom", "map(to", "lost,stale"),
     (r"map\(tofrom", "map(from", "uninitialized"),
     (r"map\(to :", "map(alloc :", "uninitialized"),
-    (r"(?<!release : x\) )map\(from :", "map(alloc :", "lost"),
-    (r"(?<=release : x\) )map\(from :", "map(release :", "lost"),
+    (r"(?<!release : x\) )map\(from :", "map(alloc :", "lost,stale"),
+    (r"(?<=release : x\) )map\(from :", "map(release :", "lost,stale"),
 ]
 
 # Names that a checker which reads the source might take for synchronisation.
@@ -39,7 +44,7 @@ def variants(body):
     for pattern, replacement, kinds in MUTATIONS:
         for number, match in enumerate(re.finditer(pattern, body), 1):
             yield (f"'{match.group(0).strip()}' #{number} to '{replacement}'", kinds.split(","),
-                   body[:match.start()] + replacement + body[match.end():])
+                   body[:match.start()] + match.expand(replacement) + body[match.end():])
 
 
 def program(prelude, functions):

@@ -83,7 +83,7 @@ static void critical_in_one_team(void) {
 }
 #endif
 
-// barrier -, if told
+// barrier -
 static void barrier_for_half(void) {
 #pragma omp target parallel num_threads(128) map(a)
   {
@@ -96,7 +96,7 @@ static void barrier_for_half(void) {
   }
 }
 
-// barrier -, if told
+// barrier -
 static void two_barriers(void) {
 #pragma omp target parallel num_threads(128) map(a)
   {
@@ -113,7 +113,7 @@ static void two_barriers(void) {
   }
 }
 
-// barrier -, if told
+// barrier -
 static void barriers_in_uneven_loop(void) {
 #pragma omp target parallel num_threads(128) map(a)
   for (int k = 0; k <= omp_get_thread_num() / 32; ++k) {
@@ -122,7 +122,7 @@ static void barriers_in_uneven_loop(void) {
   }
 }
 
-// barrier -, if told
+// barrier -
 static void barrier_for_half_of_the_workers(void) {
 #pragma omp target teams num_teams(1) map(a)
   {
@@ -234,6 +234,20 @@ static void team_scope_atomic(void) {
 #pragma omp target teams distribute parallel for num_teams(8) map(n)
   for (int i = 0; i < 2048; ++i)
     __scoped_atomic_fetch_add(&n, 1, __ATOMIC_RELAXED, __MEMORY_SCOPE_WRKGRP);
+}
+
+// For NVIDIA, the compiler gives the one above the whole device as its scope.
+
+// race n; the whole device as its scope
+static void team_scope_in_the_code(void) {
+  int n = 0;
+#pragma omp target teams distribute parallel for num_teams(8) map(n)
+  for (int i = 0; i < 2048; ++i)
+#if defined(__NVPTX__)
+    __nvvm_atom_cta_add_gen_i(&n, 1);
+#else
+    __scoped_atomic_fetch_add(&n, 1, __ATOMIC_RELAXED, __MEMORY_SCOPE_WRKGRP);
+#endif
 }
 
 // race mass; reduction(+: mass) to the `teams` construct

@@ -1,0 +1,30 @@
+#include "tools/cc/host_checks.h"
+
+#include <fmt/core.h>
+
+#include "check/instrument/interface.h"
+
+namespace tenure::cc {
+
+std::vector<std::string> flags_to_instrument_host() {
+  std::vector<std::string> flags;
+  for (const std::string& flag : std::initializer_list<std::string>{
+           "-fsanitize=kernel-address", "-fsanitize-address-use-after-scope",
+           fmt::format("-mllvm=-asan-mapping-offset={:#x}", check::instrument::kFlagsBegin),
+           // An access that is sure to be in bounds matters too.
+           "-mllvm=-asan-opt=0", "-mllvm=-asan-use-stack-safety=0",
+           // These load elements that the source does not.
+           "-mllvm=-enable-interleaved-mem-accesses=0", "-mllvm=-disable-vector-combine"})
+    flags.insert(flags.end(), {"-Xarch_host", flag});
+  return flags;
+}
+
+std::vector<std::string> flags_to_link_host_checks(const std::filesystem::path& libraries) {
+  // The archive is one object, so wherever it stands in the command this takes all of it.
+  std::string options = "-Wl,--undefined=tenure_start_host_code";
+  for (const char* const function : check::instrument::kWrapped)
+    options += fmt::format(",--wrap={}", function);
+  return {options, "-Xlinker", libraries / "libtenure_host_code.a"};
+}
+
+}  // namespace tenure::cc

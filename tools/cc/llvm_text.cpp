@@ -1,0 +1,106 @@
+#include "tools/cc/llvm_text.h"
+
+#include <algorithm>
+
+#include "common/base/text.h"
+
+namespace tenure::cc {
+namespace {
+
+constexpr size_t kNowhere = std::string_view::npos;
+
+/// From `start` to the first of `ends` that is not between quotes.
+std::string_view token_at(std::string_view text, size_t start, std::string_view ends) {
+  size_t end = start;
+  for (bool is_quoted = false; end < text.size() && (is_quoted || ends.find(text[end]) == kNowhere);
+       ++end)
+    is_quoted ^= text[end] == '"';
+  return text.substr(start, end - start);
+}
+
+IrInstruction parse_instruction(std::string_view line) {
+  IrInstruction instruction{.text = line};
+  if (line.starts_with('%')) {
+    instruction.result = token_at(line, 0, " ");
+    line = trim(line.substr(line.find('=', instruction.result.size()) + 1));
+  }
+  instruction.opcode = token_at(line, 0, " ");
+  for (size_t at = 0; (at = line.find_first_of("%@", at)) != kNowhere;) {
+    const std::string_view name = token_at(line, at, " ,()]");
+    at += name.size();
+    instruction.operands.push_back(name);
+  }
+  return instruction;
+}
+
+IrFunction parse_function(std::string_view text) {
+  IrFunction function;
+  for (const std::string_view line : split(text, "\n")) {
+    if (line.starts_with("define ")) {
+      // The return type may have a name too.
+      function.header = parse_instruction(line.substr(line.find('@')));
+    } else if (line.starts_with("   ") && !function.body.empty()) {
+      // The rest of a switch or an invoke.
+      std::ranges::copy(parse_instruction(trim(line)).operands,
+                        std::back_inserter(function.body.back().operands));
+    } else if (line.starts_with(' ')) {
+      function.body.push_back(parse_instruction(trim(line)));
+    } else {
+      function.blocks.emplace(token_at(line, 0, ":"), function.body.size());
+    }
+  }
+  return function;
+}
+
+}  // namespace
+
+std::string_view IrInstruction::address() const {
+  if (operands.empty())
+    return {};
+  if (opcode == "load" || opcode == "store")
+    return operands.back();
+  return opcode == "atomicrmw" || opcode == "cmpxchg" ? operands.front() : std::string_view();
+}
+
+const IrInstruction* IrFunction::definition_of(std::string_view value) const {
+  const auto found = std::ranges::find(body, value, &IrInstruction::result);
+  return found != body.end() ? &*found : nullptr;
+}
+
+IrModule IrModule::parse(std::string_view text, std::string_view word) {
+  IrModule module;
+  for (size_t start = 0; (start = text.find("\ndefine ", start)) != kNowhere;) {
+    const size_t end = text.find("\n}", start);
+    if (const std::string_view one = text.substr(start, end - start); one.find(word) != kNowhere)
+      module.functions.push_back(parse_function(one));
+    start = end;
+  }
+  if (!module.functions.empty())
+    for (const std::string_view line : split(text, "\n"))
+      if (line.starts_with('!'))
+        module.records.emplace(token_at(line, 0, " "), line);
+  return module;
+}
+
+std::string_view IrModule::debug_field(const IrInstruction& instruction,
+                                       std::string_view name) const {
+  constexpr std::string_view kMark = "!dbg ";
+  const size_t mark = instruction.text.find(kMark);
+  return mark != kNowhere ? field(token_at(instruction.text, mark + kMark.size(), " ,"), name) : "";
+}
+
+std::string_view IrModule::field(std::string_view record, std::string_view name) const {
+  const auto found = records.find(record);
+  if (found == records.end())
+    return {};
+  const std::string_view text = found->second;
+  for (size_t at = text.find('(') + 1; at < text.size();) {
+    const std::string_view pair = token_at(text, at, ",)");
+    if (const size_t colon = pair.find(':'); trim(pair.substr(0, colon)) == name)
+      return trim(pair.substr(colon + 1));
+    at += pair.size() + 1;
+  }
+  return {};
+}
+
+}  // namespace tenure::cc

@@ -1,0 +1,48 @@
+#pragma once
+
+// As much of LLVM's textual IR as clang's unoptimised output needs. All views point into the text.
+
+#include <map>
+#include <string_view>
+#include <vector>
+
+namespace tenure::cc {
+
+struct IrInstruction {
+  /// "%3", or empty.
+  std::string_view result;
+  std::string_view opcode;
+  /// The names that it mentions, with their sigils, in order. A call's first is its callee.
+  std::vector<std::string_view> operands;
+  std::string_view text;
+
+  bool is_call() const { return opcode == "call" || opcode == "invoke"; }
+  /// Of a load, a store or an atomic update. It is empty for anything else.
+  std::string_view address() const;
+};
+
+struct IrFunction {
+  /// Its result is empty, and its operands are its own name and then its parameters'.
+  IrInstruction header;
+  std::vector<IrInstruction> body;
+  /// Where each block begins in the body, by its name without a sigil.
+  std::map<std::string_view, size_t> blocks;
+
+  std::string_view name() const { return header.operands.front(); }
+  const IrInstruction* definition_of(std::string_view value) const;
+};
+
+struct IrModule {
+  /// It keeps only the functions whose text holds `word`.
+  static IrModule parse(std::string_view text, std::string_view word);
+
+  /// A field of the instruction's or function's debug record, such as "line". It may be empty.
+  std::string_view debug_field(const IrInstruction& instruction, std::string_view name) const;
+  /// The same of a record such as "!12". A string keeps its quotes.
+  std::string_view field(std::string_view record, std::string_view name) const;
+
+  std::vector<IrFunction> functions;
+  std::map<std::string_view, std::string_view> records;
+};
+
+}  // namespace tenure::cc

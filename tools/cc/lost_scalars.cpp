@@ -1,0 +1,196 @@
+#include "tools/cc/lost_scalars.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "tools/cc/llvm_text.h"
+
+namespace tenure::cc {
+namespace {
+
+constexpr std::string_view kRegionPrefix = "@__omp_offloading_";
+
+/// clang passes a scalar as a word, by way of a variable called NAME.casted.
+bool is_passing(const IrInstruction& instruction) {
+  return instruction.opcode == "store" &&
+         instruction.address().find(".casted") != std::string_view::npos;
+}
+
+/// The load whose value, perhaps converted, a store stores.
+const IrInstruction* source_of(const IrFunction& function, const IrInstruction& store) {
+  const IrInstruction* step = &store;
+  while (step != nullptr && step->opcode != "load")
+    step = step->opcode == "phi" || step->operands.empty()
+               ? nullptr
+               : function.definition_of(step->operands.front());
+  return step;
+}
+
+/// The variable that a call's argument is the value of, or nothing.
+std::string_view variable_behind(const IrFunction& function, std::string_view argument) {
+  const IrInstruction* const word = function.definition_of(argument);
+  const auto store = std::ranges::find_if(function.body, [&](const IrInstruction& each) {
+    return word != nullptr && is_passing(each) && each.address() == word->address();
+  });
+  const IrInstruction* const load =
+      store != function.body.end() ? source_of(function, *store) : nullptr;
+  return load != nullptr ? load->address() : "";
+}
+
+/// The compiler makes a function of each construct within a region, and gives its parameters the
+/// variables' names.
+const IrInstruction* find_write(const IrModule& module, const IrFunction& region,
+                                std::string_view parameter) {
+  const std::string slot = fmt::format("{}.addr", parameter);
+  for (const IrFunction& function : module.functions) {
+    const std::string_view name = function.name();
+    const IrInstruction* const variable = function.definition_of(slot);
+    if (variable == nullptr || !name.starts_with(region.name()) ||
+        std::string_view("._").find(name.substr(region.name().size(), 1)) == std::string_view::npos)
+      continue;
+    const bool is_reference = variable->text.find("alloca ptr") != std::string_view::npos;
+    // Only `firstprivate` makes a directive of its own take a value.
+    if (!is_reference &&
+        module.debug_field(function.header, "line") != module.debug_field(region.header, "line"))
+      continue;
+    std::set<std::string_view> addresses;
+    if (!is_reference)
+      addresses.insert(slot);
+    for (const IrInstruction& each : function.body) {
+      if (is_reference && each.opcode == "load" && each.address() == slot)
+        addresses.insert(each.result);
+      else if (each.opcode != "load" && addresses.contains(each.address()) &&
+               each.operands.front() != parameter)
+        return &each;
+    }
+  }
+  return nullptr;
+}
+
+/// A read of the variable that can follow the instruction at `start`, with no write between.
+const IrInstruction* find_read(const IrFunction& function, size_t start,
+                               std::string_view variable) {
+  // What is only passed to another region is not read by the host.
+  std::set<const IrInstruction*> passed;
+  for (const IrInstruction& each : function.body)
+    if (is_passing(each))
+      passed.insert(source_of(function, each));
+
+  std::set<size_t> reached;
+  for (std::vector<size_t> starts = {start}; !starts.empty();) {
+    size_t at = starts.back();
+    starts.pop_back();
+    for (; at < function.body.size() && reached.insert(at).second; ++at) {
+      const IrInstruction& each = function.body[at];
+      const bool is_sent = each.is_call() && each.operands.size() > 1 &&
+                           each.operands[0].starts_with("@MPI_") && each.operands[1] == variable &&
+                           each.operands[0].find("ecv") == std::string_view::npos &&
+                           each.operands[0].find("cast") == std::string_view::npos;
+      if (is_sent ||
+          (each.opcode == "load" && each.address() == variable && !passed.contains(&each)))
+        return &each;
+      // Whoever is given its address may set it.
+      if (each.opcode != "load" && std::ranges::count(each.operands, variable) != 0)
+        break;
+      if (each.opcode == "br" || each.opcode == "switch" || each.opcode == "invoke") {
+        for (const std::string_view operand : each.operands)
+          if (const auto block = function.blocks.find(operand.substr(1));
+              block != function.blocks.end())
+            starts.push_back(block->second);
+        break;
+      }
+      if (each.opcode == "ret" || each.opcode == "unreachable" || each.opcode == "resume")
+        break;
+    }
+  }
+  return nullptr;
+}
+
+/// IR writes a byte as \22, and C as \x22.
+std::string as_c_string(std::string_view quoted) {
+  std::string text;
+  for (size_t at = 0; at < quoted.size(); ++at) {
+    if (quoted[at] != '\\')
+      text += quoted[at];
+    else if (quoted[at + 1] == '\\')
+      text += quoted.substr(at++, 2);
+    else
+      text += fmt::format(R"(\x{}"")", quoted.substr(std::exchange(at, at + 2) + 1, 2));
+  }
+  return text;
+}
+
+void describe_call(const IrModule& module, const IrFunction& caller, size_t call,
+                   std::string& calls) {
+  const std::vector<std::string_view>& arguments = caller.body[call].operands;
+  const auto region = std::ranges::find(module.functions, arguments.front(), &IrFunction::name);
+  if (region == module.functions.end())
+    return;
+  const std::string_view file =
+      module.field(module.debug_field(region->header, "file"), "filename");
+  const auto number = [&](const IrInstruction& instruction, std::string_view name) {
+    const std::string_view digits = module.debug_field(instruction, name);
+    return digits.empty() ? "0" : digits;
+  };
+  for (const std::string_view argument : arguments) {
+    const std::string_view variable = variable_behind(caller, argument);
+    const IrInstruction* const read =
+        variable.empty() || file.empty() ? nullptr : find_read(caller, call + 1, variable);
+    if (read == nullptr)
+      continue;
+    const std::string_view word = caller.definition_of(argument)->address();
+    const std::string_view parameter = word.substr(0, word.rfind(".casted"));
+    if (const IrInstruction* const write = find_write(module, *region, parameter))
+      calls += fmt::format("  tenure_note_lost_scalar(\"{}\", {}, {}, {}, {}, {}, {});\n",
+                           parameter.substr(1), as_c_string(file), number(region->header, "line"),
+                           number(*write, "line"), number(*write, "column"), number(*read, "line"),
+                           number(*read, "column"));
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> flags_to_print_host_code() {
+  return {"-fsyntax-only",
+          "--offload-host-only",
+          "-fno-discard-value-names",
+          "-w",
+          "-Xclang=-emit-llvm",
+          "-Xclang=-disable-llvm-passes",
+          "-Xclang=-o",
+          "-Xclang=-"};
+}
+
+std::string describe_lost_scalars(std::string_view host_code) {
+  std::string calls;
+  // Each source file of the command has a module.
+  for (size_t end = 0; !host_code.empty(); host_code.remove_prefix(end)) {
+    end = std::min(host_code.find("\n; ModuleID"), host_code.size() - 1) + 1;
+    const IrModule module = IrModule::parse(host_code.substr(0, end), kRegionPrefix);
+    // The host calls the region's function if no device takes it, and then goes on as it would
+    // have.
+    for (const IrFunction& caller : module.functions)
+      for (size_t at = 0; at < caller.body.size(); ++at)
+        if (const IrInstruction& each = caller.body[at];
+            each.is_call() && !each.operands.empty() &&
+            each.operands.front().starts_with(kRegionPrefix) &&
+            !caller.name().starts_with(kRegionPrefix))
+          describe_call(module, caller, at, calls);
+  }
+  if (calls.empty())
+    return "";
+  return fmt::format(R"(#pragma GCC system_header
+#ifndef __ASSEMBLER__
+void tenure_note_lost_scalar(const char*, const char*, int, int, int, int, int)
+    __asm__("tenure_note_lost_scalar");
+__attribute__((constructor)) static void tenure_note_lost_scalars(void) {{
+{}}}
+#endif
+)",
+                     calls);
+}
+
+}  // namespace tenure::cc
