@@ -19,7 +19,7 @@ std::filesystem::path find_program(const std::string& name);
 /// shell would.
 int become(std::vector<std::string> command);
 /// The same, in the environment that `options` ask for.
-Result<int> run(const Options& options, std::vector<std::string> command);
+Result<int> run(Options options, std::vector<std::string> command);
 Result<int> print_environment(const Options& options);
 
 enum class Format { kText, kJson };

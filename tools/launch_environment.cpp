@@ -54,6 +54,11 @@ std::string shell_quoted(std::string_view text) {
   return quoted + "'";
 }
 
+void set_unless_given(EnvironmentChanges& changes, const char* name, const std::string& value) {
+  if (!env::text(name))
+    changes.try_emplace(name, value);
+}
+
 Result<std::string> output_path(const std::string& given) {
   if (given.empty())
     return fail("a file name is empty");
@@ -119,6 +124,10 @@ Result<EnvironmentChanges> launch_environment(const Options& options,
     changes["TENURE_CHECK"] = "1";
   if (options.transfers)
     changes["TENURE_TRANSFERS"] = "1";
+  if (options.kernels)
+    changes["TENURE_KERNELS"] = "1";
+  if (options.html)
+    changes["TENURE_HTML"] = TENURE_TRY(output_path(*options.html));
   if (options.profile)
     changes["TENURE_PROFILE"] = TENURE_TRY(output_path(*options.profile));
   if (options.report)

@@ -13,6 +13,8 @@ namespace tenure::tool {
 /// New values of variables; an empty one is to be unset.
 using EnvironmentChanges = std::map<std::string, std::optional<std::string>>;
 
+void set_unless_given(EnvironmentChanges& changes, const char* name, const std::string& value);
+
 /// Absolute, because the program and its children may change folder.
 Result<std::string> output_path(const std::string& given);
 

@@ -25,10 +25,10 @@ struct TypedOptions {
 
 void add_sim_option(CLI::App& command, TypedOptions& typed) {
   command
-      .add_option(
-          "--sim", typed.software_gpus,
-          "Use a software GPU in place of the vendor's driver; can be given twice [TENURE_SIM]")
-      ->type_name("nvidia|amd")
+      .add_option("--sim", typed.software_gpus,
+                  "Use a software GPU in place of the vendor's driver; can be given twice. auto "
+                  "chooses it from the program's images [TENURE_SIM]")
+      ->type_name("nvidia|amd|auto")
       ->allow_extra_args(false);
 }
 
@@ -64,6 +64,14 @@ void add_launch_options(CLI::App& command, TypedOptions& typed) {
   command.add_flag("--transfers", options.transfers,
                    "At exit, list what each variable moved, and how much of it was wasted "
                    "[TENURE_TRANSFERS]");
+  command.add_flag("--kernels", options.kernels,
+                   "At exit, print what each kernel costs and why, as counted on a software GPU "
+                   "[TENURE_KERNELS]");
+  command
+      .add_option(
+          "--html", options.html,
+          "Write the findings, costs and transfers that were asked for as one page [TENURE_HTML]")
+      ->type_name("FILE");
   add_report_options(command, options);
 }
 
@@ -179,11 +187,18 @@ Result<Options> resolve(const TypedOptions& typed) {
       has_sim_option ? join(typed.software_gpus, ",") : env::text("TENURE_SIM").value_or("");
   for (const std::string_view word : split(gpus, ", \t\r\n")) {
     const std::string name = to_lower(word);
-    if (name != "nvidia" && name != "amd")
-      return fail("{} takes nvidia or amd, not \"{}\"", has_sim_option ? "--sim" : "TENURE_SIM",
-                  word);
-    options.software_gpus.insert(name == "nvidia" ? SoftwareGpu::kNvidia : SoftwareGpu::kAmd);
+    if (name == "auto")
+      options.chooses_gpu = true;
+    else if (name == "nvidia" || name == "amd")
+      options.software_gpus.insert(name == "nvidia" ? SoftwareGpu::kNvidia : SoftwareGpu::kAmd);
+    else
+      return fail("{} takes nvidia, amd or auto, not \"{}\"",
+                  has_sim_option ? "--sim" : "TENURE_SIM", word);
   }
+  options.kernels = options.kernels || env::flag("TENURE_KERNELS").value_or(false);
+  options.chooses_gpu |= options.kernels;
+  if (!options.html)
+    options.html = env::text("TENURE_HTML");
 
   std::optional<Runtime> runtime;
   // An option wins over a variable that contradicts it.
@@ -315,12 +330,15 @@ Result<int> dispatch(std::span<char*> arguments) {
 
   if (reference_command.parsed())
     return print_reference(app, form);
-  const Options options = TENURE_TRY(resolve(typed));
+  Options options = TENURE_TRY(resolve(typed));
   if (run_command.parsed())
     return run(options, TENURE_TRY(program_words(run_command, {dashes, arguments.end()})));
   if (check_command.parsed())
     return check(options, checks,
                  TENURE_TRY(program_words(check_command, {dashes, arguments.end()})));
+  // With no program to choose by, either may be needed.
+  if (options.chooses_gpu && options.software_gpus.empty())
+    options.software_gpus = {SoftwareGpu::kNvidia, SoftwareGpu::kAmd};
   if (env_command.parsed())
     return print_environment(options);
   const Format format = json ? Format::kJson : Format::kText;

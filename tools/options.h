@@ -12,6 +12,8 @@ enum class Runtime { kStock, kTenure };
 /// What `run` and `env` were asked for, by option or by variable.
 struct Options {
   std::set<SoftwareGpu> software_gpus;
+  /// --sim auto: the program's images choose, unless `software_gpus` has.
+  bool chooses_gpu = false;
   /// Keep LLVM's own runtime and plugins.
   bool stock = false;
   /// Whose libomptarget loads the plugins, unless `stock` is set.
@@ -19,6 +21,8 @@ struct Options {
   bool leaks = false;
   bool check = false;
   bool transfers = false;
+  bool kernels = false;
+  std::optional<std::string> html;
   std::optional<std::string> profile;
   std::optional<std::string> report;
   std::optional<std::string> sim_report;

@@ -8,7 +8,9 @@
 #include "common/os/environment.h"
 #include "common/os/messages.h"
 #include "tools/commands.h"
+#include "tools/device_choice.h"
 #include "tools/launch_environment.h"
+#include "tools/output_files.h"
 
 namespace tenure::tool {
 namespace {
@@ -46,8 +48,19 @@ std::filesystem::path find_program(const std::string& name) {
   return name;
 }
 
-Result<int> run(const Options& options, std::vector<std::string> command) {
-  apply(TENURE_TRY(launch_environment(options, find_program(command.front()))));
+Result<int> run(Options options, std::vector<std::string> command) {
+  const std::filesystem::path program = find_program(command.front());
+  EnvironmentChanges changes;
+  if (options.chooses_gpu &&
+      TENURE_TRY(choose_devices(options, changes, program)) == DeviceChoice::kHostOnly &&
+      options.kernels)
+    print_warning(fmt::format(
+        "{} has no image for the software GPU, so no costs are counted: build it with `tenure cc "
+        "--for nvidia` or `--for amd`",
+        program.string()));
+  TENURE_TRY(start_page(options, command.front(), /*has_findings=*/false));
+  apply(changes);
+  apply(TENURE_TRY(launch_environment(options, program)));
   return become(std::move(command));
 }
 

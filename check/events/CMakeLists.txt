@@ -1,1 +1,1 @@
-tenure_layer(tenure_check_events PROCESS_WIDE promise.cpp USES tenure_os)
+tenure_layer(tenure_check_events SOURCES both.cpp PROCESS_WIDE promise.cpp USES tenure_os)

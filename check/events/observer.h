@@ -49,6 +49,7 @@ struct Run {
   const void* start = nullptr;  ///< The same in every launch. Only its engine can read it.
   uint32_t length = 0;
   LaneSet lanes = 0;  ///< On AMD it may be none.
+  uint32_t warp = 0;
 };
 
 enum class MemorySpace : uint8_t { kGlobal, kShared, kPrivate };
@@ -231,6 +232,8 @@ class Observer {
   /// Just before the bytes move. The result includes the transfer.
   virtual Past transfer(const Transfer& transfer, const Past& after) = 0;
 
+  /// If not, a mistake is the fault that it would be with no observer, whatever is told of it.
+  virtual bool takes_mistakes() const { return true; }
   /// A wrong copy or free, which the driver has refused.
   virtual void mistake(const Mistake& mistake, std::string_view call) = 0;
   /// See tenure/memory_checker.h.

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "check/report/page.h"
 #include "common/os/environment.h"
 #include "common/os/messages.h"
 
@@ -16,6 +17,8 @@ Outcome::Outcome(std::string program) : program_(std::move(program)) {
 
 void Outcome::add(pid_t process, const Tally& part) {
   tally_.add(part);
+  if (page::file())
+    pages_[page::file()->path_for(process)].add(part);
   for (const auto& [wanted, format] : wanted_files_) {
     const std::string path = wanted.path_for(process);
     File& file = files_.try_emplace(path, format).first->second;
@@ -54,6 +57,16 @@ int Outcome::conclude(int status, std::string_view why_nothing_was_offloaded) {
                     why_nothing_was_offloaded));
   else
     print_note(tally_.summary());
+
+  for (const auto& [path, tally] : pages_) {
+    const Status added = page::add(
+        path, page::Part::kFindings, "Findings",
+        page::show_findings(
+            tally, is_empty ? fmt::format("nothing was checked: {}", why_nothing_was_offloaded)
+                            : tally.summary()));
+    report_failure(added);
+    has_failed_to_write_ |= !added;
+  }
 
   const bool is_strict = env::flag("TENURE_STRICT").value_or(false);
   const bool has_failed = is_empty || has_failed_to_write_ || tally_.is_interrupted ||

@@ -40,7 +40,8 @@ class TENURE_PROCESS_WIDE Outcome {
 
   const std::string program_;
   std::vector<std::pair<OutputFile, FindingFormat>> wanted_files_;
-  std::map<std::string, File> files_;  ///< By path, which may differ for each process.
+  std::map<std::string, File> files_;   ///< By path, which may differ for each process.
+  std::map<std::string, Tally> pages_;  ///< Likewise.
   Tally tally_;
   bool has_failed_to_write_ = false;
 };

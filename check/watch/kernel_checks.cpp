@@ -6,6 +6,7 @@
 
 #include "check/data/host_observer.h"
 #include "check/data/stale.h"
+#include "check/events/execution_mode.h"
 #include "check/report/findings.h"
 #include "check/report/source_files.h"
 #include "check/watch/team_checks.h"
@@ -29,19 +30,10 @@ std::optional<Address> find_hints(const KernelLaunch& kernel) {
 }
 
 PlainCode describe_code(const KernelLaunch& kernel) {
-  // The optimiser sets both bits of the mode in a kernel that it has converted.
-  constexpr std::byte kGeneric{1};
-  constexpr std::byte kSpmd{2};
-  std::byte mode{};
-  // The mode is a variable of its own up to clang 17.
-  for (const auto& [suffix, offset] :
-       {std::pair("_exec_mode", 0U), std::pair("_kernel_environment", 2U)})
-    if (const auto variable = kernel.find_variable(std::string(kernel.symbol) + suffix);
-        variable && variable->bytes.size() > offset)
-      mode = variable->bytes[offset];
+  const std::optional<ExecutionMode> mode = execution_mode(kernel);
   return {.hides = kernel.hides,
-          .is_made_parallel = (mode & (kGeneric | kSpmd)) == (kGeneric | kSpmd),
-          .runs_in_step = (mode & kSpmd) == kSpmd};
+          .is_made_parallel = mode == ExecutionMode::kGenericSpmd,
+          .runs_in_step = mode == ExecutionMode::kSpmd || mode == ExecutionMode::kGenericSpmd};
 }
 
 }  // namespace

@@ -46,7 +46,7 @@ class CheckerInformant final : public events::Listener {
     if (const auto make_promise = check::make_promise.load()) {
       const std::lock_guard lock(mutex_);
       promises_.emplace(construct.id, make_promise(construct.is_nowait));
-    } else if (construct.is_nowait) {
+    } else if (construct.is_nowait && findings::are_wanted()) {
       findings::note_limit(
           "libomp did not tell of the program's tasks, as when it serves another OMPT tool, so "
           "`nowait` work was judged by the order that it happened to have");

@@ -8,8 +8,10 @@
 #include <map>
 #include <mutex>
 
+#include "check/report/page.h"
 #include "common/base/immortal.h"
 #include "common/base/source_text.h"
+#include "common/events/findings.h"
 #include "common/os/environment.h"
 #include "runtime/devices.h"
 #include "runtime/listeners/fingerprint.h"
@@ -122,6 +124,9 @@ class TransferCounter final : public events::Listener {
     report.transfers.emplace();
     for (const TransferRow* row : rows)
       report.transfers->push_back(row->summary());
+    if (page::file())
+      page::add(page::Part::kTransfers, fmt::format("Transfers of the {} plugin", report.plugin),
+                page::show_transfers(*report.transfers));
   }
 
  private:
@@ -279,7 +284,7 @@ class TransferCounter final : public events::Listener {
     report_failure(
         devices.find(sides.device)->visit(WhenClosed::kSucceed, [&](Device& device) -> Status {
           // A checker would take the look for the program's.
-          if (device.driver().data_checker() != nullptr)
+          if (device.driver().data_checker() != nullptr && findings::are_wanted())
             return {};
           std::vector<std::byte> copy(sides.host.size());
           TENURE_TRY(device.download_and_wait(copy, sides.on_device));

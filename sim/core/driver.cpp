@@ -99,7 +99,7 @@ void Driver::report_mistake(const Mistake& mistake, const ThreadPlace& place) {
 }
 
 void Driver::report_mistake(const Mistake& mistake, std::string_view call) {
-  if (observer_)
+  if (observer_ && observer_->takes_mistakes())
     return observer_->mistake(mistake, call);
   found_mistake_ = true;
   print_error(format_mistake(mistake, call));

@@ -1,8 +1,11 @@
 #include "sim/driver_support/checks.h"
 
+#include "check/costs/counter.h"
+#include "check/events/both.h"
 #include "check/report/findings.h"
 #include "check/watch/checker.h"
 #include "check/watch/host_faults.h"
+#include "common/os/environment.h"
 
 namespace tenure::sim {
 namespace {
@@ -41,16 +44,26 @@ class DriverMemory final : public check::AddressSpace {
   const Memory& memory_;
 };
 
-}  // namespace
-
-void install_checks(Driver& driver) {
+std::unique_ptr<Observer> make_checker(Driver& driver) {
   if (!findings::are_wanted())
-    return;
+    return nullptr;
   driver.memory().fill_whole_allocations();
   auto checker = std::make_unique<check::Checker>(std::make_unique<DriverMemory>(driver.memory()));
   check::report_host_faults_to(*checker);
   findings::begin([&all = *checker] { all.report_leaks(); });
-  driver.set_observer(std::move(checker));
+  return checker;
+}
+
+}  // namespace
+
+void install_checks(Driver& driver) {
+  std::unique_ptr<Observer> checker = make_checker(driver);
+  if (!env::flag("TENURE_KERNELS").value_or(false))
+    return driver.set_observer(std::move(checker));
+  auto counter = std::make_unique<check::Counter>(driver.vendor());
+  driver.set_cost_reporter([&all = *counter] { return all.report(); });
+  driver.set_observer(checker ? check::both(std::move(counter), std::move(checker))
+                              : std::move(counter));
 }
 
 }  // namespace tenure::sim

@@ -395,6 +395,27 @@ Code::Code(std::span<const std::byte> bytes, uint64_t address, Processor process
   }
   instructions_.push_back(
       {.opcode = &kUnknown, .execute = fail_as_unknown, .offset = static_cast<uint32_t>(offset)});
+  mark_ends_of_runs();
+}
+
+/// So that an instruction is always reported in the same Run, whichever way a wave has come.
+void Code::mark_ends_of_runs() {
+  const auto is_exec = [](const Operand& operand) {
+    return operand.kind == Operand::Kind::kScalar && operand.index / 2 == kExec / 2;
+  };
+  for (Instruction& instruction : instructions_) {
+    const std::string_view name = instruction.opcode->name;
+    const bool is_branch = name == "s_branch" || name.starts_with("s_cbranch");
+    instruction.ends_run |= is_branch || name.ends_with("exec_b64") ||
+                            instruction.opcode->has(kWritesExec) ||
+                            is_exec(instruction.destination);
+    if (!is_branch)
+      continue;
+    const Instruction* const target =
+        at(address_of(instruction) + instruction.size + int64_t{instruction.immediate} * 4);
+    if (target != nullptr && target != instructions_.data())
+      instructions_[target - 1 - instructions_.data()].ends_run = true;
+  }
 }
 
 }  // namespace tenure::sim::gfx9

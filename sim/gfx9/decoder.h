@@ -45,6 +45,7 @@ class Code {
   static constexpr uint32_t kInside = UINT32_MAX;
 
   void expand_constants(Instruction& instruction);
+  void mark_ends_of_runs();
 
   uint64_t address_;
   Processor processor_;

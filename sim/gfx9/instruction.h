@@ -97,6 +97,8 @@ struct Instruction {
 
   bool returns_old_value = false;  ///< Of an atomic.
   bool is_coherent = false;        ///< An access that passes a cache by, as an atomic one does.
+  /// It may branch or change EXEC, or a branch leads to the next.
+  bool ends_run = false;
   bool has_buffer_index = false;
   bool has_buffer_offset = false;  ///< Also of a scratch instruction.
 };

@@ -15,9 +15,11 @@ unsigned Wave::run(unsigned budget) {
       if (is_observed && is_traced) [[unlikely]]
         report_unset_sources(instruction);
       instruction.execute(*this, instruction);
-      if (reports_runs && (next != &instruction + 1 || exec() != lanes || state >= State::kEnded)) {
+      if (reports_runs &&
+          (instruction.ends_run || next != &instruction + 1 || state >= State::kEnded)) {
         const Instruction* const start = std::exchange(run_start, next);
-        memory->observer->execute({start, static_cast<uint32_t>(&instruction + 1 - start), lanes});
+        memory->observer->execute(
+            {start, static_cast<uint32_t>(&instruction + 1 - start), lanes, index});
       }
     }
   };

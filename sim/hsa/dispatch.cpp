@@ -51,7 +51,7 @@ Footprint footprint_of(const Dispatch& request, const Symbol& kernel, gfx9::Proc
           .multiprocessors = request.agent.compute_units,
           .warps_per_multiprocessor = gfx9::waves_per_compute_unit(processor),
           .registers = kernel.vector_registers,
-          .scratch_bytes = packet.private_segment_size,
+          .scratch_bytes = kernel.kernel->private_segment_bytes,
           .shared_bytes = packet.group_segment_size,
           .residency = gfx9::resident_groups(processor, *kernel.kernel, group.volume(),
                                              packet.group_segment_size)};

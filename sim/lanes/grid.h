@@ -45,7 +45,9 @@ std::optional<Fault> run_grid(Driver& driver, const Launch& launch, Dim3 teams,
   if (!observer)
     return first_fault;
   past = observer->finish(first_fault.has_value());
-  return first_fault && first_fault->mistake.kind ? std::nullopt : first_fault;
+  const bool is_taken =
+      first_fault && first_fault->mistake.kind && driver.observer()->takes_mistakes();
+  return is_taken ? std::nullopt : first_fault;
 }
 
 }  // namespace tenure::sim

@@ -109,7 +109,7 @@ Warp::Turn Warp::take_turn() {
     } while (!next->starts_block);
     instructions_ += next - first;
     if (kIsObserved && reports_runs_)
-      observer_->execute({first, static_cast<uint32_t>(next - first), active});
+      observer_->execute({first, static_cast<uint32_t>(next - first), active, index()});
 
     if (polls_ >= kPollsPerTurn) {
       running_.is_deferred = true;

@@ -100,6 +100,7 @@ DEFAULT = [
       for gpu, more in (("nvidia", ()),
                         ("amd", ("amdgpu_plugin/heap.c", "compilers/host_calls.c")))),
     *(Configuration(gpu, 22, "runtime", ("check",), "check") for gpu in GPUS),
+    *(Configuration(gpu, 22, "runtime", ("costs",), "costs") for gpu in GPUS),
     *(Configuration(gpu, n, "runtime", ("check/mutants.test",), "mutants")
       for gpu in GPUS for n in (19, 22)),
     Configuration("host", 16, folders=("command",), variant="command"),

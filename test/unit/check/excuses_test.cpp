@@ -26,6 +26,7 @@ class Rules : public testing::Test, protected Team {
   CallStack call_stack(const WarpStep& step) const override {
     return {{step.code, "__omp_offloading_1_2_main_l10"}};
   }
+  std::vector<Call> instructions_of(const check::Run&) const override { return {}; }
   std::vector<Position> positions() const override { return {}; }
   std::span<std::byte> shared_memory() override { return {}; }
 
