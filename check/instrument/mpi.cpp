@@ -50,13 +50,13 @@ void note_reduction(const void* from, void* to, int count, Handle type, uintptr_
 extern "C" {
 
 // Each has a buffer, a count, a type, a rank, a tag, a communicator and perhaps one more argument.
-#define TENURE_MESSAGE(name, use)                                                     \
-  [[gnu::weak]] int __real_##name(const void*, int, Handle, int, int, Handle, void*); \
-  int __wrap_##name(const void* buffer, int count, Handle type, int rank, int tag,    \
-                    Handle communicator, void* last) {                                \
-    if (rank >= 0 || (use) == Use::kWrite)                                            \
-      note_buffer(buffer, count, type, use, TENURE_CALLER);                           \
-    return __real_##name(buffer, count, type, rank, tag, communicator, last);         \
+#define TENURE_MESSAGE(name, use)                                                                 \
+  [[gnu::weak]] int __real_##name(const void*, int, Handle, int, int, Handle, void*);             \
+  TENURE_WRAPPER int __wrap_##name(const void* buffer, int count, Handle type, int rank, int tag, \
+                                   Handle communicator, void* last) {                             \
+    if (rank >= 0 || (use) == Use::kWrite)                                                        \
+      note_buffer(buffer, count, type, use, TENURE_CALLER);                                       \
+    return __real_##name(buffer, count, type, rank, tag, communicator, last);                     \
   }
 TENURE_MESSAGE(MPI_Send, Use::kRead)
 TENURE_MESSAGE(MPI_Ssend, Use::kRead)
@@ -67,9 +67,10 @@ TENURE_MESSAGE(MPI_Irecv, Use::kWrite)
 
 [[gnu::weak]] int __real_MPI_Sendrecv(const void*, int, Handle, int, int, void*, int, Handle, int,
                                       int, Handle, void*);
-int __wrap_MPI_Sendrecv(const void* from, int from_count, Handle from_type, int receiver,
-                        int from_tag, void* to, int to_count, Handle to_type, int sender,
-                        int to_tag, Handle communicator, void* status) {
+TENURE_WRAPPER int __wrap_MPI_Sendrecv(const void* from, int from_count, Handle from_type,
+                                       int receiver, int from_tag, void* to, int to_count,
+                                       Handle to_type, int sender, int to_tag, Handle communicator,
+                                       void* status) {
   if (receiver >= 0)
     note_buffer(from, from_count, from_type, Use::kRead, TENURE_CALLER);
   note_buffer(to, to_count, to_type, Use::kWrite, TENURE_CALLER);
@@ -78,22 +79,23 @@ int __wrap_MPI_Sendrecv(const void* from, int from_count, Handle from_type, int 
 }
 
 [[gnu::weak]] int __real_MPI_Bcast(void*, int, Handle, int, Handle);
-int __wrap_MPI_Bcast(void* buffer, int count, Handle type, int root, Handle communicator) {
+TENURE_WRAPPER int __wrap_MPI_Bcast(void* buffer, int count, Handle type, int root,
+                                    Handle communicator) {
   note_buffer(buffer, count, type, is_root(root, communicator) ? Use::kRead : Use::kWrite,
               TENURE_CALLER);
   return __real_MPI_Bcast(buffer, count, type, root, communicator);
 }
 
 [[gnu::weak]] int __real_MPI_Reduce(const void*, void*, int, Handle, Handle, int, Handle);
-int __wrap_MPI_Reduce(const void* from, void* to, int count, Handle type, Handle operation,
-                      int root, Handle communicator) {
+TENURE_WRAPPER int __wrap_MPI_Reduce(const void* from, void* to, int count, Handle type,
+                                     Handle operation, int root, Handle communicator) {
   note_reduction(from, is_root(root, communicator) ? to : nullptr, count, type, TENURE_CALLER);
   return __real_MPI_Reduce(from, to, count, type, operation, root, communicator);
 }
 
 [[gnu::weak]] int __real_MPI_Allreduce(const void*, void*, int, Handle, Handle, Handle);
-int __wrap_MPI_Allreduce(const void* from, void* to, int count, Handle type, Handle operation,
-                         Handle communicator) {
+TENURE_WRAPPER int __wrap_MPI_Allreduce(const void* from, void* to, int count, Handle type,
+                                        Handle operation, Handle communicator) {
   note_reduction(from, to, count, type, TENURE_CALLER);
   return __real_MPI_Allreduce(from, to, count, type, operation, communicator);
 }

@@ -8,6 +8,10 @@
 /// The program's instruction that called the current function.
 #define TENURE_CALLER reinterpret_cast<uintptr_t>(__builtin_return_address(0))
 
+/// The linker takes other libraries' calls of a wrapped function for calls of the wrapper, and
+/// refuses a hidden one, though at run time they go where they always did.
+#define TENURE_WRAPPER [[gnu::visibility("protected")]]
+
 namespace tenure::check::instrument {
 
 /// Null unless the program is being checked.

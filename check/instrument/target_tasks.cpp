@@ -44,19 +44,21 @@ int create_task(Encounter encounter, void* task, const Create& create) {
 
 extern "C" {
 
-void* __wrap___kmpc_omp_target_task_alloc(void* place, int thread, int flags, size_t bytes,
-                                          size_t shared_bytes, void* entry, int64_t device) {
+TENURE_WRAPPER void* __wrap___kmpc_omp_target_task_alloc(void* place, int thread, int flags,
+                                                         size_t bytes, size_t shared_bytes,
+                                                         void* entry, int64_t device) {
   return target_task = __real___kmpc_omp_target_task_alloc(place, thread, flags, bytes,
                                                            shared_bytes, entry, device);
 }
 
-int __wrap___kmpc_omp_task(void* place, int thread, void* task) {
+TENURE_WRAPPER int __wrap___kmpc_omp_task(void* place, int thread, void* task) {
   return create_task({place, thread}, task,
                      [&] { return __real___kmpc_omp_task(place, thread, task); });
 }
 
-int __wrap___kmpc_omp_task_with_deps(void* place, int thread, void* task, int count, void* list,
-                                     int unaliased_count, void* unaliased) {
+TENURE_WRAPPER int __wrap___kmpc_omp_task_with_deps(void* place, int thread, void* task, int count,
+                                                    void* list, int unaliased_count,
+                                                    void* unaliased) {
   return create_task({place, thread}, task, [&] {
     return __real___kmpc_omp_task_with_deps(place, thread, task, count, list, unaliased_count,
                                             unaliased);

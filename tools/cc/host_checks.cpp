@@ -7,7 +7,8 @@
 namespace tenure::cc {
 
 std::vector<std::string> flags_to_instrument_host() {
-  std::vector<std::string> flags;
+  // The driver warns that AMD's GPU cannot have what is meant for the host alone.
+  std::vector<std::string> flags = {"-Wno-option-ignored"};
   for (const std::string& flag : std::initializer_list<std::string>{
            "-fsanitize=kernel-address", "-fsanitize-address-use-after-scope",
            fmt::format("-mllvm=-asan-mapping-offset={:#x}", check::instrument::kFlagsBegin),
