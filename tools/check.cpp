@@ -96,6 +96,8 @@ Result<Ending> check_program(Options options, const CheckOptions& checks,
   }
   if (checks.is_strict)
     changes["TENURE_STRICT"] = "on";
+  if (checks.finds_nans)
+    changes["TENURE_NAN"] = "on";
   if (checks.shows_excused)
     changes["TENURE_SHOW_EXCUSED"] = "on";
   if (checks.allows_nothing)

@@ -21,6 +21,7 @@ struct CheckOptions {
   bool is_strict = false;
   bool allows_nothing = false;
   bool shows_excused = false;
+  bool finds_nans = false;
 };
 
 /// Runs `command` on the device that suits it with the checks on, and gathers what all its

@@ -100,6 +100,9 @@ void add_check_options(CLI::App& command, CheckOptions& checks) {
   command.add_flag("--show-excused", checks.shows_excused,
                    "List what a plain build leaves in doubt, with the rule that excuses each "
                    "[TENURE_SHOW_EXCUSED]");
+  command.add_flag(
+      "--nan", checks.finds_nans,
+      "Also report where a kernel makes a NaN or an infinity out of finite values [TENURE_NAN]");
   command.add_flag("--strict", checks.is_strict, "Let warnings fail the run too [TENURE_STRICT]");
   command.add_flag("--allow-nothing", checks.allows_nothing,
                    "Pass even if nothing was offloaded [TENURE_ALLOW_NOTHING]");

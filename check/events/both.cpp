@@ -42,6 +42,10 @@ class TeamPair final : public Pair<TeamObserver> {
   }
   bool store(const WarpAccess& access) override { return tell(&TeamObserver::store, access); }
   void compute_with_unset(const WarpStep& step) override { judge_->compute_with_unset(step); }
+  bool watches_floats() const override { return judge_->watches_floats(); }
+  void compute_floats(const WarpStep& step, const FloatValues& values) override {
+    judge_->compute_floats(step, values);
+  }
   void fence(const WarpStep& step, Ordering ordering) override { judge_->fence(step, ordering); }
   void sync_warp(uint32_t warp, LaneSet lanes) override { judge_->sync_warp(warp, lanes); }
   void barrier() override { judge_->barrier(); }

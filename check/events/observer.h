@@ -13,6 +13,7 @@
 #include <string_view>
 #include <vector>
 
+#include "check/events/floats.h"
 #include "check/events/footprint.h"
 #include "check/events/past.h"
 #include "check/events/types.h"
@@ -142,6 +143,10 @@ class TeamObserver {
   /// shuffles, loads, stores, calls, conversions between integers, and bitwise, shifting and
   /// packing instructions do not: that is how compilers copy a structure with its padding.
   virtual void compute_with_unset(const WarpStep& step) = 0;
+
+  /// If so, every warp is traced from its start, and tells of each floating instruction after it.
+  virtual bool watches_floats() const { return false; }
+  virtual void compute_floats(const WarpStep& /*step*/, const FloatValues& /*values*/) {}
 
   /// On AMD, the invalidation of a vector cache is a fence that acquires.
   virtual void fence(const WarpStep& step, Ordering ordering) = 0;

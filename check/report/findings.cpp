@@ -36,6 +36,12 @@ std::optional<FindingKinds> kinds_from(const char* name) {
   return kinds ? std::optional(*kinds) : std::nullopt;
 }
 
+/// Many programs make infinities on purpose.
+FindingKinds default_kinds() {
+  return (~FindingKinds())
+      .set(static_cast<size_t>(FindingKind::kNan), env::flag("TENURE_NAN").value_or(false));
+}
+
 Suppressions suppressions_from(const char* name) {
   const std::optional<std::string> path = env::text(name);
   const Result<Suppressions> read = path ? Suppressions::read(*path) : Suppressions();
@@ -162,7 +168,7 @@ class Log {
   }
 
   const pid_t process_ = getpid();
-  const FindingKinds kinds_ = kinds_from("TENURE_ONLY").value_or(~FindingKinds()) &
+  const FindingKinds kinds_ = kinds_from("TENURE_ONLY").value_or(default_kinds()) &
                               ~kinds_from("TENURE_SKIP").value_or(FindingKinds());
   const Suppressions suppressions_ = suppressions_from("TENURE_SUPPRESS");
   const std::optional<std::string> collector_ = env::text(kCollectorVariable);

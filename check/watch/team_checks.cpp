@@ -68,18 +68,24 @@ TeamChecks::TeamChecks(KernelChecks& kernel)
     hints_.emplace(order_, kernel.held_locks());
   else
     doubts_.emplace(*kernel.launch(), kernel.code());
+  if (findings::is_wanted(FindingKind::kNan))
+    nan_.emplace(*kernel.launch());
 }
 
 TeamChecks::~TeamChecks() {
   kernel_.collect(races_.take_races(), unset_.take_uses(), stale_.take_findings());
   if (doubts_)
     kernel_.collect({}, {}, doubts_->take_findings());
+  if (nan_)
+    kernel_.collect({}, {}, nan_->take_findings());
 }
 
 void TeamChecks::begin_team(uint64_t index, Team& team) {
   team_ = &team;
   order_.begin_team(index);
   unset_.begin_team(index);
+  if (nan_)
+    nan_->begin_team(index, team);
   hints_ ? hints_->begin_team() : hidden_->begin_team();
   is_shared_fresh_ = true;
   repeats_ = 0;
@@ -258,6 +264,8 @@ void TeamChecks::begin_atomic(const WarpAccess& access, Access kind) {
       last_loads_[access.warp] = {&touch.site, first_of(touch.lanes),
                                   access.address(first_of(touch.lanes))};
     }
+    if (nan_) [[unlikely]]
+      nan_->load(touch);
     if (!is_all_set(touch))
       traces |= unset_.load(touch, *team_);
   });
@@ -297,6 +305,8 @@ void TeamChecks::update(const WarpAccess& access, UpdateOutcome outcome) {
 }
 
 bool TeamChecks::store(const WarpAccess& access) {
+  if (nan_) [[unlikely]]
+    nan_->store(access);
   if (access.space == MemorySpace::kPrivate) {
     unset_.store_privately(access);
     return false;
@@ -351,6 +361,10 @@ LaneSet TeamChecks::seen_lanes(uint32_t warp, LaneSet lanes) const {
 void TeamChecks::compute_with_unset(const WarpStep& step) {
   if (const LaneSet lanes = seen_lanes(step.warp, step.lanes))
     unset_.compute({step.code, lanes, step.warp}, *team_);
+}
+
+void TeamChecks::compute_floats(const WarpStep& step, const FloatValues& values) {
+  nan_->compute(step, values);
 }
 
 void TeamChecks::fence(const WarpStep& step, Ordering ordering) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <optional>
 
+#include "check/data/nan.h"
 #include "check/data/stale.h"
 #include "check/data/unset.h"
 #include "check/excuses/doubts.h"
@@ -25,6 +26,8 @@ class TeamChecks final : public TeamObserver {
   void update(const WarpAccess& access, UpdateOutcome outcome) override;
   bool store(const WarpAccess& access) override;
   void compute_with_unset(const WarpStep& step) override;
+  bool watches_floats() const override { return nan_.has_value(); }
+  void compute_floats(const WarpStep& step, const FloatValues& values) override;
   void fence(const WarpStep& step, Ordering ordering) override;
   void sync_warp(uint32_t warp, LaneSet lanes) override;
   void barrier() override;
@@ -71,6 +74,7 @@ class TeamChecks final : public TeamObserver {
   RaceCollector races_;
   UnsetCheck unset_;
   StaleCheck stale_;
+  std::optional<NanCheck> nan_;
   std::unique_lock<std::mutex> atomics_;
 
   std::array<Memo, 512> memos_;

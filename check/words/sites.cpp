@@ -52,11 +52,12 @@ SourceFrame region_of(std::string_view kernel_symbol) {
 
 Whereabouts whereabouts_of(std::vector<SourceFrame> frames, const SourceFrame& region,
                            size_t most_callers) {
-  Whereabouts found{.place = {.function = region.function}};
+  Whereabouts found{.place = {.function = region.function}, .is_in_library = true};
   if (frames.empty())
     return found;
   found.is_in_runtime = is_of_runtime(frames.front());
   const bool has_line = found.has_line = frames.front().is_known();
+  found.is_in_library = !has_line || is_of_library(frames.front());
   found.routine = frames.back().function;
   found.has_own_line =
       has_line && (frames.front().line != region.line || !is_outlined(frames.back().function));

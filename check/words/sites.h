@@ -28,6 +28,8 @@ struct Whereabouts {
   bool has_own_line = false;
   /// Its function has one of the names that device runtimes reserve.
   bool is_in_runtime = false;
+  /// It has no line, or that of a library's header.
+  bool is_in_library = false;
   /// The line tables give it any line at all.
   bool has_line = false;
   /// The symbol or name of the compiled function that holds it, if that is known.

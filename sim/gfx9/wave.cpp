@@ -13,8 +13,9 @@ unsigned Wave::run(unsigned budget) {
       const Instruction& instruction = *next++;
       const uint64_t lanes = reports_runs ? exec() : 0;
       if (is_observed && is_traced) [[unlikely]]
-        report_unset_sources(instruction);
-      instruction.execute(*this, instruction);
+        execute_traced(instruction);
+      else
+        instruction.execute(*this, instruction);
       if (reports_runs &&
           (instruction.ends_run || next != &instruction + 1 || state >= State::kEnded)) {
         const Instruction* const start = std::exchange(run_start, next);
@@ -30,6 +31,14 @@ unsigned Wave::run(unsigned budget) {
   else
     execute(std::true_type(), std::true_type());
   return budget - left;
+}
+
+void Wave::execute_traced(const Instruction& instruction) {
+  report_unset_sources(instruction);
+  if (memory->observer->watches_floats())
+    execute_with_floats(instruction);
+  else
+    instruction.execute(*this, instruction);
 }
 
 void Wave::report_unset_sources(const Instruction& instruction) const {

@@ -135,6 +135,8 @@ struct Wave {
 
  private:
   bool condition(Operand::Kind kind) const;
+  void execute_traced(const Instruction& instruction);
+  void execute_with_floats(const Instruction& instruction);
   void report_unset_sources(const Instruction& instruction) const;
 };
 

@@ -126,6 +126,7 @@ void WorkGroup::start() {
     set_user_registers(wave);
     set_system_registers(wave);
     set_work_items(wave);
+    wave.is_traced = observer_ && observer_->watches_floats();
     if (observer_ && observer_->counts_instructions())
       wave.run_start = wave.next;
   }

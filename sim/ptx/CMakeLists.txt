@@ -11,5 +11,5 @@ tenure_engine(tenure_sim_ptx
     instructions/integer.cpp instructions/memory.cpp
     # Running it.
     block.cpp launch.cpp rows.cpp system_calls.cpp warp.cpp warp_access.cpp warp_calls.cpp
-    warp_waits.cpp
+    warp_floats.cpp warp_waits.cpp
   USES tenure_image PkgConfig::decompressors)

@@ -33,6 +33,8 @@ void Decoder::decode() {
       opcode->decode(*this);
       require(modifiers_.empty());
       mark_operands(std::span(code).subspan(first));
+      if (code.size() == first + 1)
+        mark_floats(code.back());
       return;
     }
   }
@@ -54,6 +56,22 @@ void Decoder::mark_operands(std::span<Instruction> emitted) const {
       if (!instruction.is_guarded && std::ranges::count(destinations_, slot) != 0 &&
           is_named_once(slot))
         instruction.overwritten |= 1 << i;
+    }
+  }
+}
+
+void Decoder::mark_floats(Instruction& instruction) const {
+  using enum check::FloatRole;
+  const bool selects = mnemonic_ == "selp";
+  if (floats_.empty() || !(computes || selects))
+    return;
+  const bool gives_float = (modes.type == Type::kF32 || modes.type == Type::kF64) &&
+                           mnemonic_ != "setp" && mnemonic_ != "testp" && mnemonic_ != "set";
+  instruction.floats = {selects ? kSelection : (gives_float ? kArithmetic : kUse), float_type_};
+  for (size_t i = 1, left = floats_.size(); i < instruction.operands.size() && left > 0; ++i) {
+    if (instruction.operands[i] == floats_[floats_.size() - left]) {
+      instruction.floats.sources |= 1 << i;
+      --left;
     }
   }
 }
@@ -119,6 +137,11 @@ Slot Decoder::source(const syntax::Operand& operand, Type type) {
   const Slot slot = find(operand, type);
   if (computes && type != Type::kPred && slot.bank == Slot::kFrame)
     computed_.push_back(slot);
+  if (type == Type::kF32 || type == Type::kF64 ||
+      (mnemonic_ == "selp" && (type == Type::kB32 || type == Type::kB64))) {
+    floats_.push_back(slot);
+    float_type_ = type;
+  }
   return slot;
 }
 

@@ -72,6 +72,7 @@ class Decoder {
  private:
   Slot find(const syntax::Operand& operand, Type type);
   void mark_operands(std::span<Instruction> emitted) const;
+  void mark_floats(Instruction& instruction) const;
 
   FunctionBuilder& builder_;
   const syntax::Instruction& source_;
@@ -79,6 +80,9 @@ class Decoder {
   std::vector<std::string_view> modifiers_;
   std::vector<Slot> computed_;
   std::vector<Slot> destinations_;
+  /// The sources of four or eight bytes that may hold floats.
+  std::vector<Slot> floats_;
+  Type float_type_ = Type::kB32;
 };
 
 struct Opcode {

@@ -88,6 +88,13 @@ struct Modes {
   bool polls : 1 = false;   ///< A loop around it may be waiting for another thread.
 };
 
+/// For an observer that watches floats. The result is the first operand, and has Modes::type.
+struct FloatOperands {
+  check::FloatRole role = check::FloatRole::kNone;
+  Type source_type = Type::kB32;
+  uint8_t sources = 0;  ///< A bit for each operand.
+};
+
 class Warp;
 struct Instruction;
 
@@ -109,6 +116,7 @@ struct Instruction {
   uint8_t computed = 0;
   /// A bit for each whose old value nothing can read afterwards.
   uint8_t overwritten = 0;
+  FloatOperands floats;
   /// Of its block. Lanes at a lower rank run first, so that they meet the others again.
   uint32_t rank = 0;
   CodeAddress code = 0;

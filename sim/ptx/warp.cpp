@@ -68,7 +68,7 @@ void Warp::start(Dim3 block_index) {
   alive_ = threads < kWarpSize ? only_lane(threads) - 1 : kAllLanes;
   running_ = {.lanes = alive_, .next = launch.kernel.function->code.data()};
   select_frame(0);
-  is_traced_ = false;
+  is_traced_ = observer_ != nullptr && observer_->watches_floats();
   fill_lanes(row(kFrameStartSlot), 0);
   fill_lanes(row(kFrameEndSlot), launch.kernel.function->frame_bytes);
   fill_lanes(row(kStackUsedSlot), launch.kernel.function->stack_bytes);
@@ -104,8 +104,9 @@ Warp::Turn Warp::take_turn() {
           continue;
       }
       if (kIsObserved && is_traced_) [[unlikely]]
-        report_unset_sources(instruction, lanes);
-      instruction.run(*this, instruction, lanes);
+        run_traced(instruction, lanes);
+      else
+        instruction.run(*this, instruction, lanes);
     } while (!next->starts_block);
     instructions_ += next - first;
     if (kIsObserved && reports_runs_)
@@ -121,13 +122,17 @@ Warp::Turn Warp::take_turn() {
   return Turn::kWorked;
 }
 
-void Warp::report_unset_sources(const Instruction& instruction, LaneMask lanes) {
+void Warp::run_traced(const Instruction& instruction, LaneMask lanes) {
   LaneMask unset = 0;
   for_each_lane(instruction.computed, [&](unsigned operand) {
     unset |= lanes_unset(row(instruction.operands[operand]), lanes);
   });
   if (unset != 0)
     observer_->compute_with_unset(step(instruction, unset));
+  if (instruction.floats.role != check::FloatRole::kNone && observer_->watches_floats())
+    run_with_floats(instruction, lanes);
+  else
+    instruction.run(*this, instruction, lanes);
 }
 
 bool Warp::schedule() {

@@ -160,7 +160,8 @@ class Warp {
   bool schedule();
   template <bool kIsObserved>
   Turn take_turn();
-  void report_unset_sources(const Instruction& instruction, LaneMask lanes);
+  void run_traced(const Instruction& instruction, LaneMask lanes);
+  void run_with_floats(const Instruction& instruction, LaneMask lanes);
   void make_ready(Strand strand);
   /// Sends lanes of the running strand on in another frame.
   void continue_at(LaneMask lanes, uint32_t first_register, const Instruction* next);
