@@ -44,7 +44,11 @@ IrFunction parse_function(std::string_view text) {
       std::ranges::copy(parse_instruction(trim(line)).operands,
                         std::back_inserter(function.body.back().operands));
     } else if (line.starts_with(' ')) {
-      function.body.push_back(parse_instruction(trim(line)));
+      const IrInstruction& added = function.body.emplace_back(parse_instruction(trim(line)));
+      if (!added.result.empty())
+        function.definitions.emplace(added.result, function.body.size() - 1);
+      else if (added.opcode == "store")
+        function.stores.emplace(added.address(), function.body.size() - 1);
     } else {
       function.blocks.emplace(token_at(line, 0, ":"), function.body.size());
     }
@@ -63,8 +67,12 @@ std::string_view IrInstruction::address() const {
 }
 
 const IrInstruction* IrFunction::definition_of(std::string_view value) const {
-  const auto found = std::ranges::find(body, value, &IrInstruction::result);
-  return found != body.end() ? &*found : nullptr;
+  const auto found = definitions.find(value);
+  return found != definitions.end() ? &body[found->second] : nullptr;
+}
+
+const IrInstruction* IrFunction::only_store_to(std::string_view address) const {
+  return stores.count(address) == 1 ? &body[stores.find(address)->second] : nullptr;
 }
 
 IrModule IrModule::parse(std::string_view text, std::string_view word) {

@@ -27,9 +27,14 @@ struct IrFunction {
   std::vector<IrInstruction> body;
   /// Where each block begins in the body, by its name without a sigil.
   std::map<std::string_view, size_t> blocks;
+  /// Where in the body each value is made, and each address is stored to.
+  std::map<std::string_view, size_t> definitions;
+  std::multimap<std::string_view, size_t> stores;
 
   std::string_view name() const { return header.operands.front(); }
   const IrInstruction* definition_of(std::string_view value) const;
+  /// Null unless exactly one instruction stores there.
+  const IrInstruction* only_store_to(std::string_view address) const;
 };
 
 struct IrModule {

@@ -12,6 +12,12 @@ namespace tenure::cc {
 namespace {
 
 constexpr std::string_view kRegionPrefix = "@__omp_offloading_";
+constexpr std::string_view kEndsOfBlocks[] = {"br",  "switch", "invoke",
+                                              "ret", "resume", "unreachable"};
+/// They read what their first argument points to. Any other function may set it.
+constexpr std::string_view kSendingCalls[] = {"@MPI_Allreduce", "@MPI_Reduce", "@MPI_Send",
+                                              "@MPI_Isend",     "@MPI_Gather", "@MPI_Allgather",
+                                              "@fwrite"};
 
 /// clang passes a scalar as a word, by way of a variable called NAME.casted.
 bool is_passing(const IrInstruction& instruction) {
@@ -29,15 +35,37 @@ const IrInstruction* source_of(const IrFunction& function, const IrInstruction& 
   return step;
 }
 
-/// The variable that a call's argument is the value of, or nothing.
-std::string_view variable_behind(const IrFunction& function, std::string_view argument) {
-  const IrInstruction* const word = function.definition_of(argument);
-  const auto store = std::ranges::find_if(function.body, [&](const IrInstruction& each) {
-    return word != nullptr && is_passing(each) && each.address() == word->address();
-  });
-  const IrInstruction* const load =
-      store != function.body.end() ? source_of(function, *store) : nullptr;
-  return load != nullptr ? load->address() : "";
+/// A variable, or what a parameter refers to.
+struct Storage {
+  std::string_view name;
+  bool is_referred_to = false;
+
+  bool operator==(const Storage&) const = default;
+};
+
+/// A pointer that is set once, as a reference is, stands for what it points to.
+const IrInstruction* binding_of(const IrFunction& function, std::string_view pointer) {
+  const IrInstruction* const store = function.only_store_to(pointer);
+  return store != nullptr && store->operands.size() == 2 && !pointer.ends_with(".addr") &&
+                 store->text.starts_with("store ptr") &&
+                 function.definition_of(pointer) != nullptr &&
+                 function.definition_of(pointer)->opcode == "alloca"
+             ? store
+             : nullptr;
+}
+
+Storage storage_at(const IrFunction& function, std::string_view address) {
+  // A pointer may have been set from itself.
+  for (int steps = 0; steps < 8; ++steps) {
+    const IrInstruction* const load = function.definition_of(address);
+    if (load == nullptr || !load->text.substr(load->result.size()).starts_with(" = load ptr"))
+      break;
+    const IrInstruction* const binding = binding_of(function, load->address());
+    if (binding == nullptr)
+      return {load->address(), true};
+    address = binding->operands.front();
+  }
+  return {address};
 }
 
 /// The compiler makes a function of each construct within a region, and gives its parameters the
@@ -51,28 +79,43 @@ const IrInstruction* find_write(const IrModule& module, const IrFunction& region
     if (variable == nullptr || !name.starts_with(region.name()) ||
         std::string_view("._").find(name.substr(region.name().size(), 1)) == std::string_view::npos)
       continue;
-    const bool is_reference = variable->text.find("alloca ptr") != std::string_view::npos;
+    const Storage copy{slot, variable->text.find("alloca ptr") != std::string_view::npos};
     // Only `firstprivate` makes a directive of its own take a value.
-    if (!is_reference &&
+    if (!copy.is_referred_to &&
         module.debug_field(function.header, "line") != module.debug_field(region.header, "line"))
       continue;
-    std::set<std::string_view> addresses;
-    if (!is_reference)
-      addresses.insert(slot);
-    for (const IrInstruction& each : function.body) {
-      if (is_reference && each.opcode == "load" && each.address() == slot)
-        addresses.insert(each.result);
-      else if (each.opcode != "load" && addresses.contains(each.address()) &&
-               each.operands.front() != parameter)
+    for (const IrInstruction& each : function.body)
+      if (each.opcode != "load" && storage_at(function, each.address()) == copy &&
+          each.operands.front() != parameter)
         return &each;
-    }
   }
   return nullptr;
 }
 
+enum class Effect { kNone, kReads, kMaySet };
+
+Effect effect_of(const IrFunction& function, const IrInstruction& instruction, Storage variable) {
+  const auto is_it = [&](std::string_view address) {
+    return storage_at(function, address) == variable;
+  };
+  const std::vector<std::string_view>& operands = instruction.operands;
+  if (instruction.opcode == "load")
+    return is_it(instruction.address()) ? Effect::kReads : Effect::kNone;
+  // What a function leaves in its caller's variable is meant for the caller.
+  if (instruction.opcode == "ret")
+    return variable.is_referred_to && function.name().find("omp_outlined") == std::string_view::npos
+               ? Effect::kReads
+               : Effect::kNone;
+  if (instruction.opcode == "store" && binding_of(function, instruction.address()) == &instruction)
+    return Effect::kNone;
+  if (instruction.is_call() && operands.size() > 1 && is_it(operands[1]) &&
+      std::ranges::count(kSendingCalls, operands[0]) != 0)
+    return Effect::kReads;
+  return std::ranges::any_of(operands, is_it) ? Effect::kMaySet : Effect::kNone;
+}
+
 /// A read of the variable that can follow the instruction at `start`, with no write between.
-const IrInstruction* find_read(const IrFunction& function, size_t start,
-                               std::string_view variable) {
+const IrInstruction* find_read(const IrFunction& function, size_t start, Storage variable) {
   // What is only passed to another region is not read by the host.
   std::set<const IrInstruction*> passed;
   for (const IrInstruction& each : function.body)
@@ -85,25 +128,18 @@ const IrInstruction* find_read(const IrFunction& function, size_t start,
     starts.pop_back();
     for (; at < function.body.size() && reached.insert(at).second; ++at) {
       const IrInstruction& each = function.body[at];
-      const bool is_sent = each.is_call() && each.operands.size() > 1 &&
-                           each.operands[0].starts_with("@MPI_") && each.operands[1] == variable &&
-                           each.operands[0].find("ecv") == std::string_view::npos &&
-                           each.operands[0].find("cast") == std::string_view::npos;
-      if (is_sent ||
-          (each.opcode == "load" && each.address() == variable && !passed.contains(&each)))
+      const Effect effect = effect_of(function, each, variable);
+      if (effect == Effect::kReads && !passed.contains(&each))
         return &each;
-      // Whoever is given its address may set it.
-      if (each.opcode != "load" && std::ranges::count(each.operands, variable) != 0)
+      if (effect == Effect::kMaySet)
         break;
-      if (each.opcode == "br" || each.opcode == "switch" || each.opcode == "invoke") {
-        for (const std::string_view operand : each.operands)
-          if (const auto block = function.blocks.find(operand.substr(1));
-              block != function.blocks.end())
-            starts.push_back(block->second);
-        break;
-      }
-      if (each.opcode == "ret" || each.opcode == "unreachable" || each.opcode == "resume")
-        break;
+      if (std::ranges::count(kEndsOfBlocks, each.opcode) == 0)
+        continue;
+      for (const std::string_view operand : each.operands)
+        if (const auto block = function.blocks.find(operand.substr(1));
+            block != function.blocks.end())
+          starts.push_back(block->second);
+      break;
     }
   }
   return nullptr;
@@ -136,13 +172,18 @@ void describe_call(const IrModule& module, const IrFunction& caller, size_t call
     return digits.empty() ? "0" : digits;
   };
   for (const std::string_view argument : arguments) {
-    const std::string_view variable = variable_behind(caller, argument);
+    const IrInstruction* const word = caller.definition_of(argument);
+    const IrInstruction* const store =
+        word != nullptr ? caller.only_store_to(word->address()) : nullptr;
+    const IrInstruction* const load =
+        store != nullptr && is_passing(*store) ? source_of(caller, *store) : nullptr;
     const IrInstruction* const read =
-        variable.empty() || file.empty() ? nullptr : find_read(caller, call + 1, variable);
+        load == nullptr || file.empty()
+            ? nullptr
+            : find_read(caller, call + 1, storage_at(caller, load->address()));
     if (read == nullptr)
       continue;
-    const std::string_view word = caller.definition_of(argument)->address();
-    const std::string_view parameter = word.substr(0, word.rfind(".casted"));
+    const std::string_view parameter = word->address().substr(0, word->address().rfind(".casted"));
     if (const IrInstruction* const write = find_write(module, *region, parameter))
       calls += fmt::format("  tenure_note_lost_scalar(\"{}\", {}, {}, {}, {}, {}, {});\n",
                            parameter.substr(1), as_c_string(file), number(region->header, "line"),
