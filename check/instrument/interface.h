@@ -11,8 +11,9 @@
 
 namespace tenure::check::instrument {
 
-/// No layout of an x86-64 process, and no GPU driver, puts anything in the 16 TiB from here.
-inline constexpr uintptr_t kFlagsBegin = uintptr_t{1} << 46;
+/// No layout of an x86-64 process, and no GPU driver, puts anything in the 16 TiB from here. For a
+/// power of two the pass would use an OR, where an addition fits into the load's address.
+inline constexpr uintptr_t kFlagsBegin = 0x4000'4000'0000;
 inline constexpr uintptr_t kFlagsBytes = uintptr_t{1} << 44;
 inline constexpr uintptr_t kBytesPerFlag = 8;
 
