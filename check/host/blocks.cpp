@@ -39,6 +39,8 @@ const FrameHeader* find_frame(HostAddress address) {
 
 }  // namespace
 
+constinit BlockStarts Blocks::starts_;
+
 std::unique_lock<SpinLock> Blocks::lock() {
   return is_forking ? std::unique_lock<SpinLock>() : std::unique_lock(lock_);
 }
@@ -63,8 +65,33 @@ bool Blocks::wants_call_stack(size_t bytes) {
          (taken.load(std::memory_order_relaxed) < kMostOfOneSize && ++taken != 0);
 }
 
+void Blocks::allocate(Range range) {
+  const bool has_stack = wants_call_stack(range.size());
+  if (has_stack || range.size() >= kListed)
+    add({.range = range, .stack = has_stack ? current_call_stack() : CallStack()});
+  else
+    starts_.set(range.begin, range.size());
+}
+
+std::optional<Block> Blocks::release(HostAddress address) {
+  const uint8_t start = starts_.get(address);
+  if (start != 0)
+    starts_.set(address, 0);
+  std::optional<Block> block = start == kListed ? take({address, address + 1}) : std::nullopt;
+  return block && block->is_watched ? std::move(block) : std::nullopt;
+}
+
+void Blocks::list_small_block_at(HostAddress address) {
+  for (HostAddress begin = address & -BlockStarts::kAlignment;
+       begin != 0 && address - begin < kListed; begin -= BlockStarts::kAlignment)
+    if (const uint8_t bytes = starts_.get(begin); bytes != 0)
+      return bytes != kListed && address - begin < bytes ? add({{begin, begin + bytes}}) : void();
+}
+
 void Blocks::add(Block block) {
   const Range range = block.range;
+  if (block.kind == Block::Kind::kHeap && !starts_.set(range.begin, kListed))
+    return;
   const auto held = lock();
   // An exception or a longjmp ends arrays on the stack without a word.
   auto next = blocks_.lower_bound(range.begin);
@@ -82,6 +109,7 @@ std::optional<Block> Blocks::take(Range range) {
 }
 
 std::optional<Block> Blocks::find(HostAddress address) {
+  list_small_block_at(address);
   const auto held = lock();
   const auto after = blocks_.upper_bound(address);
   if (after == blocks_.begin() || !std::prev(after)->second.range.contains(address))

@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 
+#include "check/host/block_starts.h"
 #include "check/host/call_stack.h"
 #include "common/base/host_range.h"
 #include "common/base/spin_lock.h"
@@ -28,8 +29,10 @@ struct Block {
 /// All but the locals of fixed size, which their stack frames describe. Thread-safe.
 class Blocks {
  public:
-  /// Whether to spend time on the call stack of a new block. Only findings' words depend on it.
-  bool wants_call_stack(size_t bytes);
+  /// The calling thread has just allocated it.
+  void allocate(Range range);
+  /// Forgets the block of the heap that begins there. The result is unset unless it was watched.
+  std::optional<Block> release(HostAddress address);
 
   void add(Block block);
   /// Removes one that begins in the range.
@@ -42,8 +45,16 @@ class Blocks {
   void end_fork();
 
  private:
-  std::unique_lock<SpinLock> lock();
+  /// In `starts_`, a block that is in `blocks_`. Most are small and have no call stack, and are
+  /// only there, by their size.
+  static constexpr uint8_t kListed = 0xFF;
 
+  std::unique_lock<SpinLock> lock();
+  /// Only findings' words depend on it.
+  bool wants_call_stack(size_t bytes);
+  void list_small_block_at(HostAddress address);
+
+  static constinit BlockStarts starts_;
   SpinLock lock_;
   std::map<HostAddress, Block> blocks_;
   /// By a hash of the size.

@@ -49,19 +49,26 @@ struct KeptErrno {
 Range range_at(uintptr_t address, size_t bytes) { return {address, address + bytes}; }
 
 /// Tenure's own blocks are left out, which also keeps these functions from calling themselves.
-bool is_of_program(const void* block, const void* caller) {
-  return block != nullptr && !is_our_code(host_address(caller));
+bool is_programs_call(uintptr_t code) {
+  static constinit std::array<std::atomic<uintptr_t>, 256> known{};
+  std::atomic<uintptr_t>& slot = known[code % known.size()];
+  if (slot.load(std::memory_order_relaxed) == code)
+    return true;
+  if (is_our_code(code))
+    return false;
+  slot.store(code, std::memory_order_relaxed);
+  return true;
 }
 
 void* note_block(void* block, size_t bytes, const void* caller) {
-  if (is_of_program(block, caller))
-    blocks().add({.range = Range::of(block, bytes),
-                  .stack = blocks().wants_call_stack(bytes) ? current_call_stack() : CallStack()});
+  if (block != nullptr && is_programs_call(host_address(caller)))
+    blocks().allocate(Range::of(block, bytes));
   return block;
 }
 
-std::optional<Block> take_block(void* block, const void* caller) {
-  return is_of_program(block, caller) ? blocks().take(Range::of(block, 1)) : std::nullopt;
+std::optional<Block> forget_block(void* block) {
+  const HostAddress address = host_address(block);
+  return address < kHostAddressEnd ? blocks().release(address) : std::nullopt;
 }
 
 void release(const Block& block) {
@@ -130,23 +137,23 @@ int posix_memalign(void** block, size_t alignment, size_t bytes) noexcept {
 }
 
 void free(void* pointer) noexcept {
-  const std::optional<Block> block = take_block(pointer, __builtin_return_address(0));
-  block && block->is_watched ? release(*block) : next().free(pointer);
+  if (const std::optional<Block> watched = forget_block(pointer))
+    release(*watched);
+  else
+    next().free(pointer);
 }
 
 void* realloc(void* pointer, size_t bytes) noexcept {
-  const void* const caller = __builtin_return_address(0);
-  std::optional<Block> old = take_block(pointer, caller);
-  const bool is_watched = old && old->is_watched;
-  // A watched block always moves, since a mapping may still hold the old one.
-  void* const moved = is_watched ? next().malloc(bytes) : next().realloc(pointer, bytes);
-  if (moved == nullptr && bytes != 0 && old) {
-    blocks().add(std::move(*old));
-  } else if (is_watched) {
-    std::memcpy(moved, pointer, std::min(bytes, old->range.size()));
-    release(*old);
+  std::optional<Block> watched = forget_block(pointer);
+  // Such a block always moves, since a mapping may still hold the old one.
+  void* const moved = watched ? next().malloc(bytes) : next().realloc(pointer, bytes);
+  if (watched && moved == nullptr) {
+    blocks().add(std::move(*watched));
+  } else if (watched) {
+    std::memcpy(moved, pointer, std::min(bytes, watched->range.size()));
+    release(*watched);
   }
-  return note_block(moved, bytes, caller);
+  return note_block(moved, bytes, __builtin_return_address(0));
 }
 
 const instrument::Hooks* tenure_attach_host_code_1() {

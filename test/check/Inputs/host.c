@@ -321,6 +321,19 @@ static int past_a_block(int mended) {
   return 0;
 }
 
+// out-of-bounds a: [first:length:stride]
+static int past_one_of_many_small_blocks(int mended) {
+  int* volatile blocks[N];
+  for (int i = 0; i < N; ++i)
+    blocks[i] = calloc(5, sizeof(int));
+  int* a = blocks[N - 2];
+#pragma omp target map(a[3 : 3 - mended])  // here
+  a[3] = 1;
+  for (int i = 0; i < N; ++i)
+    free(blocks[i]);
+  return 0;
+}
+
 // out-of-bounds start: [first:length:stride]
 static int past_a_local(int mended) {
   int a[N] = {0}, *start = a + 1;
