@@ -340,7 +340,7 @@ int case_in_the_background(void) {
 #pragma omp taskwait
   const int is_right = copy[5] == 6;
 #pragma omp target map(tofrom : scalar)
-  scalar = 1;
+  scalar += 1;
 #pragma omp target exit data map(delete : x)
   return is_right && scalar == 1;
 }

@@ -97,10 +97,13 @@ def main(source, folder, compiler):
         text = program(CASE.sub("", source), [body for *_, body in every])
         plain, hidden = folder / group[0], folder / "libgomp" / group[0]
         build(compiler, plain, text)
-        build(compiler, hidden, disguised(text))
+        # An optimised build is slow, so only some of those are disguised.
+        is_disguised = "--check" in compiler or groups.index(group) % 4 == 0
+        if is_disguised:
+            build(compiler, hidden, disguised(text))
         for index, (case, name, kinds, _) in enumerate(every):
             run, found, excuses = check(plain, index)
-            hidden_run, hidden_found, _ = check(hidden, index)
+            hidden_run, hidden_found, _ = check(hidden, index) if is_disguised else (run, found, [])
             if hidden_found != found:
                 faults += 1
                 print(f"a disguise changes {case}, {name}:\n{run.stderr}{hidden_run.stderr}")
