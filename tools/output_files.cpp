@@ -45,7 +45,7 @@ Status start_page(const Options& options, const std::string& program, bool has_f
     print_warning("the page will be empty: add --kernels or --transfers, or use `tenure check`");
   const std::optional<std::string> path =
       TENURE_TRY(empty_file(page::kVariable, *options.html, find_program(program)));
-  return path ? page::start(*path, program) : Status();
+  return path ? page::start(*path, fs::path(program).filename().string()) : Status();
 }
 
 }  // namespace tenure::tool

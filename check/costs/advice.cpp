@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <cstdlib>
+#include <set>
 #include <utility>
 
 #include "check/costs/source_hints.h"
@@ -33,6 +34,11 @@ class Adviser {
   }
 
   std::vector<Advice> advise() && {
+    // Its grid and its code are made for the checker. Only where its lanes go is the program's.
+    if (launches_.is_checking_build) {
+      look_at_accesses();
+      return std::move(advice_);
+    }
     // A few steps take less than the launch does, however they are arranged.
     if (own_.lanes >= 5000 * launches_.count || own_traffic_.bytes >= 4096 * launches_.count) {
       if (!look_at_workforce() && !look_at_mode())
@@ -181,12 +187,17 @@ class Adviser {
       ++index;
     }
     std::ranges::stable_sort(found, std::greater(), [](const auto& one) { return get<0>(one); });
-    const size_t end = advice_.size() + kMostAdvised;
+    // One variable that is used in one wrong way gets its advice once.
+    std::set<std::tuple<std::string, MemorySpace, bool, std::optional<int64_t>>> advised;
     for (auto& [waste, index, text] : found) {
       const AccessCost& access = kernel_.accesses[index];
       const uint64_t of_its_kind = waste_by_kind[kind_of(access)];
       if (10 * of_its_kind >= kernel_.weight() && 100 * waste >= of_its_kind &&
-          advice_.size() < end)
+          advised.size() < kMostAdvised &&
+          advised
+              .emplace(access.variable, access.space, access.access == Access::kUpdate,
+                       access.traffic.worst.stride())
+              .second)
         say(std::move(text), access.place, index);
     }
   }
@@ -227,7 +238,7 @@ class Adviser {
   /// As with the two halves of complex numbers: the cache serves the second access.
   bool is_used_whole(const AccessCost& access) const {
     const std::optional<int64_t> stride = access.traffic.worst.stride();
-    if (!stride || std::cmp_greater(std::abs(*stride), kSectorBytes))
+    if (!stride || std::abs(*stride) > 64)
       return false;
     uint32_t used = 0;
     for (const AccessCost& other : kernel_.accesses)

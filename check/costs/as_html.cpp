@@ -16,7 +16,7 @@ Html show_advice(const KernelCost& kernel) {
   // Accesses that lie alike would give the same picture again.
   std::vector<Request> drawn;
   for (const Advice& advice : kernel.advice) {
-    html += Html(R"(<p class="advice">{}</p>)", advice.with_place());
+    html += Html(R"(<p class="advice">{}</p>)", page::show_words(advice.with_place()));
     if (!advice.access)
       continue;
     const AccessCost& access = kernel.accesses[*advice.access];

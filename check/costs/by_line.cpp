@@ -58,13 +58,13 @@ uint64_t find_iterations(const Instructions& instructions, Turnout workers,
                          const Launches& launches) {
   const uint64_t team = launches.largest.threads.volume();
   const uint64_t most = launches.largest.teams.volume() * team;
-  uint64_t least = 0;
+  std::map<uint64_t, int> votes = {{0, 0}};
   for (const auto& [code, instruction] : instructions) {
     const uint64_t times = instruction.lanes / launches.count;
     if (instruction.turnout == workers && launches.have_one_size && most - times < team)
-      least = least == 0 ? times : std::min(least, times);
+      ++votes[times];
   }
-  return least;
+  return std::ranges::max_element(votes, {}, [](auto vote) { return vote.second; })->first;
 }
 
 class LineAdder {

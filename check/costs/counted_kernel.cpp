@@ -2,6 +2,7 @@
 
 #include "check/costs/turns.h"
 #include "check/events/execution_mode.h"
+#include "devicertl/checking/hints.h"
 
 namespace tenure::check {
 
@@ -92,7 +93,8 @@ CountedKernel::CountedKernel(const KernelLaunch& launch, Vendor vendor, const Ma
                 .vendor = vendor,
                 .warp_size = launch.warp_size,
                 .mode = execution_mode(launch),
-                .warps_are_threads = launch.warps_are_threads} {}
+                .warps_are_threads = launch.warps_are_threads,
+                .is_checking_build = launch.find_variable(hints::kVariable).has_value()} {}
 
 std::unique_ptr<KernelObserver> CountedKernel::begin_launch(const KernelLaunch& launch,
                                                             const Past& after) {

@@ -5,6 +5,20 @@
 #include "check/report/source_files.h"
 
 namespace tenure::check {
+namespace {
+
+std::string_view without_parameters(std::string_view function) {
+  const size_t close = function.rfind(')');
+  if (close == std::string_view::npos || function.find_first_of(":>", close) != std::string::npos)
+    return function;
+  int depth = 0;
+  for (size_t at = close; at > 0; --at)
+    if ((depth += (function[at] == ')') - (function[at] == '(')) == 0)
+      return function.substr(0, at);
+  return function;
+}
+
+}  // namespace
 
 void Launches::add(uint64_t more, const Grid& grid) {
   const auto size_of = [](const Grid& one) {
@@ -26,8 +40,9 @@ std::string Advice::with_place() const {
 }
 
 std::string KernelCost::name() const {
+  // The line tells overloads apart.
   if (place.is_known())
-    return fmt::format("{} at {}", place.function, location_of(place));
+    return fmt::format("{} at {}", without_parameters(place.function), location_of(place));
   return place.line != 0 ? fmt::format("{} at line {}", place.function, place.line)
                          : place.function;
 }

@@ -22,6 +22,7 @@ struct Launches {
   uint32_t warp_size = 0;
   std::optional<ExecutionMode> mode;
   bool warps_are_threads = false;
+  bool is_checking_build = false;
 
   uint64_t count = 0;
   Grid largest;

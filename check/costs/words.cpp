@@ -140,7 +140,8 @@ std::vector<std::pair<std::string_view, std::string>> describe(const KernelCost&
 std::string_view caveat_for(Vendor vendor) {
   return vendor == Vendor::kAmd
              ? "These are counts, not times. Only the device runtime's share is approximate."
-             : "These are counts, not times. Instructions and lanes are approximate, being PTX's.";
+             : "These are counts, not times. Instructions and lanes are counted in PTX, so they "
+               "are approximate.";
 }
 
 }  // namespace tenure::check

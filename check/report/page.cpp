@@ -53,7 +53,7 @@ Status add(const std::string& path, Part part, std::string_view heading, const H
                      rank ? fmt::format(", rank {}", *rank) : "", contents);
   return rewrite_file(path, [&](std::string text) -> Result<std::string> {
     if (text.empty())
-      text = empty_page(program_invocation_name);
+      text = empty_page(program_invocation_short_name);
     const size_t end = text.rfind(kEnds[static_cast<size_t>(part)]);
     if (end == std::string::npos)
       return fail("cannot add to {}: it holds something other than Tenure's page", path);
@@ -74,6 +74,15 @@ Html show_line(const std::string& file, int line, double heat, const Html& margi
   const std::string shown = text.value_or("");
   return Html(R"(<div style="--heat:{:.2f}"><span>{}</span>{}<code>{}{}</code></div>)", heat, line,
               margin, shown.substr(0, kLongest), shown.size() > kLongest ? "..." : "");
+}
+
+Html show_words(std::string_view text) {
+  const size_t open = text.find('`');
+  const size_t close = text.find('`', open + 1);
+  if (close == std::string_view::npos)
+    return Html("{}", text);
+  return Html("{}<code>{}</code>{}", text.substr(0, open), text.substr(open + 1, close - open - 1),
+              show_words(text.substr(close + 1)));
 }
 
 Html show_bar(double share) {

@@ -32,6 +32,8 @@ TENURE_PROCESS_WIDE void add(Part part, std::string_view heading, const Html& co
 /// One line of a listing. `heat`, from 0 to 1, shades it, and `margin` goes before its text.
 TENURE_PROCESS_WIDE Html show_line(const std::string& file, int line, double heat,
                                    const Html& margin = {});
+/// Words in which `this` is code.
+TENURE_PROCESS_WIDE Html show_words(std::string_view text);
 /// A bar whose length is `share`, from 0 to 1.
 TENURE_PROCESS_WIDE Html show_bar(double share);
 

@@ -14,8 +14,8 @@ Html show_note(const Finding::Note& note) {
   constexpr int kLinesAround = 2;
   const auto& [text, place] = note;
   if (!place.is_known())
-    return Html("<p>{}</p>", text);
-  Html html("<p><b>{}</b> {}</p>", format_place(place), text);
+    return Html("<p>{}</p>", show_words(text));
+  Html html("<p><b>{}</b> {}</p>", format_place(place), show_words(text));
   if (!source_line(place.file, place.line))
     return html;
   Html lines;
@@ -32,17 +32,17 @@ Html show_finding(const Finding& finding) {
   for (const Finding::Note& note : finding.notes)
     body += show_note(note);
   if (!finding.advice.empty())
-    body += Html(R"(<p class="advice">{}</p>)", finding.advice);
+    body += Html(R"(<p class="advice">{}</p>)", show_words(finding.advice));
   return Html(R"(<article class="finding"><h3><span class="tag {0}">{0}: {1}</span> {2}</h3>{3})"
               "</article>\n",
-              name_of(finding.severity), name_of(finding.kind), finding.headline, body);
+              name_of(finding.severity), name_of(finding.kind), show_words(finding.headline), body);
 }
 
 }  // namespace
 
 Html show_findings(const Tally& tally, std::string_view summary) {
   const bool shows_excused = env::flag("TENURE_SHOW_EXCUSED").value_or(false);
-  Html html(R"(<p class="summary">{}</p>)", summary);
+  Html html(R"(<p class="summary">{}</p>)", show_words(summary));
   for (const Severity severity : {Severity::kError, Severity::kWarning, Severity::kExcused})
     for (const Finding& finding : tally.findings)
       if (finding.severity == severity && (severity != Severity::kExcused || shows_excused))
@@ -64,7 +64,8 @@ Html show_transfers(std::span<const Transfer> rows) {
                  show_bar(1.0 * (row.to_device + row.from_device) / most), amount(row.to_device),
                  amount(row.from_device), amount(row.wasted));
     if (!row.advice.empty())
-      body += Html(R"(<tr class="note"><td colspan="4"><p class="advice">{}</p>)", row.advice);
+      body += Html(R"(<tr class="note"><td colspan="4"><p class="advice">{}</p>)",
+                   show_words(row.advice));
   }
   return Html(R"(<article><table class="transfers"><thead><tr><th>Variable<th>To the device)"
               "<th>From the device<th>Wasted<tbody>{}</table></article>",

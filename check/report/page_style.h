@@ -8,7 +8,7 @@ inline constexpr std::string_view kStyle = R"css(
 :root {
   color-scheme: light dark;
   --page: #f5f6f8; --card: #fff; --well: #f8f9fb; --rule: #d9dde3; --text: #1b2028;
-  --quiet: #525b68; --accent: #1b5fc1; --hot: 255 138 60; --error: #b3261e; --warning: #855400;
+  --quiet: #454d59; --accent: #1b5fc1; --hot: 255 138 60; --error: #b3261e; --warning: #855400;
   --good: #17683a;
 }
 @media (prefers-color-scheme: dark) {
@@ -76,17 +76,17 @@ summary { margin-top: .6rem; cursor: pointer; color: var(--accent); }
 figure { margin: .5rem 0 1rem; }
 figcaption { font-size: .88rem; }
 .sectors {
-  display: grid; grid-template-columns: repeat(auto-fill, minmax(5.6rem, 1fr)); gap: .3rem .5rem;
-  margin-top: .4rem; font-size: .7rem; color: var(--quiet);
+  display: grid; grid-template-columns: repeat(auto-fill, minmax(6rem, 1fr)); gap: .3rem .5rem;
+  margin-top: .4rem; font-size: .7rem; color: var(--quiet); white-space: nowrap;
 }
 .sector, .banks { display: grid; grid-template-columns: repeat(32, 1fr); }
-.sector { height: .85rem; background: var(--well); border: 1px solid var(--rule); }
+.sector { height: .85rem; background: var(--rule); }
 .sector i { grid-row: 1; background: var(--accent); }
 .banks {
-  max-width: 32rem; margin-top: .4rem; gap: 1px; grid-auto-rows: .4rem; padding: 1px;
-  background: var(--well); border: 1px solid var(--rule);
+  max-width: 32rem; margin-top: .4rem; gap: 1px 0; grid-auto-rows: .4rem;
+  background: linear-gradient(90deg, var(--rule) 75%, transparent 0) 0 / calc(100% / 32);
 }
-.banks i { background: var(--accent); }
+.banks i { width: 75%; background: var(--accent); }
 .banks .late { background: var(--error); }
 @media (max-width: 30rem) {
   code, .source { font-size: 12px; }

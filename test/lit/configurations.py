@@ -136,6 +136,9 @@ FULL = [
                              (22, "-O0", ("constructs",)), (23, "-O2", ()))),
     *(Configuration(gpu, n, "stock", ("devicertl",), "devicertl", OUR_RUNTIME)
       for gpu in GPUS for n in (19, 22)),
+    Configuration("nvidia", 22, "runtime", ("costs/page_in_browser.test",), "browser"),
+    *(Configuration(gpu, 19, "runtime", ("costs/pairs.c", "costs/transposes.test"), "costs")
+      for gpu in GPUS),
     Configuration("nvidia", 19, "stock"),
     Configuration("amd", 19, "stock", ("constructs", "sim_gfx9")),
     Configuration("amd", 16, "stock", variant="legacy",
