@@ -91,6 +91,8 @@ class LineAdder {
       cost_.lines.push_back(std::move(line));
     for (auto& [key, access] : accesses_)
       cost_.accesses.push_back(std::move(access));
+    if (cost_.launches.is_gccs())
+      place_at_dearest_line();
     return std::move(cost_);
   }
 
@@ -112,8 +114,8 @@ class LineAdder {
         before = nullptr;
       if (where.has_line) {
         instruction.place = {where.place.file, where.place.line};
-        instruction.is_runtimes =
-            where.is_in_runtime || !where.has_own_line || is_directive(where.place);
+        instruction.is_runtimes = where.is_in_runtime || !where.has_own_line ||
+                                  is_directive(where.place) || is_of_gccs_runtime(where.place);
         before = &instruction;
         place_kernel(where, region);
       } else if (before != nullptr) {
@@ -133,6 +135,15 @@ class LineAdder {
                             !where.is_in_runtime))
       cost_.place = {where.place.file, region.line != 0 ? region.line : where.place.line, 0,
                      region.function};
+  }
+
+  /// GCC's symbols have no line, and it gives a kernel's entry that of some later statement.
+  void place_at_dearest_line() {
+    const auto dearest = std::ranges::max_element(cost_.lines, {}, [&](const LineCost& line) {
+      return line.is_runtimes || line.place.file != cost_.place.file ? 0 : line.weight;
+    });
+    if (dearest != cost_.lines.end() && dearest->place.file == cost_.place.file)
+      cost_.place.line = region_around(dearest->place).line;
   }
 
   void add_launches(const Launches& launches) {

@@ -59,7 +59,7 @@ double KernelCost::active_lanes() const {
 }
 
 std::optional<double> KernelCost::runtime_share() const {
-  if (!place.is_known() || (!launches.mode && !launches.warps_are_threads))
+  if (!place.is_known() || (!launches.mode && !launches.is_gccs()))
     return std::nullopt;
   uint64_t sum = 0;
   for (const LineCost& line : lines)

@@ -16,6 +16,7 @@ struct Grid {
 /// What is known of a kernel's launches without running them.
 struct Launches {
   void add(uint64_t more, const Grid& grid);
+  bool is_gccs() const { return symbol.find("_omp_fn") != std::string::npos; }
 
   std::string symbol;
   Vendor vendor = Vendor::kNvidia;

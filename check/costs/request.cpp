@@ -5,27 +5,35 @@
 namespace tenure::check {
 namespace {
 
-/// Some bytes of each of the pieces of memory that one request touches.
+/// The sectors or words that the lanes of a request touch, with repeats. Scattered lanes would
+/// defeat the host's prediction of branches, so finding the repeats takes hardly any.
 class Pieces {
  public:
-  /// The result is those of `bytes` that the piece lacked.
-  uint32_t add(int64_t piece, uint32_t bytes) {
-    uint8_t slot = static_cast<uint64_t>(piece) * 0x9E37'79B9'7F4A'7C15 >> 56;
-    while (bytes_[slot] != 0 && pieces_[slot] != piece)
-      ++slot;
-    count_ += bytes_[slot] == 0;
-    pieces_[slot] = piece;
-    const uint32_t added = bytes & ~bytes_[slot];
-    bytes_[slot] |= bytes;
-    return added;
+  void add(int64_t piece) {
+    owners_[slot_of(piece)] = count_;
+    pieces_[count_++] = piece;
   }
-  uint32_t count() const { return count_; }
+  unsigned count() const { return count_; }
+  int64_t operator[](unsigned index) const { return pieces_[index]; }
+
+  /// The same index for all that are equal, and one of theirs.
+  unsigned leader_of(unsigned index) const {
+    const unsigned owner = owners_[slot_of(pieces_[index])];
+    if (pieces_[owner] == pieces_[index]) [[likely]]
+      return owner;
+    return std::ranges::find(pieces_, pieces_[index]) - pieces_.begin();
+  }
+
+  /// A lane reaches at most three sectors, and the lanes of one pass fewer words than this.
+  static constexpr size_t kMost = 3 * kMostLanes;
 
  private:
-  /// A lane reaches at most three sectors, so a slot is always free.
-  std::array<uint32_t, 256> bytes_{};
-  std::array<int64_t, 256> pieces_;
-  uint32_t count_ = 0;
+  static size_t slot_of(int64_t piece) { return piece * 0x9E37'79B9'7F4A'7C15U >> 51; }
+
+  unsigned count_ = 0;
+  std::array<int64_t, kMost> pieces_;
+  /// The last piece that came to each slot. Only slots that have been written are read.
+  std::array<uint8_t, 1 << 13> owners_;
 };
 
 }  // namespace
@@ -70,23 +78,30 @@ std::optional<int64_t> Request::stride() const {
 }
 
 Demand demand_on_sectors(const Request& request) {
-  Demand demand;
   Pieces sectors;
+  std::array<uint32_t, Pieces::kMost> wanted;
+  std::array<uint32_t, Pieces::kMost> taken;
+  Demand demand;
   for_each_in(request.lanes, [&](unsigned lane) {
-    uint32_t added = 0;
-    for (int64_t at = request.offset(lane), end = at + request.bytes; at < end;) {
+    int64_t at = request.offset(lane);
+    const int64_t end = at + request.bytes;
+    do {
       const uint32_t first = at & (kSectorBytes - 1);
       const uint32_t count = std::min<int64_t>(end - at, kSectorBytes - first);
-      const uint32_t bytes = UINT32_MAX >> (kSectorBytes - count) << first;
-      const uint32_t lacked = sectors.add(at - first, bytes);
-      added += lacked == bytes ? count : std::popcount(lacked);
-      demand.used_bytes |= bytes;
+      demand.used_bytes |= wanted[sectors.count()] = UINT32_MAX >> (kSectorBytes - count) << first;
+      taken[sectors.count()] = 0;
+      sectors.add(at >> 5);
       at += count;
-    }
-    demand.bytes += added;
-    demand.repeats += added == 0;
+    } while (at < end);
   });
-  demand.steps = sectors.count();
+  for (unsigned i = 0; i < sectors.count(); ++i) {
+    uint32_t& known = taken[sectors.leader_of(i)];
+    demand.steps += known == 0;
+    demand.repeats += (wanted[i] & ~known) == 0;
+    known |= wanted[i];
+  }
+  for (unsigned i = 0; i < sectors.count(); ++i)
+    demand.bytes += count_bits(taken[i]);
   demand.ideal_steps = (demand.bytes + kSectorBytes - 1) / kSectorBytes;
   return demand;
 }
@@ -114,8 +129,10 @@ Demand demand_on_banks(const Request& request, Vendor vendor) {
     for_each_in(lanes, [&](unsigned lane) {
       const int64_t offset = request.offset(lane);
       for (int64_t word = offset >> 2; word << 2 < offset + request.bytes; ++word)
-        depths[word & (kBanks - 1)] += words.add(word, 1);
+        words.add(word);
     });
+    for (unsigned i = 0; i < words.count(); ++i)
+      depths[words[i] & (kBanks - 1)] += words.leader_of(i) == i;
     demand.steps += std::max(std::ranges::max(depths), 1U);
     ++demand.ideal_steps;
   }

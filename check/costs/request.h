@@ -15,6 +15,13 @@ inline constexpr uint32_t kBanks = 32;
 inline constexpr uint32_t kBankBytes = 4;
 inline constexpr uint32_t kMostLanes = 64;
 
+/// std::popcount is a call unless the build is for hosts that have an instruction for it.
+constexpr unsigned count_bits(uint64_t bits) {
+  bits -= bits >> 1 & 0x5555'5555'5555'5555;
+  bits = (bits & 0x3333'3333'3333'3333) + (bits >> 2 & 0x3333'3333'3333'3333);
+  return ((bits + (bits >> 4)) & 0x0F0F'0F0F'0F0F'0F0F) * 0x0101'0101'0101'0101 >> 56;
+}
+
 /// Where the lanes go, with all that does not bear on the cost left out.
 struct Request {
   Request() = default;

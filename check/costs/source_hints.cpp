@@ -60,6 +60,26 @@ bool is_directive(const SourceFrame& place) {
   return begins_directive(plain) && plain.find("atomic") == std::string::npos;
 }
 
+bool is_of_gccs_runtime(const SourceFrame& place) {
+  constexpr std::string_view kFolders[] = {"/libgomp/", "/newlib/libc/", "/libgcc/"};
+  return std::ranges::any_of(
+      kFolders, [&](auto folder) { return place.file.find(folder) != std::string::npos; });
+}
+
+SourceFrame region_around(SourceFrame place) {
+  constexpr std::string_view kStarts[] = {"omptarget", "accparallel", "acckernels", "accserial"};
+  for (int line = place.line; line > 0; --line) {
+    const std::string plain = plain_line(place.file, line);
+    if (begins_directive(plain) && std::ranges::any_of(kStarts, [&](auto start) {
+          return plain.find(start) != std::string::npos;
+        })) {
+      place.line = line;
+      break;
+    }
+  }
+  return place;
+}
+
 std::string array_named_at(const SourceFrame& place, Access access) {
   const std::string whole = source_line(place.file, place.line).value_or("");
   std::string_view line = std::string_view(whole).substr(0, whole.find("//"));

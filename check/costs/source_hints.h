@@ -15,6 +15,11 @@ bool is_fortran(const SourceFrame& place);
 /// A line of OpenMP or OpenACC, other than an `atomic`.
 bool is_directive(const SourceFrame& place);
 
+/// GCC's device runtime has lines of its own.
+bool is_of_gccs_runtime(const SourceFrame& place);
+/// The nearest directive before the line that starts a kernel, or else the line itself.
+SourceFrame region_around(SourceFrame place);
+
 /// The only array that the line could be accessing in that way, or an empty string.
 std::string array_named_at(const SourceFrame& place, Access access);
 

@@ -5,15 +5,6 @@
 #include "check/words/subject.h"
 
 namespace tenure::check {
-namespace {
-
-/// Without an instruction for it, which not every host has, this is worth a short cut.
-unsigned count_lanes(LaneSet lanes) {
-  return lanes != 0 && are_neighbours(lanes) ? last_of(lanes) - first_of(lanes) + 1
-                                             : std::popcount(lanes);
-}
-
-}  // namespace
 
 void TallySheet::count(const Run& run) {
   open_.state = nullptr;
@@ -30,7 +21,7 @@ void TallySheet::count(const Run& run) {
   ++counts.times;
   if (run.lanes == 0)
     return;
-  counts.lanes += count_lanes(run.lanes);
+  counts.lanes += count_bits(run.lanes);
   if (state.team_number != team_number_) {
     state.team_number = team_number_;
     state.lanes_by_warp = {};
@@ -38,7 +29,7 @@ void TallySheet::count(const Run& run) {
   }
   if (const LaneSet added = run.lanes & ~state.lanes_by_warp[run.warp]; added != 0) {
     state.lanes_by_warp[run.warp] |= added;
-    counts.turnout.threads += count_lanes(added);
+    counts.turnout.threads += count_bits(added);
   }
 }
 
@@ -61,7 +52,7 @@ void TallySheet::count(const WarpAccess& access, Access kind) {
   traffic.bytes += demand.bytes;
   traffic.repeats += demand.repeats;
   traffic.used_bytes |= demand.used_bytes;
-  traffic.lanes += count_lanes(access.lanes);
+  traffic.lanes += count_bits(access.lanes);
   if (kind == Access::kUpdate) {
     traffic.lowest = std::min(traffic.lowest, first - state.begin);
     traffic.highest = std::max(traffic.highest, first - state.begin);
@@ -80,7 +71,7 @@ void TallySheet::count_further_part(Traffic& traffic, const WarpAccess& access) 
   }
   traffic.bytes += demand.bytes;
   traffic.repeats += demand.repeats;
-  traffic.lanes += count_lanes(access.lanes);
+  traffic.lanes += count_bits(access.lanes);
   open_.lanes |= access.lanes;
   open_.bytes += demand.bytes;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <cstdint>
 #include <mutex>
@@ -24,7 +25,8 @@ class Turns {
   /// The teams below this have ended, but for the few that are `running_`, in their order.
   uint64_t next_ = 0;
   std::vector<uint64_t> running_;
-  bool has_given_up_ = false;
+  /// Teams up to this one need not wait. It changes only under the lock.
+  std::atomic<uint64_t> turn_ = 0;
 };
 
 }  // namespace tenure::check

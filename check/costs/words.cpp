@@ -65,8 +65,7 @@ std::string describe_instructions(const KernelCost& kernel) {
 }  // namespace
 
 Words::Words(const KernelCost& kernel)
-    : is_openmp(kernel.launches.mode || kernel.launches.warps_are_threads ||
-                kernel.launches.symbol.find("_omp_fn") != std::string::npos),
+    : is_openmp(kernel.launches.mode || kernel.launches.is_gccs()),
       is_fortran(check::is_fortran(kernel.place)),
       team(is_openmp ? "team" : "block"),
       warp(kernel.launches.vendor == Vendor::kAmd ? "wave" : "warp"),

@@ -13,8 +13,13 @@ assert sum(kernel["launches"] for kernel in kernels) == report["kernels"] > 0
 assert report["instructions"] == sum(
     line["instructions"] for kernel in kernels for line in kernel["statements"])
 
-for kernel in sorted(kernels, key=lambda one: int(re.findall(r"\d+", one["kernel"])[-1])):
-    name = re.split(r"\(| at ", kernel["kernel"])[0]
+
+def place_of(kernel):
+    return int(re.findall(r"\d+", kernel["kernel"])[-1]), kernel["kernel"]
+
+
+for kernel in sorted(kernels, key=place_of):
+    name = kernel["kernel"].split(" at ")[0].removeprefix("void ")
     if sys.argv[2] == "advice":
         for advice in kernel["advice"] or ["none"]:
             print(f"{name}: {advice}")
