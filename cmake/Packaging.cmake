@@ -6,7 +6,8 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 # Listed by hand, because dpkg-shlibdeps cannot see what we open at run time.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= 2.36), libdw1, libelf1, libffi8, liblz4-1, libzstd1")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+  "libc6 (>= 2.36), libblas3 | libblas.so.3, libdw1, libelf1, libffi8, liblz4-1, libzstd1")
 # With these `tenure cc` builds for an AMD GPU. NVIDIA's assembler is not free software.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
   "clang-22, clang-tools-22, libomp-22-dev, liboffload-22-dev, lld-22, llvm-22, rocm-device-libs")

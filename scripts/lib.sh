@@ -5,8 +5,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=${TENURE_BUILD_DIR:-$root/build}
 cache=${TENURE_CACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/tenure}
 
-build_packages=(g++ cmake ninja-build pkg-config libelf-dev libdw-dev libffi-dev libfmt-dev
-  libexpected-dev libcli11-dev liblz4-dev libmsgpack-cxx-dev libxxhash-dev libzstd-dev
+build_packages=(g++ cmake ninja-build pkg-config libblas-dev libelf-dev libdw-dev libffi-dev
+  libfmt-dev libexpected-dev libcli11-dev liblz4-dev libmsgpack-cxx-dev libxxhash-dev libzstd-dev
   nlohmann-json3-dev)
 
 die() {

@@ -42,6 +42,8 @@ std::string why_nothing_was_offloaded(const Options& options, const fs::path& pr
   if (to_lower(trim(env::text("OMP_TARGET_OFFLOAD").value_or(""))) == "disabled")
     return "OMP_TARGET_OFFLOAD is disabled";
   const Result<Pages> file = map_file(program.c_str());
+  if (file && architecture_for_cuda(file->get()))
+    return fmt::format("{} has CUDA kernels, but launched none", program.string());
   if (!file || find_embedded_images(file->get()).empty())
     return fmt::format(
         "{} holds no device code that clang made, and nothing that it loaded or started used a "

@@ -31,6 +31,15 @@ Result<DeviceChoice> choose_devices(Options& options, EnvironmentChanges& change
                          image->architecture());
     }
   }
+  // PTX for an older GPU runs on the usual one.
+  constexpr uint32_t kUsualArchitecture = 80;
+  if (const auto needed = architecture_for_cuda(file ? Bytes(file->get()) : Bytes());
+      needed && !lacks_ptx) {
+    has_gpu = true;
+    options.software_gpus.insert(SoftwareGpu::kNvidia);
+    set_unless_given(changes, "TENURE_SIM_NVIDIA_ARCH",
+                     fmt::format("sm_{}", std::max(*needed, kUsualArchitecture)));
+  }
 
   if (has_gpu) {
     // Or a region might go to the host's image, where little can be checked.

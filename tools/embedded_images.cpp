@@ -76,6 +76,10 @@ std::vector<Result<Image>> find_embedded_images(Bytes file) {
         images.push_back(Image::parse(*elf));
         length = elf->size();
       }
+    } else if (rest.front() == std::byte{0x50} && FatBinary::has_magic(rest)) {
+      // It is CUDA's, and the cubins within it are no images of their own.
+      if (const Result<FatBinary> fat_binary = FatBinary::read(rest))
+        length = fat_binary->bytes;
     }
     at += length;
   }
@@ -108,9 +112,27 @@ bool requires_unified_memory(Bytes file) {
           has_requirement(elf->find_section("llvm_offload_entries"), &WideEntry::data, kWanted));
 }
 
+std::optional<uint32_t> architecture_for_cuda(Bytes file) {
+  const Result<ElfFile> elf = ElfFile::parse(file, ElfFile::Symbols::kSkip);
+  std::optional<uint32_t> needed;
+  for (const char* const name : {".nv_fatbin", "__nv_relfatbin"}) {
+    const ElfFile::Section* const section = elf ? elf->find_section(name) : nullptr;
+    for (Bytes rest = section != nullptr ? section->contents : Bytes(); !rest.empty();) {
+      const Result<FatBinary> one =
+          FatBinary::has_magic(rest) ? FatBinary::read(rest) : fail("padding");
+      // The program's own files come first, and then the toolkit's libcudadevrt.
+      if (one && one->oldest_ptx)
+        return one->oldest_ptx;
+      needed = 0;
+      rest = rest.subspan(one ? one->bytes : 1);
+    }
+  }
+  return needed;
+}
+
 bool holds_ptx(const Image& image) {
   if (image.format() == Image::Format::kFatBinary)
-    return FatBinary::read(image.bytes())->holds_ptx;
+    return FatBinary::read(image.bytes())->oldest_ptx.has_value();
   if (image.elf() == nullptr)
     return image.format() == Image::Format::kPtx;
   return std::ranges::any_of(image.elf()->sections(), [](const ElfFile::Section& section) {

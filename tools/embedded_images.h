@@ -17,6 +17,10 @@ std::vector<std::string> kernel_symbols(const Image& image);
 /// Whether the file has `requires unified_shared_memory`. That shows from clang 19 on.
 bool requires_unified_memory(Bytes file);
 
+/// The oldest that can run the PTX of the file's CUDA kernels: 80 for sm_80, or zero if they have
+/// none. Unset if it has no such kernels.
+std::optional<uint32_t> architecture_for_cuda(Bytes file);
+
 /// A cubin with line tables carries its PTX along.
 bool holds_ptx(const Image& image);
 

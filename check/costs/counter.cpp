@@ -13,6 +13,9 @@ namespace tenure::check {
 
 std::unique_ptr<KernelObserver> Counter::begin_kernel(const KernelLaunch& launch,
                                                       const Past& after) {
+  // The host computes a library's routine, so nothing is known of its cost on a GPU.
+  if (launch.is_routine)
+    return nullptr;
   const std::lock_guard lock(mutex_);
   return kernels_.try_emplace(launch.identity, launch, vendor_, mappings_)
       .first->second.begin_launch(launch, after);

@@ -4,6 +4,7 @@
 
 #include "check/data/target.h"
 #include "check/report/findings.h"
+#include "check/words/cuda_advice.h"
 #include "common/base/text.h"
 
 namespace tenure::check {
@@ -58,7 +59,9 @@ void report_leak(const MappedData& mapping) {
   Finding finding{
       .kind = FindingKind::kLeak, .severity = Severity::kWarning, .location = mapping.clause.place};
   mapping.explain_in(finding);
-  if (mapping.origin == MappedData::Origin::kAllocation) {
+  if (mapping.clause.is_of_cuda()) {
+    describe_cuda_leak(finding, mapping);
+  } else if (mapping.origin == MappedData::Origin::kAllocation) {
     finding.headline =
         fmt::format("{} from omp_target_alloc are never freed", format_size(mapping.bytes));
     finding.advice = "call omp_target_free after the last use";

@@ -104,9 +104,10 @@ void name_faulty_address(Finding& finding, Address address, const AddressSpace& 
     return;
   mapping->explain_in(finding);
   if (finding.kind == FindingKind::kOutOfBounds && !finding.variable.empty())
-    finding.headline = fmt::format("{} lies outside the {} of {} that are mapped: {}",
-                                   mapping->name_at(address, element_bytes_of(*mapping, memory)),
-                                   format_size(mapping->bytes), finding.variable, finding.headline);
+    finding.headline = fmt::format(
+        "{} lies outside the {} of {}{}: {}",
+        mapping->name_at(address, element_bytes_of(*mapping, memory)), format_size(mapping->bytes),
+        finding.variable, mapping->clause.is_of_cuda() ? "" : " that are mapped", finding.headline);
 }
 
 }  // namespace tenure::check

@@ -88,6 +88,10 @@ class HostObserver {
 /// Null unless `tenure check` has preloaded its library for the host.
 TENURE_PROCESS_WIDE extern HostObserver* host_observer;
 
+inline Whereabouts host_caller() {
+  return host_observer != nullptr ? host_observer->caller() : Whereabouts();
+}
+
 inline bool is_host_seen() { return host_observer != nullptr && host_observer->sees_accesses(); }
 
 }  // namespace tenure::check

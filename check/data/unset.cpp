@@ -49,7 +49,7 @@ std::string advice_for_copy(const Contents& contents, const MappedData* mapping)
     return fmt::format(
         "use {} to keep the host's values where the device writes none, or copy back less",
         mapping->clause.spelled(mapping->clause.copies_from ? "tofrom" : "to"));
-  return contents.holds_copied_gaps
+  return contents.holds_copied_gaps && (mapping == nullptr || !mapping->clause.is_of_cuda())
              ? "a kernel copied it from memory that was unset: send that with map(to: ...)"
              : "write all of it on the device, or copy back only the part that is written";
 }

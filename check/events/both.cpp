@@ -78,8 +78,8 @@ class DriverPair final : public Pair<Observer> {
   std::unique_ptr<KernelObserver> begin_kernel(const KernelLaunch& launch,
                                                const Past& after) override {
     std::unique_ptr<KernelObserver> judge = judge_->begin_kernel(launch, after);
-    if (!judge)
-      return nullptr;
+    if (!judge || launch.is_routine)
+      return judge;
     return std::make_unique<KernelPair>(listener_->begin_kernel(launch, after), std::move(judge));
   }
   Past transfer(const Transfer& transfer, const Past& after) override {

@@ -172,6 +172,9 @@ struct HiddenFacts {
   bool barriers = false;
   /// A load that the optimiser has moved is given the line of some neighbour.
   bool moves = false;
+  /// It overrides the rest: the code is CUDA's PTX, which has no device runtime, and an instruction
+  /// for each atomic operation, fence and barrier. Only the width of a narrow atomic is lost.
+  bool only_widths = false;
 };
 
 struct KernelLaunch {
@@ -190,6 +193,8 @@ struct KernelLaunch {
   HiddenFacts hides;
   /// A warp is one thread of the program, whose lanes all do the same but in vector loops.
   bool warps_are_threads = false;
+  /// It stands for a routine of a library, such as cublasDgemm, and its threads mean nothing.
+  bool is_routine = false;
   /// The same for all launches of one loaded kernel, and for no other that `locate` outlives.
   const void* identity = nullptr;
   /// An instruction's source, and then the calls that it was inlined at. The checker keeps this,
@@ -218,6 +223,9 @@ struct Transfer {
   Address to = 0;
   Address from = 0;  ///< Zero for a fill.
   uint64_t bytes = 0;
+  /// "cudaMemcpyAsync", if a CUDA program has asked for it. It lives for ever.
+  const char* call = nullptr;
+  SourceFrame place;  ///< Of that call.
 };
 
 /// Thread-safe.

@@ -15,12 +15,19 @@ struct Promise {
   WorkSet after;
   /// It has `nowait`.
   bool is_deferred = false;
+  /// It is for a call of CUDA's, whose work goes on when the call has returned.
+  bool is_call = false;
 };
 
 /// Begins a construct in the calling thread's task. It is null unless the tool in check/tasks is
 /// following the program's tasks.
 TENURE_PROCESS_WIDE extern std::atomic<std::shared_ptr<const Promise> (*)(bool is_deferred)>
     make_promise;
+
+/// The promise for work that this thread gives to CUDA or cuBLAS itself, or null.
+TENURE_PROCESS_WIDE std::shared_ptr<const Promise> promise_call();
+/// Whether there has been such a promise.
+TENURE_PROCESS_WIDE bool has_promised_calls();
 
 /// The promise of the construct whose work this thread is submitting, or null. Tenure's runtime
 /// sets it, and keeps it alive for that long.

@@ -114,8 +114,9 @@ void apply_excuses(const PlainCode& code, std::span<Race> races) {
              !other.may_be_ordered && !other.is_same_value;
     });
     const Case one{code, race, has_several_writers};
-    const auto* const rule =
-        std::ranges::find_if(kRules, [&](const auto& each) { return each.first(one); });
+    const auto* const rule = std::ranges::find_if(kRules, [&](const auto& each) {
+      return (!code.hides.only_widths || each.first == may_be_widened_atomic) && each.first(one);
+    });
     if (rule != std::end(kRules))
       std::tie(race.excuse, race.reason) = std::pair(rule->second.rule, rule->second.reason);
   }

@@ -62,7 +62,8 @@ void remember_copy(Shadow& shadow, const CopyPtr& copy) {
   // Work that races with one of these races with the new copy too.
   std::erase_if(shadow.copies, [&](const CopyPtr& old) {
     return copy->offset <= old->offset && old->offset + old->bytes <= copy->offset + copy->bytes &&
-           (is_write(copy->use) || !is_write(old->use)) && copy->follows(*old);
+           (is_write(copy->use) || !is_write(old->use)) && copy->follows(*old) &&
+           (old->is_of_map || !copy->is_of_map);
   });
   shadow.copies.push_back(copy);
   if (shadow.copies.size() <= kMostCopies)

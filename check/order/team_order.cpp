@@ -157,6 +157,11 @@ void TeamOrder::fence(ThreadId thread, Ordering ordering) {
   }
 }
 
+void TeamOrder::forget_fences(ThreadId thread, Scope scope) {
+  std::array<View, 2>& fenced = state_of(thread).fenced;
+  std::fill(fenced.begin() + index_of(scope), fenced.end(), View{});
+}
+
 void TeamOrder::read_from(const ReleaseSequence& sequence, ThreadId thread, Ordering ordering) {
   if (sequence.launch != self_.launch)
     history_.note_hearing(self_.launch, sequence.launch);

@@ -63,6 +63,8 @@ class TeamOrder {
   void lock(ThreadId thread, uint64_t key);
   void unlock(ThreadId thread, uint64_t key);
   void fence(ThreadId thread, Ordering ordering);
+  /// Its relaxed writes no longer release anything in that scope, or in a wider one.
+  void forget_fences(ThreadId thread, Scope scope);
   /// The thread has read the value that ends this sequence.
   void read_from(const ReleaseSequence& sequence, ThreadId thread, Ordering ordering);
   /// Whether an atomic write would have anything to pass on to its readers.

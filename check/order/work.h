@@ -14,16 +14,26 @@ struct Work {
   /// Its place in the driver's order. A copy that the runtime announces has only a promise.
   std::optional<WorkId> id;
   Past after;
+  /// It is the copy that begins or ends a mapping. The runtime orders that with all constructs,
+  /// whatever they have promised, but knows nothing of the program's own calls of CUDA.
+  bool is_of_map = false;
+
+  bool is_call() const { return after.promise && after.promise->is_call; }
+  bool is_of_runtime() const { return is_of_map || (after.promise && !is_call()); }
 
   /// The driver's order is all that came about, and the promise is all that the program may rely
-  /// on. Work is ordered only if each of the two that is known says so.
+  /// on. Work is ordered only if each of the two that is known says so. Between two calls of CUDA's
+  /// the driver's order is the promised one.
   bool follows(const Work& earlier) const {
+    if ((is_of_map && earlier.is_of_runtime()) || (earlier.is_of_map && is_of_runtime()))
+      return true;
     const Promise* const mine = after.promise.get();
     const Promise* const theirs = earlier.after.promise.get();
+    const bool has_promises = mine != nullptr && theirs != nullptr;
     return (!earlier.id || after.work.contains(*earlier.id) ||
-            (!id && mine != nullptr && theirs != nullptr)) &&
-           (mine == nullptr || theirs == nullptr || mine->construct == theirs->construct ||
-            mine->after.contains(theirs->construct));
+            (!id && has_promises && !theirs->is_call)) &&
+           (!has_promises || (mine->is_call && theirs->is_call) ||
+            mine->construct == theirs->construct || mine->after.contains(theirs->construct));
   }
 };
 

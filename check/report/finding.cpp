@@ -36,6 +36,9 @@ Finding finding_for(const Mistake& mistake, std::string_view context) {
                   .context = std::string(context),
                   .headline = mistake.what,
                   .advice = mistake.advice};
+  // The program has been told, and may have meant to try.
+  if (finding.kind == FindingKind::kInvalidCall)
+    finding.severity = Severity::kWarning;
   if (!mistake.nearby.empty())
     finding.notes.push_back({mistake.nearby});
   return finding;

@@ -51,6 +51,12 @@ KindHelp help_for(FindingKind kind) {
     case kNan:
       return {"A kernel makes a NaN or an infinity out of finite values",
               "Look at where the operands come from, and guard the operation against them."};
+    case kUnsupported:
+      return {"The program needs something that the software GPU lacks, so a part went unchecked",
+              "Rebuild it as the finding says, or check a version that does without."};
+    case kInvalidCall:
+      return {"A CUDA call or a launch was refused, and did nothing",
+              "Mend its arguments, and look at what each call and cudaGetLastError return."};
     case kStale:
       return {"A kernel or the host reads data of which only the other has the latest values",
               "Copy the data with `target update`, or map it `from` or `tofrom`."};

@@ -95,7 +95,8 @@ std::optional<Checker::Stretch> Checker::find_stretch(Address address, uint64_t 
 
 Past Checker::transfer(const Transfer& transfer, const Past& after) {
   findings::note_data_on_device();
-  const Work work{history_.number(after.work), {after.work}};
+  const Work work{history_.number(after.work),
+                  {after.work, transfer.call != nullptr ? after.promise : nullptr}};
   const std::optional<Stretch> from = find_stretch(transfer.from, transfer.bytes);
   const std::optional<Stretch> to = find_stretch(transfer.to, transfer.bytes);
   for (const auto& [end, use] : {std::pair(&from, Use::kRead), std::pair(&to, Use::kWrite)}) {
@@ -103,14 +104,18 @@ Past Checker::transfer(const Transfer& transfer, const Past& after) {
       continue;
     const auto& [allocation, memory, offset, bytes, mapping] = **end;
     const std::shared_ptr<const Clause> update =
-        mapping ? mapping->update.exchange(nullptr) : nullptr;
+        transfer.call != nullptr ? std::make_shared<const Clause>(transfer.call, transfer.place)
+        : mapping                ? mapping->update.exchange(nullptr)
+                                 : nullptr;
     if (use == Use::kRead && mapping)
       mapping->was_fetched = true;
     if (!to)
       check_copy_to_host(memory, offset, bytes, mapping, update.get());
     // With promises, when the driver happens to make a copy says nothing: see announce_copy().
-    if (!mapping || make_promise == nullptr)
+    if (!mapping || make_promise == nullptr || transfer.call != nullptr)
       check_copy_for_races(**end, work, use, update ? std::optional(*update) : std::nullopt);
+    else if (!update && has_promised_calls())
+      check_copy_for_races(**end, {work.id, work.after, true}, use, mapping->clause);
     memory.transfer(offset, offset + bytes);
   }
   if (to) {
@@ -207,7 +212,10 @@ void Checker::end_mapping(const tenure_data_event& event) {
 }
 
 void Checker::mistake(const Mistake& mistake, std::string_view call) {
-  findings::report(finding_for(mistake, call));
+  Finding finding = finding_for(mistake, call);
+  if (const Whereabouts caller = host_caller(); caller.place.is_known())
+    caller.lead(finding, "the program makes the call");
+  findings::report(std::move(finding));
 }
 
 void Checker::data_event(const tenure_data_event& event) {

@@ -49,6 +49,9 @@ std::optional<std::string> report_fault(const siginfo_t& fault, const mcontext_t
     what = !finding.variable.empty()
                ? "the device's copy of " + finding.variable
                : fmt::format("the {} at {:#x}", format_size(mapping->bytes), mapping->device);
+    if (mapping->clause.is_of_cuda())
+      finding.advice =
+          "copy it to the host's memory with cudaMemcpy, or get it from cudaMallocManaged";
     if (mapping->host != 0)
       finding.advice =
           fmt::format("use the host's own copy, after {}", mapping->clause.spelled_update("from"));

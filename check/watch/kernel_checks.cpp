@@ -91,7 +91,9 @@ void KernelChecks::count_team() {
 
 bool KernelChecks::note_mistake(const Actor& actor, LaneSet lanes, const Mistake& mistake,
                                 Address address) {
-  Finding finding = finding_for(mistake, launch_->sites->title());
+  Finding finding =
+      finding_for(launch_->sites->dialect() == Dialect::kOpenMp ? mistake : in_cuda_terms(mistake),
+                  launch_->sites->title());
   const std::lock_guard lock(mutex_);
   if (++mistake_count_ == kMostMistakes)
     findings::note_limit("a kernel was stopped after 20,000 wrong accesses");
@@ -160,7 +162,8 @@ void KernelChecks::report_findings() {
   if (!hints_) {
     apply_excuses(code_, races_);
     for (UnsetUse& use : unset_uses_)
-      if (const std::optional<Excuse> found = excuse_access(*use.reader, use.subject))
+      if (const auto found = excuse_access(*use.reader, use.subject);
+          found && !code_.hides.only_widths)
         excuse(use.finding, found->rule, found->reason);
   }
   findings::report_all(std::move(findings_));

@@ -70,6 +70,8 @@ TeamChecks::TeamChecks(KernelChecks& kernel)
     doubts_.emplace(*kernel.launch(), kernel.code());
   if (findings::is_wanted(FindingKind::kNan))
     nan_.emplace(*kernel.launch());
+  if (kernel.code().hides.only_widths)
+    spin_locks_.emplace(order_);
 }
 
 TeamChecks::~TeamChecks() {
@@ -87,6 +89,8 @@ void TeamChecks::begin_team(uint64_t index, Team& team) {
   if (nan_)
     nan_->begin_team(index, team);
   hints_ ? hints_->begin_team() : hidden_->begin_team();
+  if (spin_locks_)
+    spin_locks_->begin_team();
   is_shared_fresh_ = true;
   repeats_ = 0;
   kernel_.count_team();
@@ -226,6 +230,8 @@ void TeamChecks::check_order(const Touch& touch, Access kind, LaneSet writing_la
                          .site = touch.site.id,
                          .is_in_shared_memory = access.space == MemorySpace::kShared};
   note_shape(touch);
+  if (spin_locks_)
+    spin_locks_->access(touch, writing_lanes);
   races_.begin(touch, *team_);
   if (access.ordering.is_atomic())
     check_atomic(order_, shadow_of(touch), lanes,
@@ -289,6 +295,8 @@ void TeamChecks::update(const WarpAccess& access, UpdateOutcome outcome) {
       doubts_->atomic_update(touch.site, [&] {
         return touch.subject_at(touch.offset(first_of(touch.lanes)), *team_);
       });
+    if (spin_locks_ && outcome.kind == UpdateKind::kCompareAndSwap)
+      spin_locks_->take(touch, touch.lanes & outcome.writing_lanes);
     if (touch.target.contents->may_be_unset.load(std::memory_order_relaxed))
       unset_.update_atomically(touch, *team_, outcome.kind);
   });
@@ -316,6 +324,11 @@ bool TeamChecks::store(const WarpAccess& access) {
           hints::kHints * sizeof(hints::Value)) {
     take_hint(access);
     return true;
+  }
+  if (spin_locks_ && !access.ordering.is_atomic() && spin_locks_->is_unlocking(access)) {
+    WarpAccess atomic = access;
+    atomic.ordering = {MemoryOrder::kRelaxed};
+    return store(atomic);
   }
   const LaneSet stored =
       for_each_touch(access, Access::kWrite, [&](const Touch& touch, bool is_seen) {
@@ -370,6 +383,8 @@ void TeamChecks::compute_floats(const WarpStep& step, const FloatValues& values)
 void TeamChecks::fence(const WarpStep& step, Ordering ordering) {
   if (hidden_ && acquires(ordering.order))
     hidden_->fence(step.warp);
+  if (spin_locks_)
+    spin_locks_->fence(step, ordering);
   for_each_in(seen_lanes(step.warp, step.lanes),
               [&](unsigned lane) { order_.fence(order_.thread_at(step.warp, lane), ordering); });
 }

@@ -9,6 +9,7 @@
 #include "check/excuses/doubts.h"
 #include "check/watch/kernel_checks.h"
 #include "check/watch/race_collector.h"
+#include "check/watch/spin_locks.h"
 
 namespace tenure::check {
 
@@ -71,6 +72,7 @@ class TeamChecks final : public TeamObserver {
   std::optional<TeamHints> hints_;
   std::optional<HiddenOrder> hidden_;
   std::optional<Doubts> doubts_;
+  std::optional<SpinLocks> spin_locks_;  ///< For CUDA's PTX.
   RaceCollector races_;
   UnsetCheck unset_;
   StaleCheck stale_;

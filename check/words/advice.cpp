@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "check/report/source_files.h"
+#include "check/words/cuda_advice.h"
 #include "check/words/race.h"
 #include "common/base/text.h"
 
@@ -55,6 +56,9 @@ std::string advise_reduction(const RaceGroup& group, const std::string& name) {
 
 std::string advise(const RaceGroup& group) {
   const Race& race = *group.example;
+  if (race.later.sites().dialect() != Dialect::kOpenMp ||
+      race.earlier.sites().dialect() != Dialect::kOpenMp)
+    return advise_for_cuda(group);
   const std::string name = race.subject.variable.empty() ? "..." : race.subject.variable;
   const Whereabouts& writer = race.writer().where();
   const Whereabouts& other = race.other().where();

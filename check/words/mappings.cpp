@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "check/words/advice.h"
+#include "check/words/cuda_advice.h"
 #include "common/base/source_text.h"
 #include "common/base/text.h"
 #include "tenure/memory_checker.h"
@@ -24,6 +25,8 @@ Clause::Clause(const tenure_data_event& event)
       copies_from((event.clauses & TENURE_CLAUSE_FROM) != 0),
       is_implicit((event.clauses & TENURE_CLAUSE_IMPLICIT) != 0),
       overwrites(copies_to && event.action != TENURE_DATA_UNMAPPED) {}
+
+Clause::Clause(const char* call, SourceFrame place) : construct(call), place(std::move(place)) {}
 
 std::string Clause::spelled(std::string_view map_type) const {
   return fmt::format("map({}: {})", map_type, item.empty() ? "..." : item);
@@ -58,6 +61,8 @@ MappedData::MappedData(const tenure_data_event& event, Origin origin)
       mirrors_host(host != 0 && clause.construct != "target") {}
 
 std::string MappedData::variable() const {
+  if (clause.is_of_cuda() && provenance)
+    return name_of_cuda_allocation(*provenance);
   return clause.item.empty() && provenance ? provenance->label().name : variable_of(clause.item);
 }
 
@@ -70,9 +75,10 @@ std::string MappedData::name_at(Address address, uint32_t element_bytes) const {
   const auto offset =
       static_cast<int64_t>(address - device - header_bytes + (has_base ? host - host_base : 0));
   if (name.empty())
-    return fmt::format(
-        "byte {} of the {} {}", offset, format_size(bytes),
-        origin == Origin::kAllocation ? "from omp_target_alloc" : "that were mapped");
+    return fmt::format("byte {} of the {} {}", offset, format_size(bytes),
+                       origin != Origin::kAllocation ? "that were mapped"
+                       : clause.is_of_cuda()         ? "from " + clause.construct
+                                                     : "from omp_target_alloc");
   if (!is_section && offset == 0 && (bytes == element_bytes || bytes <= 8))
     return name;
   if (element_bytes == 0 || offset % element_bytes != 0)
@@ -87,7 +93,7 @@ void MappedData::explain_in(Finding& finding) const {
   finding.mapped_at = clause.place;
   if (origin == Origin::kMap)
     finding.notes.push_back({clause.describe("maps"), clause.place});
-  else if (origin == Origin::kDeclaration)
+  else if (origin == Origin::kDeclaration && !clause.is_of_cuda())
     finding.notes.push_back({"`declare target` gives the device a copy of its own"});
   if (provenance)
     provenance->explain_in(finding);

@@ -22,6 +22,11 @@ namespace tenure::check {
 struct Clause {
   explicit Clause(const tenure_data_event& event);
 
+  /// `call` is "cudaMemcpyAsync" or its like.
+  Clause(const char* call, SourceFrame place);
+
+  /// It stands for a call of CUDA's runtime, or for a __device__ variable.
+  bool is_of_cuda() const { return construct.starts_with("cu") || construct == "__device__"; }
   /// "map(to: b[0:n])".
   std::string spelled(std::string_view map_type) const;
   /// "`#pragma omp target update from(b[0:n])`".
@@ -34,11 +39,11 @@ struct Clause {
   std::string item;  ///< "b[0:n]", or empty.
   std::string construct;
   SourceFrame place;
-  bool copies_to;
-  bool copies_from;
-  bool is_implicit;
+  bool copies_to = false;
+  bool copies_from = false;
+  bool is_implicit = false;
   /// It sends the host's bytes, whatever the device has there.
-  bool overwrites;
+  bool overwrites = false;
 };
 
 /// What the host's side knows of a variable or an allocation. Thread-safe.

@@ -7,6 +7,7 @@
 
 #include "check/report/findings.h"
 #include "check/words/advice.h"
+#include "check/words/cuda_advice.h"
 #include "check/words/race.h"
 
 namespace tenure::check {
@@ -53,7 +54,7 @@ std::string headline_of(const RaceGroup& group) {
                                                  : "and a lock does not order teams";
   const char* const who = race.distance == Distance::kOtherKernel ? "kernel"
                           : group.is_within_team                  ? "thread"
-                                                                  : "team";
+                                                                  : race.later.sites().team_word();
   if (group.has_two_writers)
     return fmt::format("two {}s {} {}, {}", who, group.is_update() ? "update" : "write", element,
                        why);
@@ -87,14 +88,19 @@ Finding describe(const RaceGroup& group) {
                   .advice = advise(group)};
   second->where().explain_in(finding,
                              fmt::format("{} {} it", second->name(), verb_for(second->use)));
-  first_place.explain_in(
-      finding,
-      fmt::format("{}{} {} it", first->name(),
-                  race.distance == Distance::kOtherKernel ? " of " + first->sites().title() : "",
-                  verb_for(first->use)));
+  first_place.explain_in(finding, fmt::format("{}{} {} it", first->name(),
+                                              race.distance == Distance::kOtherKernel &&
+                                                      first->sites().dialect() != Dialect::kRoutine
+                                                  ? " of " + first->sites().title()
+                                                  : "",
+                                              verb_for(first->use)));
   race.subject.explain_in(finding);
-  if (!finding.location.is_known() && !finding.other_location.is_known())
-    finding.notes.push_back({"compile with -gline-tables-only to see names and lines"});
+  if (const Dialect dialect = second->sites().dialect(); !finding.location.is_known() &&
+                                                         !finding.other_location.is_known() &&
+                                                         dialect != Dialect::kRoutine)
+    finding.notes.push_back(
+        {fmt::format("compile with {}-gline-tables-only to see names and lines",
+                     dialect == Dialect::kCuda ? "nvcc's -lineinfo or clang's " : "")});
   if (!race.excuse.empty())
     excuse(finding, race.excuse, race.reason);
   return finding;
@@ -139,8 +145,10 @@ void report_copy_race(const CopyConflict& conflict, const Subject& subject) {
       .advice = fmt::format("order them with depend(inout: {}) on both constructs, or with a "
                             "`#pragma omp taskwait` between them",
                             subject.variable.empty() ? "..." : subject.variable)};
+  size_t of_cuda = 0;
   const auto explain = [&](const Copy& copy, SourceFrame& location) {
     if (const std::optional<Clause>& clause = static_cast<const NamedCopy&>(copy).clause) {
+      of_cuda += clause->is_of_cuda();
       location = clause->place;
       finding.notes.push_back(
           {fmt::format("`{}` {} it", clause->construct, verb_of(copy)), clause->place});
@@ -154,6 +162,7 @@ void report_copy_race(const CopyConflict& conflict, const Subject& subject) {
     explain(*conflict.other_copy, finding.location);
   } else {
     const Actor actor = Actor::of(conflict.author, conflict.stamp, conflict.use);
+    of_cuda += actor.sites().dialect() != Dialect::kOpenMp;
     finding.location = actor.where().place;
     finding.context = actor.sites().title();
     finding.headline = fmt::format("a kernel {} {} while a copy {} it, and nothing orders them",
@@ -161,6 +170,8 @@ void report_copy_race(const CopyConflict& conflict, const Subject& subject) {
     actor.where().explain_in(finding, fmt::format("{} {} it", actor.name(), verb_for(actor.use)));
   }
   explain(*conflict.copy, finding.other_location);
+  if (of_cuda != 0)
+    finding.advice = advise_on_streams(of_cuda == 1);
   subject.explain_in(finding);
   findings::report(std::move(finding));
 }

@@ -27,8 +27,12 @@ bool is_of_runtime(const SourceFrame& frame) {
 
 /// A reader wants to see their own line first. This only chooses which line a finding leads with.
 bool is_of_library(const SourceFrame& frame) {
-  constexpr std::string_view kHeaders[] = {"/usr/include/", "/include/c++/", "/lib/clang/",
-                                           "/lib/gcc/",     "/newlib/",      "/libgfortran/"};
+  constexpr std::string_view kHeaders[] = {
+      "/usr/include/", "/include/c++/", "/lib/clang/", "/lib/gcc/", "/newlib/", "/libgfortran/",
+      // CUDA's toolkit, wherever it is installed.
+      "-linux/include/", "/cuda/include/", "/include/cccl/", "/include/cub/", "/include/thrust/",
+      "/include/cuda/", "/include/cooperative_groups", "/include/sm_", "/include/device_atomic",
+      "/include/cuda_", ".cudafe1."};
   return is_of_runtime(frame) ||
          std::ranges::any_of(kHeaders, [&](auto folder) { return contains(frame.file, folder); });
 }
@@ -105,7 +109,10 @@ void Whereabouts::lead(Finding& finding, std::string note) const {
 }
 
 Sites::Sites(const KernelLaunch& launch)
-    : title_(describe_kernel(launch.symbol)),
+    : dialect_(launch.is_routine               ? Dialect::kRoutine
+               : is_cuda_kernel(launch.symbol) ? Dialect::kCuda
+                                               : Dialect::kOpenMp),
+      title_(launch.is_routine ? std::string(launch.symbol) : describe_kernel(launch.symbol)),
       region_(region_of(launch.symbol)),
       locate_(launch.locate),
       sites_(1) {}
@@ -163,7 +170,10 @@ std::string NamedLaunch::name_thread(uint64_t team_index, ThreadId thread) const
     return extent.volume() == extent.x ? std::to_string(index)
                                        : fmt::format("({}, {}, {})", at.x, at.y, at.z);
   };
-  return fmt::format("team {}, thread {}", name(grid, team_index), name(team, thread));
+  if (sites->dialect() == Dialect::kRoutine)
+    return sites->title();
+  return fmt::format("{} {}, thread {}", sites->team_word(), name(grid, team_index),
+                     name(team, thread));
 }
 
 }  // namespace tenure::check

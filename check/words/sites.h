@@ -69,6 +69,13 @@ class Site {
   mutable Whereabouts whereabouts_;
 };
 
+/// Whose terms a finding is put in.
+enum class Dialect : uint8_t {
+  kOpenMp,
+  kCuda,     ///< HIP's are the same.
+  kRoutine,  ///< Of a library, such as cuBLAS.
+};
+
 /// The sites of one kernel, over all its launches. Thread-safe.
 class Sites {
  public:
@@ -86,8 +93,12 @@ class Sites {
   /// "the target region in main at line 12".
   const std::string& title() const { return title_; }
   const SourceFrame& region() const { return region_; }
+  Dialect dialect() const { return dialect_; }
+  /// "team" or "block".
+  const char* team_word() const { return dialect_ == Dialect::kOpenMp ? "team" : "block"; }
 
  private:
+  const Dialect dialect_;
   const std::string title_;
   /// The function and the line of the region's directive.
   SourceFrame region_;

@@ -24,6 +24,8 @@ enum class FindingKind {
   kStackOverflow,
   kBarrier,
   kNan,
+  kUnsupported,
+  kInvalidCall,
   kStale,
   kLost,
   kLeak,
@@ -31,9 +33,11 @@ enum class FindingKind {
 
 /// By FindingKind, as users write them.
 inline constexpr auto kFindingKindNames = std::to_array<std::string_view>(
-    {"race", "uninitialized", "use-after-unmap", "host-memory", "device-memory", "null-pointer",
-     "out-of-bounds", "use-after-free", "double-free", "invalid-free", "wrong-device", "misaligned",
-     "read-only", "stack-overflow", "barrier", "nan", "stale", "lost", "leak"});
+    {"race",         "uninitialized", "use-after-unmap", "host-memory",    "device-memory",
+     "null-pointer", "out-of-bounds", "use-after-free",  "double-free",    "invalid-free",
+     "wrong-device", "misaligned",    "read-only",       "stack-overflow", "barrier",
+     "nan",          "unsupported",   "invalid-call",    "stale",          "lost",
+     "leak"});
 static_assert(kFindingKindNames.size() == static_cast<size_t>(FindingKind::kLeak) + 1);
 
 constexpr std::string_view name_of(FindingKind kind) {

@@ -3,6 +3,7 @@
 #include <cxxabi.h>
 #include <fmt/core.h>
 
+#include <charconv>
 #include <cstdlib>
 #include <memory>
 #include <optional>
@@ -11,6 +12,13 @@ namespace tenure {
 namespace {
 
 std::string demangle(std::string_view symbol) {
+  // With separate compilation, nvcc puts __nv_static_<length>_<file>_ before a static name.
+  if (constexpr std::string_view kStatic = "__nv_static_"; symbol.starts_with(kStatic)) {
+    size_t length = 0;
+    const char* const end =
+        std::from_chars(symbol.begin() + kStatic.size(), symbol.end(), length).ptr;
+    symbol.remove_prefix(std::min(end - symbol.begin() + length + 2, symbol.size()));
+  }
   const std::string name(symbol);
   const std::unique_ptr<char, void (*)(void*)> plain(
       name.starts_with("_Z") ? abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr)
@@ -41,6 +49,10 @@ std::optional<RegionName> parse_region(std::string_view symbol) {
 }
 
 }  // namespace
+
+bool is_cuda_kernel(std::string_view symbol) {
+  return !symbol.starts_with("__omp_offloading_") && symbol.find("_omp_fn") == std::string::npos;
+}
 
 std::string describe_kernel(std::string_view symbol) {
   const std::optional<RegionName> region = parse_region(symbol);

@@ -7,6 +7,10 @@
 
 namespace tenure {
 
+/// Whether the kernel was written as one, in CUDA, HIP or their like, and is not what clang or GCC
+/// has made of a directive.
+bool is_cuda_kernel(std::string_view symbol);
+
 /// "the target region in main at line 12" for an OpenMP kernel, and else "kernel NAME".
 std::string describe_kernel(std::string_view symbol);
 

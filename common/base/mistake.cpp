@@ -31,6 +31,30 @@ std::string format_mistake(const Mistake& mistake, std::string_view place) {
   return text;
 }
 
+Mistake in_cuda_terms(Mistake mistake) {
+  using enum FindingKind;
+  constexpr std::pair<FindingKind, std::string_view> kAdvice[] = {
+      {kHostMemory,
+       "give the GPU memory from cudaMalloc, cudaMallocManaged or cudaMallocHost, also for the "
+       "pointers within a structure"},
+      {kNullPointer, "allocate the memory first, and look at what cudaMalloc returns"},
+      {kOutOfBounds,
+       "compare the index or the size with what was allocated or declared; the last block of a "
+       "grid may have threads to spare"},
+      {kUseAfterFree, "free it only after its last use, in every stream"},
+      {kWrongDevice,
+       "compare each pointer with the direction of the copy, and with the device that it was "
+       "allocated on; a kernel reaches another device after cudaDeviceEnablePeerAccess"},
+      {kStackOverflow, "recurse less deeply, or raise cudaLimitStackSize with cudaDeviceSetLimit"},
+      {kBarrier,
+       "make all threads of the block reach the same __syncthreads(), and all that a mask names "
+       "the same warp operation"}};
+  for (const auto& [kind, advice] : kAdvice)
+    if (mistake.kind == kind)
+      mistake.advice = advice;
+  return mistake;
+}
+
 std::string describe_access(uint64_t address, uint64_t bytes, Access access) {
   return fmt::format("{} of {} at {:#x}", access == Access::kRead ? "read" : "write",
                      count_bytes(bytes), address);

@@ -27,6 +27,9 @@ struct Mistake {
 /// The whole message, of several lines. `place` follows the word "in".
 std::string format_mistake(const Mistake& mistake, std::string_view place);
 
+/// The same mistake, with advice for a program in CUDA or HIP in place of OpenMP.
+Mistake in_cuda_terms(Mistake mistake);
+
 /// Messages call an atomic update a write.
 enum class Access { kRead, kWrite, kUpdate };
 

@@ -29,13 +29,14 @@ bool FatBinary::has_magic(Bytes bytes) { return as_text(bytes).starts_with("\x50
 
 Result<FatBinary> FatBinary::read(Bytes bytes) {
   const ContainerHeader header = TENURE_TRY(read_header<ContainerHeader>(bytes));
-  FatBinary found;
+  FatBinary found{.bytes = header.header_bytes + header.body_bytes};
   bytes = bytes.subspan(header.header_bytes, header.body_bytes);
   do {
     Entry& entry = found.entries.emplace_back(TENURE_TRY(read_header<Header>(bytes)));
     entry.body = bytes.subspan(entry.header_bytes, entry.body_bytes);
     found.oldest_architecture = std::min(found.oldest_architecture, entry.architecture);
-    found.holds_ptx |= entry.kind == Entry::kPtx;
+    if (entry.kind == Entry::kPtx)
+      found.oldest_ptx = std::min(found.oldest_ptx.value_or(UINT32_MAX), entry.architecture);
     bytes = bytes.subspan(entry.header_bytes + entry.body_bytes);
   } while (!bytes.empty());
   return found;

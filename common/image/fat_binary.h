@@ -2,6 +2,7 @@
 
 // NVIDIA's container of cubins and PTX. The driver chooses among them, and unpacks them.
 
+#include <optional>
 #include <vector>
 
 #include "common/base/bytes.h"
@@ -36,7 +37,8 @@ struct FatBinary {
 
   std::vector<Entry> entries;
   uint32_t oldest_architecture = UINT32_MAX;
-  bool holds_ptx = false;
+  std::optional<uint32_t> oldest_ptx;
+  size_t bytes = 0;  ///< With its header.
 };
 
 }  // namespace tenure

@@ -45,12 +45,13 @@ Mistake stuck_barrier(std::string_view state) {
 }
 
 std::string format_mistake(const Mistake& mistake, const ThreadPlace& place) {
-  std::string where =
-      fmt::format("{}, team {}, thread {}, on GPU {}", describe_kernel(place.kernel),
-                  format_index(place.block), format_index(place.thread), place.device);
+  const bool is_cuda = is_cuda_kernel(place.kernel);
+  std::string where = fmt::format("{}, {} {}, thread {}, on GPU {}", describe_kernel(place.kernel),
+                                  is_cuda ? "block" : "team", format_index(place.block),
+                                  format_index(place.thread), place.device);
   if (!place.source_line.empty())
     where += "\n  at " + place.source_line;
-  return tenure::format_mistake(mistake, where);
+  return tenure::format_mistake(is_cuda ? in_cuda_terms(mistake) : mistake, where);
 }
 
 }  // namespace tenure::sim

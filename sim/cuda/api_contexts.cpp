@@ -6,6 +6,12 @@
 using namespace tenure::sim;
 using namespace tenure::sim::cuda;
 
+struct CUctxCreateParams_st {
+  const void* affinities;
+  int affinity_count;
+  const void* graphics;
+};
+
 namespace {
 
 std::atomic<size_t>& limit_of(Context& context, CUlimit limit) {
@@ -21,6 +27,16 @@ void push(Context& context) {
   ContextStack& stack = ContextStack::of_this_thread();
   require(stack.depth < stack.entries.size(), CUDA_ERROR_OUT_OF_MEMORY);
   stack.entries[stack.depth++] = &context;
+}
+
+void create(Call& call, CUcontext* handle, unsigned flags, CUdevice device) {
+  require(handle != nullptr && flags <= UINT8_MAX);
+  const std::lock_guard lock(call.library.lifetime_mutex);
+  Context& context = call.library.create_context(call.device(device).device);
+  ++call.library.live_contexts;
+  context.flags = flags;
+  *handle = handle_of(&context);
+  push(context);
 }
 
 bool set_peer_access(Call& call, CUcontext peer, bool allowed) {
@@ -69,14 +85,16 @@ CUresult cuDevicePrimaryCtxSetFlags_v2(CUdevice device, unsigned flags) {
 }
 
 CUresult cuCtxCreate_v2(CUcontext* handle, unsigned flags, CUdevice device) {
+  return Call::run(__func__, [&](Call& call) { create(call, handle, flags, device); });
+}
+
+CUresult cuCtxCreate_v4(CUcontext* handle, CUctxCreateParams* parameters, unsigned flags,
+                        CUdevice device) {
   return Call::run(__func__, [&](Call& call) {
-    require(handle != nullptr && flags <= UINT8_MAX);
-    const std::lock_guard lock(call.library.lifetime_mutex);
-    Context& context = call.library.create_context(call.device(device).device);
-    ++call.library.live_contexts;
-    context.flags = flags;
-    *handle = handle_of(&context);
-    push(context);
+    if (parameters != nullptr &&
+        (parameters->affinity_count != 0 || parameters->graphics != nullptr))
+      call.lack("the software GPU has no contexts with an execution affinity, or for graphics");
+    create(call, handle, flags, device);
   });
 }
 
@@ -129,6 +147,12 @@ CUresult cuCtxGetDevice(CUdevice* device) {
     // Programs ask this to learn whether a context is current, so having none is no violation.
     require(ContextStack::of_this_thread().top() != nullptr, CUDA_ERROR_INVALID_CONTEXT);
     give(device, call.current_context().device);
+  });
+}
+
+CUresult cuCtxGetId(CUcontext handle, unsigned long long* id) {
+  return Call::run(__func__, [&](Call& call) {
+    give(id, (handle != nullptr ? call.context(handle) : call.current_context()).id);
   });
 }
 

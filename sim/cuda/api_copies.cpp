@@ -60,9 +60,11 @@ void queue(Call& call, Stream& stream, Copy copy) {
     staging = std::make_unique_for_overwrite<std::byte[]>(copy.bytes);
     from.data = static_cast<std::byte*>(std::memcpy(staging.get(), from.data, copy.bytes));
   }
-  context.submit(stream, [&driver = call.library.driver, copy, to, from, staging](Past& past) {
-    note_transfer(driver, {copy.to, copy.from, copy.bytes}, past);
-    std::memmove(to.data, from.data, copy.bytes);
+  context.submit(stream, [&driver = call.library.driver,
+                          transfer = call.transfer(copy.to, copy.from, copy.bytes), to, from,
+                          staging](Past& past) {
+    note_transfer(driver, transfer, past);
+    std::memmove(to.data, from.data, transfer.bytes);
   });
   if (!to.allocation) {
     context.await(context.outstanding(stream));
@@ -106,12 +108,15 @@ CUresult fill(const char* name, Address address, T value, Rows rows, CUstream ha
                                  rows.height <= kAddressSpaceBytes / rows.pitch));
     const size_t bytes = (rows.height - 1) * rows.pitch + row_bytes;
     const Range to = find_range(call, address, bytes, Side::kDevice, Access::kWrite);
-    healthy(stream->context).submit(*stream, [=, &driver = call.library.driver](Past& past) {
-      for (size_t row = 0; row < rows.height; ++row) {
-        note_transfer(driver, {.to = address + row * rows.pitch, .bytes = row_bytes}, past);
-        std::fill_n(reinterpret_cast<T*>(to.data + row * rows.pitch), rows.width, value);
-      }
-    });
+    healthy(stream->context)
+        .submit(*stream, [=, &driver = call.library.driver,
+                          transfer = call.transfer(address, 0, row_bytes)](Past& past) mutable {
+          for (size_t row = 0; row < rows.height; ++row) {
+            transfer.to = address + row * rows.pitch;
+            note_transfer(driver, transfer, past);
+            std::fill_n(reinterpret_cast<T*>(to.data + row * rows.pitch), rows.width, value);
+          }
+        });
   });
 }
 

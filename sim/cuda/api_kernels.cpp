@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "common/base/kernel_names.h"
 #include "sim/cuda/call.h"
 
 using namespace tenure::sim;
@@ -128,6 +129,23 @@ CUresult cuFuncGetParamInfo(CUfunction handle, size_t index, size_t* offset, siz
   });
 }
 
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction handle, int threads,
+                                                     size_t dynamic_shared_bytes) {
+  return Call::run(__func__, [&](Call& call) {
+    const std::shared_ptr<Function> function = call.find(call.library.functions, handle);
+    require(threads > 0);
+    const bool can_launch =
+        threads <= most_threads(*function) &&
+        std::cmp_less_equal(dynamic_shared_bytes, function->most_dynamic_shared_bytes.load());
+    give(blocks, can_launch
+                     ? function->context.model
+                           .resident_blocks(threads, function->registers,
+                                            function->kernel.shared_bytes + dynamic_shared_bytes)
+                           .teams()
+                     : 0);
+  });
+}
+
 CUresult cuOccupancyMaxPotentialBlockSize(int* blocks, int* threads, CUfunction handle,
                                           CUoccupancyB2DSize shared_bytes_for,
                                           size_t dynamic_shared_bytes, int limit) {
@@ -163,6 +181,10 @@ CUresult cuLaunchKernel(CUfunction handle, unsigned blocks_x, unsigned blocks_y,
     if (&function->context != &context)
       call.violate(CUDA_ERROR_INVALID_HANDLE,
                    "the kernel and the stream are of different contexts");
+    if (!function->kernel.rejection.empty())
+      call.lack(fmt::format("{} cannot run: {}",
+                            tenure::describe_kernel(function->kernel.function->name),
+                            function->kernel.rejection));
 
     ptx::Launch launch{.program = *function->program,
                        .kernel = function->kernel,

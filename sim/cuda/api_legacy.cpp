@@ -1,7 +1,6 @@
 // What the runtimes of LLVM and GCC look up beyond the functions that dynamic_cuda declares. They
 // give up if one name is missing, even one that they never call.
 
-#include "common/os/messages.h"
 #include "sim/cuda/call.h"
 
 using namespace tenure::sim::cuda;
@@ -9,9 +8,8 @@ using namespace tenure::sim::cuda;
 namespace {
 
 CUresult refuse(const char* name) {
-  return Call::run(name, [&](Call&) {
-    tenure::print_error(fmt::format("the software GPU does not support {}", name));
-    return CUDA_ERROR_NOT_SUPPORTED;
+  return Call::run(name, [&](Call& call) {
+    call.lack(fmt::format("the software GPU does not support {}", name));
   });
 }
 

@@ -23,6 +23,7 @@ void allocate(Call& call, Pointer* output, const Context& context, MemoryKind ki
                             .bytes = bytes,
                             .also_accessible = kind == MemoryKind::kDevice ? 0 : kAllDevices});
   require(allocation != nullptr, CUDA_ERROR_OUT_OF_MEMORY);
+  call.library.belongings.add(call.outer_name, context, allocation->base, bytes);
   *output = std::bit_cast<Pointer>(allocation->base);
 }
 
@@ -40,6 +41,7 @@ void wait_and_free(Call& call, Allocation& allocation) {
   for (const Context* context : call.library.all_contexts())
     if (context->device == allocation.device)
       context->drain();
+  call.library.belongings.remove(allocation.base);
   if (!call.memory.free(allocation))
     call.diagnose(call.memory.explain_free(allocation.base));
   call.healthy_context();
@@ -148,10 +150,16 @@ CUresult cuMemFreeAsync(CUdeviceptr address, CUstream handle) {
     const std::shared_ptr<Stream> stream = call.stream(handle);
     const AllocationPtr allocation =
         find_to_free(call, address, MemoryKind::kDevice, MemoryKind::kDevice);
-    healthy(stream->context).submit(*stream, [&driver = call.library.driver, allocation](Past&) {
-      if (!driver.memory().free(*allocation))
-        driver.report_mistake(driver.memory().explain_free(allocation->base), "cuMemFreeAsync");
-    });
+    healthy(stream->context)
+        .submit(*stream, [&library = call.library, name = call.name(), allocation,
+                          transfer = call.transfer(address, 0, allocation->bytes)](Past& past) {
+          Driver& driver = library.driver;
+          // It races with any use that it does not follow, as a write would.
+          note_transfer(driver, transfer, past);
+          library.belongings.remove(allocation->base);
+          if (!driver.memory().free(*allocation))
+            driver.report_mistake(driver.memory().explain_free(allocation->base), name);
+        });
   });
 }
 
@@ -176,15 +184,16 @@ CUresult cuMemFreeHost(void* address) {
 
 CUresult cuMemHostRegister_v2(void* address, size_t bytes, unsigned flags) {
   return Call::run(__func__, [&](Call& call) {
-    const int device = call.healthy_context().device;
+    const Context& context = call.healthy_context();
     require(address != nullptr && bytes != 0 && flags < 16 && bits_of(address) < kHostAddressEnd);
     const bool is_read_only = (flags & CU_MEMHOSTREGISTER_READ_ONLY) != 0;
     require(bytes < kHostAddressEnd &&
             is_mapped(bits_of(address), bytes, is_read_only ? Access::kRead : Access::kWrite));
-    const AllocationPtr range =
-        call.memory.register_host(address, bytes, kAllDevices, Memory::HostAddress::kSame, device);
+    const AllocationPtr range = call.memory.register_host(
+        address, bytes, kAllDevices, Memory::HostAddress::kSame, context.device);
     require(range != nullptr, CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED);
     range->writable = !is_read_only;
+    call.library.belongings.add(call.outer_name, context, range->base, bytes);
   });
 }
 

@@ -88,6 +88,7 @@ CUresult cuModuleUnload(CUmodule handle) {
   return Call::run(__func__, [&](Call& call) {
     call.current_context();
     const std::shared_ptr<Module> module = call.remove(call.library.modules, handle);
+    call.library.belongings.remove_variables(*module->program);
     const std::lock_guard lock(module->mutex);
     for (const auto& [kernel, function] : module->function_handles)
       call.library.functions.remove(function, "cuModuleUnload");

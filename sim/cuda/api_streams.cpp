@@ -16,19 +16,63 @@ CUresult query(Context& context, const std::vector<WorkQueue::Mark>& marks) {
   return context.fault;
 }
 
+/// Lower numbers are higher priorities.
+constexpr int kLeastPriority = 0;
+constexpr int kGreatestPriority = -5;
+
+void create_stream(Call& call, CUstream* handle, unsigned flags, int priority) {
+  require(handle != nullptr && flags <= CU_STREAM_NON_BLOCKING);
+  Context& context = call.healthy_context();
+  give_handle(handle, call.library.streams,
+              context.create_stream(flags != CU_STREAM_NON_BLOCKING,
+                                    std::clamp(priority, kGreatestPriority, kLeastPriority)));
+  call.library.belongings.add(call.outer_name, context, bits_of(*handle));
+}
+
 }  // namespace
 
-CUresult cuStreamCreate(CUstream* handle, unsigned flags) {
+CUresult cuCtxGetStreamPriorityRange(int* least, int* greatest) {
   return Call::run(__func__, [&](Call& call) {
-    require(handle != nullptr && flags <= CU_STREAM_NON_BLOCKING);
-    give_handle(handle, call.library.streams,
-                call.healthy_context().create_stream(flags != CU_STREAM_NON_BLOCKING));
+    call.current_context();
+    if (least != nullptr)
+      *least = kLeastPriority;
+    if (greatest != nullptr)
+      *greatest = kGreatestPriority;
   });
+}
+
+CUresult cuStreamCreate(CUstream* handle, unsigned flags) {
+  return Call::run(__func__,
+                   [&](Call& call) { create_stream(call, handle, flags, kLeastPriority); });
+}
+
+CUresult cuStreamCreateWithPriority(CUstream* handle, unsigned flags, int priority) {
+  return Call::run(__func__, [&](Call& call) { create_stream(call, handle, flags, priority); });
+}
+
+CUresult cuStreamGetFlags(CUstream handle, unsigned* flags) {
+  return Call::run(__func__, [&](Call& call) {
+    give(flags, call.stream(handle)->is_blocking ? CU_STREAM_DEFAULT : CU_STREAM_NON_BLOCKING);
+  });
+}
+
+CUresult cuStreamGetPriority(CUstream handle, int* priority) {
+  return Call::run(__func__, [&](Call& call) { give(priority, call.stream(handle)->priority); });
+}
+
+CUresult cuStreamGetId(CUstream handle, unsigned long long* id) {
+  return Call::run(__func__, [&](Call& call) { give(id, call.stream(handle)->id); });
+}
+
+CUresult cuStreamGetCtx(CUstream handle, CUcontext* context) {
+  return Call::run(__func__,
+                   [&](Call& call) { give(context, handle_of(&call.stream(handle)->context)); });
 }
 
 CUresult cuStreamDestroy_v2(CUstream handle) {
   return Call::run(__func__, [&](Call& call) {
     const std::shared_ptr<Stream> stream = call.remove(call.library.streams, handle);
+    call.library.belongings.remove(bits_of(handle));
     stream->context.retire_stream(*stream);
     healthy(stream->context);
   });
@@ -86,15 +130,18 @@ CUresult cuStreamAddCallback(CUstream handle, CUstreamCallback callback, void* u
 CUresult cuEventCreate(CUevent* handle, unsigned flags) {
   return Call::run(__func__, [&](Call& call) {
     require(handle != nullptr && flags <= (CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING));
-    give_handle(
-        handle, call.library.events,
-        std::make_shared<Event>(call.healthy_context(), (flags & CU_EVENT_DISABLE_TIMING) == 0));
+    Context& context = call.healthy_context();
+    give_handle(handle, call.library.events,
+                std::make_shared<Event>(context, (flags & CU_EVENT_DISABLE_TIMING) == 0));
+    call.library.belongings.add(call.outer_name, context, bits_of(*handle));
   });
 }
 
 CUresult cuEventDestroy_v2(CUevent handle) {
-  return Call::run(__func__,
-                   [&](Call& call) { healthy(call.remove(call.library.events, handle)->context); });
+  return Call::run(__func__, [&](Call& call) {
+    call.library.belongings.remove(bits_of(handle));
+    healthy(call.remove(call.library.events, handle)->context);
+  });
 }
 
 CUresult cuEventRecord(CUevent event_handle, CUstream stream_handle) {

@@ -1,5 +1,7 @@
 #include "sim/cuda/call.h"
 
+#include "sim/driver_support/checks.h"
+
 namespace tenure::sim::cuda {
 namespace {
 
@@ -31,13 +33,24 @@ Call::Call(const char* name, Needs needs) : name_(name) {
 }
 
 void Call::violate(CUresult status, std::string_view rule) const {
-  library.driver.audit().violation(fmt::format("{}: {}", name_, rule));
+  library.driver.audit().violation(fmt::format("{}: {}", name(), rule));
   throw Refusal{status};
 }
 
 void Call::diagnose(const Mistake& mistake) const {
-  library.driver.report_mistake(mistake, name_);
+  library.driver.report_mistake(outer_name != nullptr ? in_cuda_terms(mistake) : mistake, name());
+  OuterCall::of_this_thread().is_explained = true;
   throw Refusal{CUDA_ERROR_INVALID_VALUE};
+}
+
+void Call::lack(std::string what, std::string advice, CUresult status) const {
+  library.report_lack(std::move(what), std::move(advice), name());
+  OuterCall::of_this_thread().is_explained = true;
+  throw Refusal{status};
+}
+
+Transfer Call::transfer(Address to, Address from, uint64_t bytes) const {
+  return {to, from, bytes, outer_name, outer_name != nullptr ? calling_line() : SourceFrame()};
 }
 
 Context& Call::device(CUdevice ordinal) const {
@@ -73,8 +86,16 @@ Context& Call::healthy_context() const { return healthy(current_context()); }
 
 std::shared_ptr<Stream> Call::stream(CUstream handle) const {
   constexpr uint64_t kLegacyStream = 1;
+  constexpr uint64_t kPerThreadStream = 2;
+  if (bits_of(handle) == kPerThreadStream)
+    return current_context().stream_of_this_thread();
   return bits_of(handle) <= kLegacyStream ? current_context().default_stream()
                                           : find(library.streams, handle);
+}
+
+OuterCall& OuterCall::of_this_thread() {
+  static thread_local constinit OuterCall call;
+  return call;
 }
 
 ContextStack& ContextStack::of_this_thread() {

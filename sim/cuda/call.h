@@ -28,6 +28,14 @@ void give_handle(Handle** output, HandleTable<T>& table, std::shared_ptr<T> obje
   *output = reinterpret_cast<Handle*>(table.add(std::move(object)));
 }
 
+/// The call of libcudart or libcublas that this thread is in.
+struct OuterCall {
+  static OuterCall& of_this_thread();
+
+  const char* name = nullptr;  ///< Null outside those libraries.
+  bool is_explained = false;   ///< The program has been told why it fails.
+};
+
 /// One call of the driver API. Its members check what the caller passed, and throw a Refusal.
 class Call {
  public:
@@ -55,6 +63,14 @@ class Call {
   [[noreturn]] void violate(CUresult status, std::string_view rule) const;
   /// Explains what the program did wrong, and refuses the call.
   [[noreturn]] void diagnose(const Mistake& mistake) const;
+  /// Says that the software GPU lacks something, and refuses the call.
+  [[noreturn]] void lack(std::string what, std::string advice = "",
+                         CUresult status = CUDA_ERROR_NOT_SUPPORTED) const;
+
+  /// Of the function that the program has called.
+  const char* name() const { return outer_name != nullptr ? outer_name : name_; }
+  /// A transfer with the name and the line of the program's call, if there is one.
+  Transfer transfer(Address to, Address from, uint64_t bytes) const;
 
   Context& device(CUdevice ordinal) const;
   /// The context need not be alive.
@@ -69,13 +85,14 @@ class Call {
 
   template <class T, class Handle>
   std::shared_ptr<T> find(const HandleTable<T>& table, Handle* handle) const {
-    return existing(table.find(bits_of(handle), name_));
+    return existing(table.find(bits_of(handle), name()));
   }
   template <class T, class Handle>
   std::shared_ptr<T> remove(HandleTable<T>& table, Handle* handle) const {
-    return existing(table.remove(bits_of(handle), name_));
+    return existing(table.remove(bits_of(handle), name()));
   }
 
+  const char* const outer_name = OuterCall::of_this_thread().name;
   Library& library = Library::instance();
   Memory& memory = library.driver.memory();
 

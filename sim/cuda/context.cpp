@@ -1,5 +1,11 @@
 #include "sim/cuda/context.h"
 
+#include <unistd.h>
+
+#include <csignal>
+
+#include "sim/cuda/call.h"
+
 namespace tenure::sim::cuda {
 
 Context::Context(Driver& driver, int device, const Model& model)
@@ -10,9 +16,26 @@ Context::Context(Driver& driver, int device, const Model& model)
   reset();
 }
 
-std::shared_ptr<Stream> Context::create_stream(bool is_blocking) {
+std::shared_ptr<Stream> Context::create_stream(bool is_blocking, int priority) {
   const std::lock_guard lock(mutex_);
-  return streams_.emplace_back(std::make_shared<Stream>(*this, is_blocking));
+  return streams_.emplace_back(std::make_shared<Stream>(*this, is_blocking, priority));
+}
+
+std::shared_ptr<Stream> Context::stream_of_this_thread() {
+  const std::lock_guard lock(mutex_);
+  std::shared_ptr<Stream>& own = streams_of_threads_[gettid()];
+  if (own)
+    return own;
+  own = streams_.emplace_back(std::make_shared<Stream>(*this, true));
+  // A stream goes with its thread.
+  std::erase_if(streams_of_threads_, [&](const auto& known) {
+    if (tgkill(getpid(), known.first, 0) == 0)
+      return false;
+    retired_.push_back({known.second->queue.mark(), true});
+    std::erase(streams_, known.second);
+    return true;
+  });
+  return own;
 }
 
 void Context::retire_stream(const Stream& stream) {
@@ -48,8 +71,11 @@ std::vector<WorkQueue::Mark> Context::implicit_dependencies(const Stream& stream
 }
 
 WorkQueue::Mark Context::submit(Stream& stream, WorkQueue::Work work, AfterFault after_fault) {
+  Past seen = host_past(driver_);
+  if (OuterCall::of_this_thread().name != nullptr)
+    seen.promise = check::promise_call();
   return stream.queue.submit([this, after_fault, earlier = implicit_dependencies(stream),
-                              seen = host_past(driver_), work = std::move(work)](Past& past) {
+                              seen = std::move(seen), work = std::move(work)](Past& past) {
     past.submit(seen);
     for (const WorkQueue::Mark& mark : earlier)
       past.join(mark.wait());
@@ -82,6 +108,7 @@ void Context::drain() const {
 }
 
 void Context::reset() {
+  id = fresh_handle();
   fault = CUDA_SUCCESS;
   stack_bytes = 1024;
   printf_bytes = 1 << 20;
@@ -90,6 +117,7 @@ void Context::reset() {
   is_heap_fixed = false;
   const std::lock_guard lock(mutex_);
   streams_.clear();
+  streams_of_threads_.clear();
 }
 
 }  // namespace tenure::sim::cuda

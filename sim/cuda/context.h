@@ -1,12 +1,14 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <vector>
 
 #include "dynamic_cuda/api/types.h"
 #include "sim/core/driver.h"
+#include "sim/core/handles.h"
 #include "sim/cuda/model.h"
 #include "sim/cuda/work_queue.h"
 #include "sim/driver_support/ordering.h"
@@ -17,10 +19,13 @@ namespace tenure::sim::cuda {
 class Context;
 
 struct Stream {
-  Stream(Context& context, bool is_blocking) : context(context), is_blocking(is_blocking) {}
+  Stream(Context& context, bool is_blocking, int priority = 0)
+      : context(context), is_blocking(is_blocking), priority(priority) {}
 
   Context& context;
   const bool is_blocking;  ///< It takes turns with the context's default stream.
+  const int priority;      ///< It is only a hint, which is not taken.
+  const uint64_t id = fresh_handle();
   WorkQueue queue;
 };
 
@@ -29,7 +34,9 @@ class Context {
  public:
   Context(Driver& driver, int device, const Model& model);
 
-  std::shared_ptr<Stream> create_stream(bool is_blocking);
+  std::shared_ptr<Stream> create_stream(bool is_blocking, int priority);
+  /// The calling thread's own default stream.
+  std::shared_ptr<Stream> stream_of_this_thread();
   /// The stream's work goes on, and is still outstanding.
   void retire_stream(const Stream& stream);
   const std::shared_ptr<Stream>& default_stream() const { return default_stream_; }
@@ -55,6 +62,7 @@ class Context {
 
   /// Changed only under Library::lifetime_mutex.
   std::atomic<int> references = 0;
+  std::atomic<uint64_t> id = 0;  ///< Another after each reset.
   std::atomic<unsigned> flags = 0;
   /// A kernel's fault, which every later call returns.
   std::atomic<CUresult> fault = CUDA_SUCCESS;
@@ -79,6 +87,7 @@ class Context {
   mutable std::mutex mutex_;
   std::vector<std::shared_ptr<Stream>> streams_;
   std::vector<Retired> retired_;
+  std::map<pid_t, std::shared_ptr<Stream>> streams_of_threads_;
 };
 
 }  // namespace tenure::sim::cuda

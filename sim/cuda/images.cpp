@@ -35,13 +35,6 @@ bool runs_on(const ptx::Image& image, int architecture) {
   return image.suffix == 'a' ? built == device : built <= device && built / 10 == device / 10;
 }
 
-// The driver's interface passes an image without a size, so its own headers must tell.
-
-Bytes measure_fat_binary(const std::byte* start) {
-  constexpr size_t kHeaderSizeOffset = 6;
-  return {start, element<uint16_t>(start + kHeaderSizeOffset, 0) + element<uint64_t>(start, 1)};
-}
-
 Result<Bytes> measure_cubin(const std::byte* start) {
   constexpr uint64_t kMostBytes = uint64_t{1} << 30;
   const auto header = element<Elf64_Ehdr>(start, 0);
@@ -78,6 +71,12 @@ ptx::Image parse(const void* data, int architecture, const ErrorLog& log) {
 }
 
 }  // namespace
+
+Bytes measure_fat_binary(const void* data) {
+  constexpr size_t kHeaderSizeOffset = 6;
+  const auto* const start = static_cast<const std::byte*>(data);
+  return {start, element<uint16_t>(start + kHeaderSizeOffset, 0) + element<uint64_t>(start, 1)};
+}
 
 ErrorLog::ErrorLog(unsigned count, const CUjit_option* options, void** values) {
   require(count == 0 || (options != nullptr && values != nullptr));

@@ -32,6 +32,9 @@ class ErrorLog {
   void** size_ = nullptr;
 };
 
+/// The driver's interface passes it without a size, so its own header must tell.
+Bytes measure_fat_binary(const void* data);
+
 /// Reads PTX, a cubin or a fat binary, if that device and that version of the driver can run it.
 ptx::Image read_image(const void* data, int architecture, int driver_version, const ErrorLog& log);
 

@@ -76,6 +76,13 @@ std::vector<Context*> Library::all_contexts() {
   return all;
 }
 
+void Library::report_lack(std::string what, std::string advice, std::string_view place) {
+  const std::lock_guard lock(lacks_mutex_);
+  if (lacks_.insert(what).second)
+    driver.report_mistake({FindingKind::kUnsupported, std::move(what), "", std::move(advice)},
+                          place);
+}
+
 void Library::destroy(Context& context) {
   context.await(context.outstanding());
   const auto is_its = [&](const auto& object) { return &object.context == &context; };
@@ -84,6 +91,7 @@ void Library::destroy(Context& context) {
   functions.abandon_if(is_its);
   modules.abandon_if(is_its);
   links.abandon_if(is_its);
+  belongings.abandon(context);
   context.reset();
 
   // Memory is kept by device, so it goes with the device's last context.

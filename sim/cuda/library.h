@@ -3,9 +3,11 @@
 #include <deque>
 #include <map>
 #include <mutex>
+#include <set>
 
 #include "sim/core/driver.h"
 #include "sim/core/handles.h"
+#include "sim/cuda/belongings.h"
 #include "sim/cuda/context.h"
 #include "sim/cuda/images.h"
 
@@ -87,8 +89,14 @@ struct Library {
   HandleTable<Module> modules{driver.audit(), "module"};
   HandleTable<Function> functions{driver.audit(), "function"};
   HandleTable<Link> links{driver.audit(), "link"};
+  Belongings belongings{driver};
+
+  /// Tells of something that the software GPU lacks, unless it has before, and fails the run.
+  void report_lack(std::string what, std::string advice, std::string_view place);
 
  private:
+  std::mutex lacks_mutex_;
+  std::set<std::string> lacks_;
   std::mutex created_mutex_;
   std::deque<Context> created_contexts_;
 };

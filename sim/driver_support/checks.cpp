@@ -1,6 +1,7 @@
 #include "sim/driver_support/checks.h"
 
 #include "check/costs/counter.h"
+#include "check/data/host_observer.h"
 #include "check/events/both.h"
 #include "check/report/findings.h"
 #include "check/watch/checker.h"
@@ -55,6 +56,8 @@ std::unique_ptr<Observer> make_checker(Driver& driver) {
 }
 
 }  // namespace
+
+SourceFrame calling_line() { return check::host_caller().place; }
 
 void install_checks(Driver& driver) {
   std::unique_ptr<Observer> checker = make_checker(driver);

@@ -8,4 +8,7 @@ namespace tenure::sim {
 /// The driver is never destroyed.
 void install_checks(Driver& driver);
 
+/// The program's line that has led to this call. It is unknown unless checks are on.
+SourceFrame calling_line();
+
 }  // namespace tenure::sim

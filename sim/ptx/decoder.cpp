@@ -24,7 +24,7 @@ void Decoder::decode() {
   const std::span<const Opcode> arithmetic = is_floating ? floating_opcodes() : integer_opcodes();
   for (const std::span<const Opcode> family :
        {memory_opcodes(), convert_opcodes(), arithmetic, control_opcodes(), compare_opcodes(),
-        bit_opcodes(), collective_opcodes()}) {
+        bit_opcodes(), collective_opcodes(), asynchronous_opcodes()}) {
     const auto opcode = std::ranges::find(family, mnemonic_, &Opcode::mnemonic);
     if (opcode != family.end()) {
       std::vector<Instruction>& code = builder_.function().code;

@@ -91,6 +91,7 @@ struct Opcode {
 };
 
 // The families, one to a file in instructions/.
+std::span<const Opcode> asynchronous_opcodes();
 std::span<const Opcode> bit_opcodes();
 std::span<const Opcode> collective_opcodes();
 std::span<const Opcode> compare_opcodes();

@@ -46,11 +46,16 @@ Result<std::string> expand(const Entry& entry) {
 
 }  // namespace
 
-Result<Image> read_fat_binary(Bytes bytes, int architecture) {
+Result<Image> read_fat_binary(Bytes bytes, int architecture, std::span<const Bytes> parts) {
   const std::vector<Entry> entries = TENURE_TRY(FatBinary::read(bytes)).entries;
-  const Entry* const text = find_newest(entries, Entry::kPtx, architecture);
+  const auto text = std::make_shared<std::string>();
+  for (const Bytes part : parts.empty() ? std::span(&bytes, 1) : parts) {
+    const std::vector<Entry> choices = TENURE_TRY(FatBinary::read(part)).entries;
+    if (const Entry* const newest = find_newest(choices, Entry::kPtx, architecture))
+      text->append(TENURE_TRY(expand(*newest))).push_back('\n');
+  }
   const Entry* const machine_code = find_newest(entries, Entry::kCubin, architecture);
-  if (text == nullptr && machine_code == nullptr) {
+  if (text->empty() && machine_code == nullptr) {
     std::vector<std::string> names;
     names.reserve(entries.size());
     for (const Entry& entry : entries)
@@ -61,11 +66,10 @@ Result<Image> read_fat_binary(Bytes bytes, int architecture) {
   }
   const std::string cubin = machine_code != nullptr ? TENURE_TRY(expand(*machine_code)) : "";
   const Bytes cubin_bytes = std::as_bytes(std::span(cubin));
-  if (text == nullptr)
+  if (text->empty())
     return read_cubin(cubin_bytes);
-  const auto contents = std::make_shared<const std::string>(TENURE_TRY(expand(*text)));
-  Image image = TENURE_TRY(read_text(*contents));
-  image.storage = contents;
+  Image image = TENURE_TRY(read_text(*text));
+  image.storage = text;
   // Hardware would run the cubin, and need what that needs.
   if (machine_code != nullptr)
     image.needs = read_needs(TENURE_TRY(ElfFile::parse(cubin_bytes)));

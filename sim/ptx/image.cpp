@@ -34,14 +34,19 @@ Result<Image> read_text(std::string_view text) {
   lines.reserve(image.modules.size());
   for (syntax::Module& module : image.modules)
     lines.push_back({std::move(module.locations), std::move(module.files)});
-  image.find_line = [lines = std::move(lines)](size_t module, uint32_t ptx_line) -> SourceFrame {
+  image.find_line = [lines = std::move(lines)](size_t module, uint32_t ptx_line) {
     const auto& [locations, files] = lines[module];
     const auto after = locations.upper_bound(ptx_line);
     if (after == locations.begin())
-      return {};
-    const auto [file, line, column] = std::prev(after)->second;
-    return files.contains(file) && line != 0 ? SourceFrame{files.at(file), line, column}
-                                             : SourceFrame{};
+      return std::vector<SourceFrame>(1);
+    std::vector<SourceFrame> frames;
+    for (uint32_t at = std::prev(after)->first; at != 0; at = locations.at(at).inlined_at) {
+      const syntax::SourceLine& source = locations.at(at);
+      frames.push_back(files.contains(source.file) && source.line != 0
+                           ? SourceFrame{files.at(source.file), source.line, source.column}
+                           : SourceFrame{});
+    }
+    return frames;
   };
   return image;
 }
@@ -83,7 +88,8 @@ Result<Image> read_cubin(Bytes cubin) {
   image.needs = read_needs(elf);
   image.toolkit = toolkit_of(elf);
   image.find_line = [lines, origins](size_t module, uint32_t ptx_line) {
-    return lines->find(origins[module].section, ptx_line - origins[module].lines_before);
+    return std::vector{
+        lines->find(origins[module].section, ptx_line - origins[module].lines_before)};
   };
   return image;
 }

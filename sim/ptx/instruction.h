@@ -84,8 +84,10 @@ struct Modes {
   bool flush : 1 = false;     ///< .ftz
   bool saturate : 1 = false;  ///< .sat
   bool relu : 1 = false;
-  bool negate : 1 = false;  ///< The predicate among the sources.
-  bool polls : 1 = false;   ///< A loop around it may be waiting for another thread.
+  bool negate : 1 = false;        ///< The predicate among the sources.
+  bool is_volatile : 1 = false;   ///< Only that, or a bypass of the cache, makes `ordering` atomic.
+  bool has_no_order : 1 = false;  ///< An update that names none, and is no compare-and-swap.
+  bool polls : 1 = false;         ///< A loop around it may be waiting for another thread.
 };
 
 /// For an observer that watches floats. The result is the first operand, and has Modes::type.

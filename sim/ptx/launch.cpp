@@ -14,7 +14,7 @@ uint64_t nanoseconds_now() {
 
 namespace {
 
-SourceFrame find_source(const LineFinder& find_line, CodeAddress code) {
+std::vector<SourceFrame> find_source(const LineFinder& find_line, CodeAddress code) {
   return find_line(code >> 32, static_cast<uint32_t>(code));
 }
 
@@ -32,11 +32,11 @@ KernelLaunch describe(const Launch& launch) {
           .threads = launch.block,
           .warp_size = kWarpSize,
           .footprint = launch.footprint,
-          .hides = {.moves = true},
+          .hides = {.moves = true, .only_widths = launch.kernel.is_of_cuda},
           .warps_are_threads = has_uniform_warps(launch),
           .identity = launch.kernel.identity.get(),
           .locate = [find_line = launch.program.find_line, keeps = launch.kernel.identity](
-                        CodeAddress code) { return std::vector{find_source(*find_line, code)}; },
+                        CodeAddress code) { return find_source(*find_line, code); },
           .find_variable = [&](std::string_view symbol) -> std::optional<KernelLaunch::Variable> {
             const auto found = launch.program.variables.find(symbol);
             if (found == launch.program.variables.end())
@@ -46,7 +46,7 @@ KernelLaunch describe(const Launch& launch) {
 }
 
 void explain(Driver& driver, const Launch& launch, const Fault& fault) {
-  const SourceFrame source = find_source(*launch.program.find_line, fault.code);
+  const SourceFrame source = find_source(*launch.program.find_line, fault.code).back();
   const ThreadPlace place{launch.kernel.function->name, launch.device, launch.grid.at(fault.block),
                           launch.block.at(fault.thread),
                           source.line == 0 ? "" : fmt::format("{}:{}", source.file, source.line)};

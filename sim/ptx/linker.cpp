@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cstring>
 
+#include "common/base/kernel_names.h"
 #include "sim/ptx/addresses.h"
 #include "sim/ptx/function_builder.h"
 #include "sim/ptx/rejection.h"
 #include "sim/ptx/system_calls.h"
+#include "sim/ptx/waiting_loops.h"
 
 namespace tenure::sim::ptx {
 namespace {
@@ -19,10 +21,11 @@ struct OutOfMemory {};
 
 }  // namespace
 
-Result<std::unique_ptr<const Program>> link(const Image& image, Memory& memory, int device) {
+Result<std::unique_ptr<const Program>> link(const Image& image, Memory& memory, int device,
+                                            LinkOptions options) {
   auto program = std::make_unique<Program>(memory);
   try {
-    Linker(image, *program, device).link();
+    Linker(image, *program, device, options).link();
   } catch (const Rejection& rejection) {
     return fail("{}", rejection.reason);
   } catch (const OutOfMemory&) {
@@ -31,8 +34,12 @@ Result<std::unique_ptr<const Program>> link(const Image& image, Memory& memory, 
   return program;
 }
 
-Linker::Linker(const Image& image, Program& program, int device)
-    : needs_(image.needs), program_(program), device_(device), internal_(image.modules.size()) {
+Linker::Linker(const Image& image, Program& program, int device, LinkOptions options)
+    : needs_(image.needs),
+      program_(program),
+      device_(device),
+      options_(options),
+      internal_(image.modules.size()) {
   program_.find_line = std::make_shared<LineFinder>(image.find_line);
   program_.shared_variables = {{}, {"dynamic shared memory"}};
   constant(0);           // kZeroSlot
@@ -168,6 +175,9 @@ Linker::Symbol Linker::place(Definition& definition) {
       reject("there are more shared variables than the limit of {}", kMostSharedStretches);
     address = program_.shared_variables.size() * kSharedStride;
     program_.shared_variables.push_back({name, static_cast<uint32_t>(variable.bytes)});
+  } else if (variable.is_managed && options_.twin != nullptr &&
+             options_.twin->variables.contains(name)) {
+    address = options_.twin->variables.at(name)->base;
   } else if (!has_window(variable.space)) {
     AllocationPtr allocation = allocate({
         .kind = variable.is_managed ? MemoryKind::kManaged : MemoryKind::kModule,
@@ -222,7 +232,14 @@ Slot Linker::constant(uint64_t bits) {
 
 void Linker::build(const Definition& definition) {
   Function& function = *definition.function;
-  FunctionBuilder(*this, *definition.source, function).build();
+  try {
+    FunctionBuilder(*this, *definition.source, function).build();
+  } catch (const Rejection& rejection) {
+    if (!options_.defers_rejections)
+      throw;
+    function.rejection = rejection.reason;
+  }
+  function.waits_on_volatile = may_wait_on_volatile(*definition.source);
   // Even an empty frame takes room, for a return address.
   function.stack_bytes =
       needs_of(function).stack_bytes.value_or(function.frame_bytes + function.frame_alignment);
@@ -237,7 +254,8 @@ Kernel Linker::describe_kernel(const Definition& definition) const {
   Kernel kernel{.function = definition.function,
                 .most_threads = definition.source->most_threads,
                 .most_registers = definition.source->most_registers,
-                .machine_registers = needs_of(*definition.function).registers};
+                .machine_registers = needs_of(*definition.function).registers,
+                .is_of_cuda = is_cuda_kernel(definition.function->name)};
   if (const std::vector<Field>& parameters = kernel.function->parameters; !parameters.empty())
     kernel.parameter_bytes = parameters.back().offset + parameters.back().bytes;
 
@@ -248,6 +266,9 @@ Kernel Linker::describe_kernel(const Definition& definition) const {
     pending.pop_back();
     if (!reached.insert(function).second)
       continue;
+    kernel.waits_on_volatile |= function->waits_on_volatile;
+    if (kernel.rejection.empty())
+      kernel.rejection = function->rejection;
     if (!function->callees.contains(function))
       kernel.stack_bytes += function->stack_bytes;
     kernel.shared_stretches.insert(function->shared_stretches.begin(),

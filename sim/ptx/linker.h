@@ -8,10 +8,19 @@
 
 namespace tenure::sim::ptx {
 
+struct LinkOptions {
+  /// A function that cannot be decoded spoils only the kernels that may reach it.
+  bool defers_rejections = false;
+  /// The same image on another device, whose managed variables are this one's too. It must outlive
+  /// the launches of the result.
+  const Program* twin = nullptr;
+};
+
 /// Resolves names across the image's modules, puts their variables in `device`'s memory, and
 /// decodes every function that a kernel or a variable can reach. So a missing symbol or an
 /// unsupported instruction in dead code is no error.
-Result<std::unique_ptr<const Program>> link(const Image& image, Memory& memory, int device);
+Result<std::unique_ptr<const Program>> link(const Image& image, Memory& memory, int device,
+                                            LinkOptions options = {});
 
 /// The state of link(), which also answers the questions of the function being built. Its errors
 /// are Rejections.
@@ -23,7 +32,7 @@ class Linker {
     Address address = 0;
   };
 
-  Linker(const Image& image, Program& program, int device);
+  Linker(const Image& image, Program& program, int device, LinkOptions options);
   void link();
 
   /// Null if the name is no function's.
@@ -60,6 +69,7 @@ class Linker {
   const NeedsByFunction& needs_;
   Program& program_;
   const int device_;
+  const LinkOptions options_;
   Table exported_;
   std::vector<Table> internal_;  ///< By module.
   std::unordered_map<uint64_t, Slot> constants_;

@@ -61,12 +61,7 @@ class Parser {
   bool annotation() {
     const uint32_t line = in_.line();
     if (in_.accept(".loc")) {
-      const uint64_t file = in_.number().bits;
-      syntax::SourceLine& source =
-          module_.locations[line] = {file, static_cast<int>(in_.number().bits)};
-      if (in_.line() == line && in_.kind() == Token::kNumber)
-        source.column = static_cast<int>(in_.number().bits);
-      in_.skip_line(line);
+      location(line);
     } else if (in_.accept(".file")) {
       std::filesystem::path& path = module_.files[in_.number().bits];
       while (in_.kind() == Token::kString) {  // A folder may come first.
@@ -82,6 +77,23 @@ class Parser {
       return false;
     }
     return true;
+  }
+
+  /// ".loc 2 103 5, function_name label, inlined_at 1 8 19", where the column may be the end.
+  void location(uint32_t line) {
+    const auto position = [&] {
+      Position at{in_.number().bits, in_.number().bits, 0};
+      if (in_.line() == line && in_.kind() == Token::kNumber)
+        at[2] = in_.number().bits;
+      return at;
+    };
+    const Position at = position();
+    syntax::SourceLine source{at[0], static_cast<int>(at[1]), static_cast<int>(at[2])};
+    while (in_.line() == line && in_.kind() != Token::kEnd)
+      if (in_.next() == "inlined_at")
+        source.inlined_at = latest_locations_[position()];
+    module_.locations[line] = source;
+    latest_locations_[at] = line;
   }
 
   void skip_past(std::string_view token) {
@@ -334,7 +346,8 @@ class Parser {
     Operand first = scalar();
     if (is_address) {
       first.kind = Operand::Kind::kAddress;
-      in_.expect("]");
+      // Textures have coordinates here. Their instructions are refused by name, later.
+      in_.accept(",") ? skip_past("]") : in_.expect("]");
     } else if (in_.accept("|")) {
       return {.kind = Operand::Kind::kPair, .parts = {first, scalar()}};
     }
@@ -348,7 +361,10 @@ class Parser {
     return {.kind = Operand::Kind::kNumber, .number = in_.number()};
   }
 
+  using Position = std::array<uint64_t, 3>;  ///< A file, a line and a column.
+
   Lexer& in_;
+  std::map<Position, uint32_t> latest_locations_;
   syntax::Module module_;
 };
 

@@ -41,6 +41,10 @@ struct Function {
   std::set<const Function*> callees;
   std::set<uint32_t> shared_stretches;
   bool calls_indirectly = false;
+  /// It may wait for another thread by loading a volatile variable.
+  bool waits_on_volatile = false;
+  /// Why it has no code, if it was linked with LinkOptions::defers_rejections.
+  std::string rejection;
 };
 
 struct CallSite {
@@ -63,6 +67,12 @@ struct Kernel {
   std::set<uint32_t> shared_stretches;
   uint64_t shared_bytes = 0;
   uint64_t stack_bytes = 0;  ///< Without those that call themselves.
+  bool is_of_cuda = false;   ///< It was written as a kernel, and not made of a directive.
+  /// In CUDA a volatile access is no atomic one. But PTX and the hardware make it so, and older
+  /// code relies on that for flags. So it counts as one in a kernel that may wait on such a
+  /// variable.
+  bool waits_on_volatile = false;
+  std::string rejection;  ///< Unless it is empty, the kernel cannot be launched.
 };
 
 struct SharedVariable {
@@ -70,8 +80,9 @@ struct SharedVariable {
   uint32_t bytes = 0;
 };
 
-/// The source of a line of one of the PTX modules. It owns what it needs, and is thread-safe.
-using LineFinder = std::function<SourceFrame(size_t module, uint32_t ptx_line)>;
+/// The source of a line of one of the PTX modules, known or not, and then the calls that it was
+/// inlined at. It owns what it needs, and is thread-safe.
+using LineFinder = std::function<std::vector<SourceFrame>(size_t module, uint32_t ptx_line)>;
 
 /// Linked modules, with their variables in one device's memory. It does not change once linked.
 struct Program {

@@ -91,6 +91,7 @@ struct SourceLine {
   uint64_t file = 0;
   int line = 0;
   int column = 0;
+  uint32_t inlined_at = 0;  ///< The line of the call's own .loc, which comes earlier; or zero.
 };
 
 struct Module {

@@ -25,7 +25,7 @@ void LocatedLanes::refuse(Warp& warp, Space space, LaneMask lanes, unsigned byte
 
 WarpAccess LocatedLanes::describe(Warp& warp, const Instruction& instruction) {
   return LaneGroup::describe(
-      warp.step(instruction, lanes()), instruction.modes.ordering,
+      warp.step(instruction, lanes()), ordering_of(warp, instruction),
       place_ == Place::kShared ? window().data - warp.block().shared_memory().data() : 0);
 }
 

@@ -6,6 +6,23 @@
 
 namespace tenure::sim::ptx {
 
+/// What an observer is told of an access's order.
+///
+/// CUDA's guide hands data over with a fence on the writer's side alone, and then atomicInc or a
+/// volatile flag. So in its kernels those older forms acquire. Only atomicCAS does not, since a
+/// lock guards what its holder may have cached.
+inline Ordering ordering_of(Warp& warp, const Instruction& instruction) {
+  const Modes& modes = instruction.modes;
+  const Kernel& kernel = warp.block().launch().kernel;
+  if (!(modes.is_volatile || modes.has_no_order) || !kernel.is_of_cuda)
+    return modes.ordering;
+  if (modes.is_volatile && !kernel.waits_on_volatile)
+    return {};
+  return {
+      modes.ordering.order == MemoryOrder::kRelaxed ? MemoryOrder::kAcquire : modes.ordering.order,
+      modes.ordering.scope};
+}
+
 /// A load, store or atomic, whose first operand is the address. It is checked a place at a time.
 class LocatedLanes : public LaneGroup<kWarpSize> {
  public:

@@ -91,6 +91,7 @@ DEFAULT = [
     *(Configuration(gpu, 22, "runtime", ("devicertl",), "devicertl") for gpu in GPUS),
     Configuration("amd", 16, "stock", ("sim_gfx9",), "gfx9"),
     Configuration("nvidia", 16, "stock", ("gcc",), "gcc"),
+    Configuration("nvidia", 22, "runtime", ("cuda",), "cuda"),
     Configuration("host", 16, "plugin", ("constructs", *CHECKS), "guards", {"TENURE_CHECK": "1"}),
     Configuration("host", 22, "runtime", CHECKS, "guards", {"TENURE_CHECK": "1"}),
     *(Configuration(gpu, 16, "runtime", ("sim_faults",), "faults") for gpu in GPUS),

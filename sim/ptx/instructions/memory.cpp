@@ -6,6 +6,7 @@
 #include "sim/lanes/atomic_access.h"
 #include "sim/ptx/function_builder.h"
 #include "sim/ptx/instructions/lanewise.h"
+#include "sim/ptx/instructions/memory.h"
 #include "sim/ptx/warp_access.h"
 
 namespace tenure::sim::ptx {
@@ -20,7 +21,7 @@ struct Load {
     const unsigned elements = instruction.modes.elements;
     LocatedLanes::for_each_place<Host>(
         warp, instruction, lanes, sizeof(T) * elements, Access::kRead, [&](LocatedLanes& from) {
-          if (from.is_observed_by(warp.observer()) && instruction.modes.ordering.is_atomic())
+          if (from.is_observed_by(warp.observer()) && ordering_of(warp, instruction).is_atomic())
             warp.observer()->begin_atomic(from.describe(warp, instruction), Access::kRead);
           for (unsigned i = 0; i < elements; ++i)
             load<Host>(warp, from, i * sizeof(T), warp.row(instruction.operands[i + 1]));
@@ -109,7 +110,8 @@ struct Store {
   }
 };
 
-/// Takes the ordering and the scope.
+}  // namespace
+
 void take_ordering(Decoder& d) {
   Ordering& ordering = d.modes.ordering;
   // A launch here has no clusters, so each block is one.
@@ -127,7 +129,6 @@ void take_ordering(Decoder& d) {
     ordering.order = MemoryOrder::kAcquireRelease;
 }
 
-/// Emits an access to the address in the operand `index`.
 Instruction& emit_access(Decoder& d, Handler handler, size_t index) {
   const syntax::Operand& operand = d.operand(index);
   d.require(operand.kind == Kind::kAddress);
@@ -143,6 +144,8 @@ Instruction& emit_access(Decoder& d, Handler handler, size_t index) {
   return d.emit(handler, {base.slot}, static_cast<int64_t>(base.offset + operand.number.bits));
 }
 
+namespace {
+
 template <bool kLoads>
 void decode_transfer(Decoder& d) {
   static constexpr Forms<Handler> kStores[] = {kForms<Store<uint8_t>>, kForms<Store<uint16_t>>,
@@ -152,9 +155,10 @@ void decode_transfer(Decoder& d) {
        kForms<Load<uint64_t>>},
       {kForms<Load<int8_t>>, kForms<Load<int16_t>>, kForms<Load<int32_t>>, kForms<Load<uint64_t>>}};
 
+  d.modes.is_volatile = d.has("volatile") || d.has("cg") || d.has("cv");
   take_ordering(d);
-  // GCC makes an atomic load of one that bypasses the cache.
-  if (d.take_any({"cg", "cv"}) && kLoads)
+  // GCC makes an atomic load of one that bypasses the cache, and CUB a store too.
+  if (d.take_any({"cg", "cv"}))
     d.modes.ordering.order = std::max(d.modes.ordering.order, MemoryOrder::kRelaxed);
   d.modes.polls = d.modes.ordering.is_atomic();
   // There is no cache for these to advise.
@@ -223,8 +227,9 @@ void decode_atomic(Decoder& d) {
       Atomic::kAdd,         Atomic::kAnd,         Atomic::kOr,        Atomic::kXor,
       Atomic::kUnsignedMin, Atomic::kUnsignedMax, Atomic::kIncrement, Atomic::kDecrement,
       Atomic::kSwap,        Atomic::kCompareSwap};
-  d.modes.ordering.order = MemoryOrder::kRelaxed;
   take_ordering(d);
+  d.modes.has_no_order = kHasResult && !d.modes.ordering.is_atomic() && !d.has("cas");
+  d.modes.ordering.order = std::max(d.modes.ordering.order, MemoryOrder::kRelaxed);
   d.take("noftz");
   const Atomic operation = kOperations[d.take_required(
       {"add", "and", "or", "xor", "min", "max", "inc", "dec", "exch", "cas"})];

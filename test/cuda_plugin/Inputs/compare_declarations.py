@@ -12,7 +12,8 @@ import sys
 from pathlib import Path
 
 # What an older toolkit cannot vouch for.
-INTRODUCED = {"cuFuncGetParamInfo": 12040, "cuEventElapsedTime_v2": 12080}
+INTRODUCED = {"cuFuncGetParamInfo": 12040, "cuEventElapsedTime_v2": 12080,
+              "cuCtxCreate_v4": 12050}
 # What a newer one no longer declares, though drivers still export it.
 HIDDEN = {"cuCtxCreate_v2": 13000}
 # Bound by their first names, which every driver has, though cuda.h now renames them.
@@ -56,7 +57,8 @@ def main(root, toolkit, scratch):
         return INTRODUCED.get(name, 0) <= version < HIDDEN.get(name, version + 1)
 
     api = "".join(code_of(path) for path in sorted(root.glob("dynamic_cuda/api/*.h")))
-    types = re.findall(r"\busing (\w+) =", api)
+    # The parameters of cuCtxCreate_v4 are never looked into.
+    types = [name for name in re.findall(r"\busing (\w+) =", api) if name != "CUctxCreateParams"]
     constants = re.findall(r"\b(CU(?:DA)?_\w+) =", api)
     functions = list(filter(known, re.findall(r"\b(cu[A-Z]\w*)\(", api)))
     fields = [

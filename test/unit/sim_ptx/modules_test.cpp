@@ -71,14 +71,14 @@ TEST(Modules, LinkAcrossEachOther) {
 TEST(Modules, TextKeepsItsSourceLines) {
   const std::string text = kernel("\n.loc 1 12 5\ntrap;\n") + "\n.file 1 \"/src\" \"a.c\"";
   const Image image = read_text(text).value();
-  EXPECT_EQ(image.find_line(0, 4).line, 0);
-  const SourceFrame source = image.find_line(0, 6);
+  EXPECT_EQ(image.find_line(0, 4).front().line, 0);
+  const SourceFrame source = image.find_line(0, 6).front();
   EXPECT_EQ(std::tuple(source.file, source.line, source.column), std::tuple("/src/a.c", 12, 5));
 }
 
 TEST(Modules, PathsLoseTheirEscapes) {
   const std::string text = kernel("\n.loc 1 12 5\ntrap;\n") + R"( .file 1 "/\303\251" "a\\\"\t.c")";
-  EXPECT_EQ(read_text(text).value().find_line(0, 6).file, "/é/a\\\"\t.c");
+  EXPECT_EQ(read_text(text).value().find_line(0, 6).front().file, "/é/a\\\"\t.c");
 }
 
 TEST(Modules, EachOfOneTextHasItsOwnFiles) {
@@ -86,7 +86,7 @@ TEST(Modules, EachOfOneTextHasItsOwnFiles) {
       module(".file 1 \"a.c\"\n") +
       ".version 8.3\n.target sm_90a\n.address_size 64\n.file 1 \"b.c\"\n.loc 1 7 0\n";
   const Image image = read_text(text).value();
-  EXPECT_EQ(image.find_line(1, 10).file, "b.c");
+  EXPECT_EQ(image.find_line(1, 10).front().file, "b.c");
   EXPECT_EQ(std::tuple(image.architecture, image.suffix, image.ptx_version),
             std::tuple(90, 'a', 83));
 }
