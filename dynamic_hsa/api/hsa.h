@@ -71,6 +71,8 @@ enum hsa_system_info_t : uint32_t {
   HSA_SYSTEM_INFO_VERSION_MINOR = 1,
   HSA_SYSTEM_INFO_TIMESTAMP = 2,
   HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY = 3,
+  HSA_AMD_SYSTEM_INFO_SVM_SUPPORTED = 0x201,
+  HSA_AMD_SYSTEM_INFO_SVM_ACCESSIBLE_BY_DEFAULT = 0x202,
 };
 
 enum hsa_agent_info_t : uint32_t {
@@ -92,17 +94,27 @@ enum hsa_agent_info_t : uint32_t {
   HSA_AGENT_INFO_NODE = 16,
   HSA_AGENT_INFO_DEVICE = 17,
   HSA_AGENT_INFO_CACHE_SIZE = 18,
+  HSA_AGENT_INFO_EXTENSIONS = 20,
+  HSA_AGENT_INFO_VERSION_MAJOR = 21,
+  HSA_AGENT_INFO_VERSION_MINOR = 22,
   HSA_AGENT_INFO_FAST_F16_OPERATION = 24,
   HSA_AMD_AGENT_INFO_CHIP_ID = 0xA000,
   HSA_AMD_AGENT_INFO_CACHELINE_SIZE = 0xA001,
   HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT = 0xA002,
   HSA_AMD_AGENT_INFO_MAX_CLOCK_FREQUENCY = 0xA003,
+  HSA_AMD_AGENT_INFO_BDFID = 0xA006,
+  HSA_AMD_AGENT_INFO_MEMORY_WIDTH = 0xA007,
   HSA_AMD_AGENT_INFO_MEMORY_MAX_FREQUENCY = 0xA008,
   HSA_AMD_AGENT_INFO_PRODUCT_NAME = 0xA009,
   HSA_AMD_AGENT_INFO_MAX_WAVES_PER_CU = 0xA00A,
   HSA_AMD_AGENT_INFO_NUM_SIMDS_PER_CU = 0xA00B,
+  HSA_AMD_AGENT_INFO_HDP_FLUSH = 0xA00E,
+  HSA_AMD_AGENT_INFO_DOMAIN = 0xA00F,
   HSA_AMD_AGENT_INFO_COOPERATIVE_QUEUES = 0xA010,
   HSA_AMD_AGENT_INFO_UUID = 0xA011,
+  HSA_AMD_AGENT_INFO_ASIC_REVISION = 0xA012,
+  HSA_AMD_AGENT_INFO_SVM_DIRECT_HOST_ACCESS = 0xA013,
+  HSA_AMD_AGENT_INFO_COOPERATIVE_COMPUTE_UNIT_COUNT = 0xA014,
   HSA_AMD_AGENT_INFO_TIMESTAMP_FREQUENCY = 0xA016,  // After ROCm 5.2.
   HSA_AMD_AGENT_INFO_NEAREST_CPU = 0xA113,          // After ROCm 5.2.
   HSA_AMD_AGENT_INFO_MEMORY_PROPERTIES = 0xA114,    // After ROCm 5.2.
@@ -239,6 +251,12 @@ hsa_status_t hsa_init();
 hsa_status_t hsa_shut_down();
 hsa_status_t hsa_status_string(hsa_status_t status, const char** text);
 hsa_status_t hsa_system_get_info(hsa_system_info_t attribute, void* value);
+hsa_status_t hsa_system_extension_supported(uint16_t extension, uint16_t major, uint16_t minor,
+                                            bool* is_supported);
+hsa_status_t hsa_agent_extension_supported(uint16_t extension, hsa_agent_t agent, uint16_t major,
+                                           uint16_t minor, bool* is_supported);
+hsa_status_t hsa_system_get_major_extension_table(uint16_t extension, uint16_t major, size_t bytes,
+                                                  void* table);
 
 hsa_status_t hsa_iterate_agents(hsa_status_t (*callback)(hsa_agent_t, void*), void* data);
 hsa_status_t hsa_agent_get_info(hsa_agent_t agent, hsa_agent_info_t attribute, void* value);
@@ -256,6 +274,8 @@ hsa_signal_value_t hsa_signal_load_scacquire(hsa_signal_t signal);
 void hsa_signal_store_relaxed(hsa_signal_t signal, hsa_signal_value_t value);
 void hsa_signal_store_screlease(hsa_signal_t signal, hsa_signal_value_t value);
 void hsa_signal_silent_store_relaxed(hsa_signal_t signal, hsa_signal_value_t value);
+void hsa_signal_add_relaxed(hsa_signal_t signal, hsa_signal_value_t value);
+void hsa_signal_subtract_relaxed(hsa_signal_t signal, hsa_signal_value_t value);
 void hsa_signal_subtract_screlease(hsa_signal_t signal, hsa_signal_value_t value);
 hsa_signal_value_t hsa_signal_wait_scacquire(hsa_signal_t signal, hsa_signal_condition_t condition,
                                              hsa_signal_value_t value, uint64_t timeout_ticks,
@@ -268,6 +288,9 @@ hsa_status_t hsa_queue_create(hsa_agent_t agent, uint32_t size, hsa_queue_type32
 hsa_status_t hsa_queue_destroy(hsa_queue_t* queue);
 hsa_status_t hsa_queue_inactivate(hsa_queue_t* queue);
 uint64_t hsa_queue_load_read_index_scacquire(const hsa_queue_t* queue);
+uint64_t hsa_queue_load_read_index_relaxed(const hsa_queue_t* queue);
+uint64_t hsa_queue_load_write_index_relaxed(const hsa_queue_t* queue);
+uint64_t hsa_queue_add_write_index_screlease(const hsa_queue_t* queue, uint64_t count);
 uint64_t hsa_queue_add_write_index_relaxed(const hsa_queue_t* queue, uint64_t count);
 
 hsa_status_t hsa_code_object_reader_create_from_memory(const void* bytes, size_t size,

@@ -39,7 +39,25 @@ enum hsa_amd_memory_pool_info_t : uint32_t {
   HSA_AMD_MEMORY_POOL_INFO_ALLOC_MAX_SIZE = 16,
 };
 
-enum hsa_amd_agent_memory_pool_info_t : uint32_t { HSA_AMD_AGENT_MEMORY_POOL_INFO_ACCESS = 0 };
+enum hsa_amd_agent_memory_pool_info_t : uint32_t {
+  HSA_AMD_AGENT_MEMORY_POOL_INFO_ACCESS = 0,
+  HSA_AMD_AGENT_MEMORY_POOL_INFO_NUM_LINK_HOPS = 1,
+  HSA_AMD_AGENT_MEMORY_POOL_INFO_LINK_INFO = 2,
+};
+
+enum hsa_amd_link_info_type_t : uint32_t { HSA_AMD_LINK_INFO_TYPE_PCIE = 2 };
+
+using hsa_amd_memory_pool_link_info_t = struct hsa_amd_memory_pool_link_info_s {
+  uint32_t min_latency;
+  uint32_t max_latency;
+  uint32_t min_bandwidth;
+  uint32_t max_bandwidth;
+  bool atomic_support_32bit;
+  bool atomic_support_64bit;
+  bool coherent_support;
+  hsa_amd_link_info_type_t link_type;
+  uint32_t numa_distance;
+};
 
 enum hsa_amd_memory_pool_access_t : uint32_t {
   HSA_AMD_MEMORY_POOL_ACCESS_NEVER_ALLOWED = 0,
@@ -78,6 +96,17 @@ enum hsa_amd_svm_attribute_t : uint32_t {
 using hsa_amd_svm_attribute_pair_t = struct hsa_amd_svm_attribute_pair_s {
   uint64_t attribute;
   uint64_t value;
+};
+
+using hsa_pitched_ptr_t = struct hsa_pitched_ptr_s {
+  void* base;
+  size_t pitch;
+  size_t slice;
+};
+enum hsa_amd_copy_direction_t : uint32_t {};
+
+using hsa_amd_queue_priority_t = enum hsa_amd_queue_priority_s : uint32_t {
+  HSA_AMD_QUEUE_PRIORITY_HIGH = 2,
 };
 
 /// One bit for each copy engine.
@@ -146,6 +175,9 @@ hsa_status_t hsa_amd_agents_allow_access(uint32_t agent_count, const hsa_agent_t
 
 hsa_status_t hsa_amd_memory_lock(void* host, size_t bytes, hsa_agent_t* agents, int agent_count,
                                  void** agent_address);
+hsa_status_t hsa_amd_memory_lock_to_pool(void* host, size_t bytes, hsa_agent_t* agents,
+                                         int agent_count, hsa_amd_memory_pool_t pool,
+                                         uint32_t flags, void** agent_address);
 hsa_status_t hsa_amd_memory_unlock(void* host);
 hsa_status_t hsa_amd_pointer_info(const void* pointer, hsa_amd_pointer_info_t* info,
                                   void* (*allocate)(size_t), uint32_t* agent_count,
@@ -160,6 +192,13 @@ hsa_status_t hsa_amd_memory_async_copy(void* to, hsa_agent_t to_agent, const voi
                                        hsa_agent_t from_agent, size_t bytes,
                                        uint32_t dependency_count, const hsa_signal_t* dependencies,
                                        hsa_signal_t completion);
+hsa_status_t hsa_amd_memory_async_copy_rect(const hsa_pitched_ptr_t* to, const hsa_dim3_t* to_start,
+                                            const hsa_pitched_ptr_t* from,
+                                            const hsa_dim3_t* from_start, const hsa_dim3_t* extent,
+                                            hsa_agent_t agent, hsa_amd_copy_direction_t direction,
+                                            uint32_t dependency_count,
+                                            const hsa_signal_t* dependencies,
+                                            hsa_signal_t completion);
 hsa_status_t hsa_amd_memory_async_copy_on_engine(  // After ROCm 5.2.
     void* to, hsa_agent_t to_agent, const void* from, hsa_agent_t from_agent, size_t bytes,
     uint32_t dependency_count, const hsa_signal_t* dependencies, hsa_signal_t completion,
@@ -175,6 +214,8 @@ hsa_status_t hsa_amd_signal_async_handler(hsa_signal_t signal, hsa_signal_condit
                                           void* data);
 hsa_status_t hsa_amd_register_system_event_handler(hsa_amd_system_event_callback_t callback,
                                                    void* data);
+
+hsa_status_t hsa_amd_queue_set_priority(hsa_queue_t* queue, hsa_amd_queue_priority_t priority);
 
 hsa_status_t hsa_amd_profiling_set_profiler_enabled(hsa_queue_t* queue, int enable);
 hsa_status_t hsa_amd_profiling_async_copy_enable(bool enable);

@@ -7,5 +7,5 @@ tenure_shared_library(tenure_software_hsa
   FILE libhsa-runtime64.so.1 FOLDER sim/amd ALIASES libhsa-runtime64.so
   EXPORTS hsa.exports
   SOURCES api_copy.cpp api_executable.cpp api_memory.cpp api_queue.cpp api_signal.cpp
-    api_system.cpp
+    api_system.cpp api_unsupported.cpp
   USES tenure_sim_hsa)

@@ -179,6 +179,38 @@ hsa_status_t hsa_amd_memory_async_copy(void* to, hsa_agent_t to_agent, const voi
   });
 }
 
+hsa_status_t hsa_amd_memory_async_copy_rect(
+    const hsa_pitched_ptr_t* to, const hsa_dim3_t* to_start, const hsa_pitched_ptr_t* from,
+    const hsa_dim3_t* from_start, const hsa_dim3_t* extent, hsa_agent_t agent,
+    hsa_amd_copy_direction_t /*direction*/, uint32_t dependency_count,
+    const hsa_signal_t* dependencies, hsa_signal_t completion) {
+  return Call::run(__func__, [&](const Call& call) {
+    if (to == nullptr || to_start == nullptr || from == nullptr || from_start == nullptr ||
+        extent == nullptr)
+      return call.reject_null();
+    const SignalPtr signal = call.find(completion);
+    if (!signal)
+      return HSA_STATUS_ERROR_INVALID_SIGNAL;
+    // Each row is a copy of its own, and takes one from the signal.
+    const uint64_t rows = extent->x != 0 ? uint64_t{extent->y} * extent->z : 0;
+    for (uint64_t row = 0; row < rows; ++row) {
+      const auto start_in = [&](const hsa_pitched_ptr_t& volume, hsa_dim3_t start) {
+        return static_cast<std::byte*>(volume.base) + start.x +
+               (start.y + row % extent->y) * volume.pitch +
+               (start.z + row / extent->y) * volume.slice;
+      };
+      if (row + 1 < rows)
+        signal->subtract(-1);
+      if (const hsa_status_t status =
+              queue_copy(call, start_in(*to, *to_start), agent, start_in(*from, *from_start), agent,
+                         extent->x, dependency_count, dependencies, completion);
+          status != HSA_STATUS_SUCCESS)
+        return status;
+    }
+    return HSA_STATUS_SUCCESS;
+  });
+}
+
 hsa_status_t hsa_amd_memory_copy_engine_status(hsa_agent_t to_agent, hsa_agent_t from_agent,
                                                uint32_t* idle_engines) {
   return Call::run(__func__, [&](const Call& call) {

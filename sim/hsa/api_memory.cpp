@@ -124,9 +124,22 @@ hsa_status_t hsa_amd_agent_memory_pool_get_info(hsa_agent_t agent_handle,
       return HSA_STATUS_ERROR_INVALID_MEMORY_POOL;
     if (value == nullptr)
       return call.reject_null();
-    if (attribute != HSA_AMD_AGENT_MEMORY_POOL_INFO_ACCESS)
-      return HSA_STATUS_ERROR_INVALID_ARGUMENT;
-    return answer<hsa_amd_memory_pool_access_t>(value, access_to(*pool, *agent));
+    const hsa_amd_memory_pool_access_t access = access_to(*pool, *agent);
+    const bool has_link = access == HSA_AMD_MEMORY_POOL_ACCESS_DISALLOWED_BY_DEFAULT;
+    switch (attribute) {
+      case HSA_AMD_AGENT_MEMORY_POOL_INFO_ACCESS:
+        return answer<hsa_amd_memory_pool_access_t>(value, access);
+      case HSA_AMD_AGENT_MEMORY_POOL_INFO_NUM_LINK_HOPS:
+        return answer<uint32_t>(value, has_link ? 1 : 0);
+      case HSA_AMD_AGENT_MEMORY_POOL_INFO_LINK_INFO:
+        return has_link ? answer<hsa_amd_memory_pool_link_info_t>(
+                              value, {.atomic_support_32bit = true,
+                                      .atomic_support_64bit = true,
+                                      .link_type = HSA_AMD_LINK_INFO_TYPE_PCIE,
+                                      .numa_distance = 20})
+                        : HSA_STATUS_SUCCESS;
+      default: return HSA_STATUS_ERROR_INVALID_ARGUMENT;
+    }
   });
 }
 
@@ -216,6 +229,13 @@ hsa_status_t hsa_amd_memory_lock(void* host, size_t bytes, hsa_agent_t* agents, 
     call.runtime.locked.add(std::move(range));
     return HSA_STATUS_SUCCESS;
   });
+}
+
+/// The pool says how the range is to be cached, and there are no caches.
+hsa_status_t hsa_amd_memory_lock_to_pool(void* host, size_t bytes, hsa_agent_t* agents,
+                                         int agent_count, hsa_amd_memory_pool_t /*pool*/,
+                                         uint32_t /*flags*/, void** agent_address) {
+  return hsa_amd_memory_lock(host, bytes, agents, agent_count, agent_address);
 }
 
 hsa_status_t hsa_amd_memory_unlock(void* host) {

@@ -86,6 +86,30 @@ uint64_t hsa_queue_add_write_index_relaxed(const hsa_queue_t* handle, uint64_t c
   });
 }
 
+// The indices are always read and written in the strongest order.
+
+uint64_t hsa_queue_load_read_index_relaxed(const hsa_queue_t* handle) {
+  return hsa_queue_load_read_index_scacquire(handle);
+}
+
+uint64_t hsa_queue_load_write_index_relaxed(const hsa_queue_t* handle) {
+  return hsa_queue_add_write_index_relaxed(handle, 0);
+}
+
+uint64_t hsa_queue_add_write_index_screlease(const hsa_queue_t* handle, uint64_t count) {
+  return hsa_queue_add_write_index_relaxed(handle, count);
+}
+
+/// Every queue has threads of its own, so none has to go first.
+hsa_status_t hsa_amd_queue_set_priority(hsa_queue_t* handle, hsa_amd_queue_priority_t priority) {
+  return Call::run(__func__, [&](const Call& call) {
+    if (!call.find(handle))
+      return HSA_STATUS_ERROR_INVALID_QUEUE;
+    return priority <= HSA_AMD_QUEUE_PRIORITY_HIGH ? HSA_STATUS_SUCCESS
+                                                   : call.reject_argument("no such priority");
+  });
+}
+
 hsa_status_t hsa_amd_profiling_set_profiler_enabled(hsa_queue_t* handle, int enable) {
   return Call::run(__func__, [&](const Call& call) {
     const std::shared_ptr<Queue> queue = call.find(handle);

@@ -32,6 +32,24 @@ hsa_status_t create(const char* function, hsa_signal_value_t initial, uint32_t c
   });
 }
 
+hsa_signal_value_t load(const char* function, hsa_signal_t handle) {
+  return Call::run_without_status(function, [&](const Call& call) -> hsa_signal_value_t {
+    const SignalPtr signal = call.find(handle);
+    if (!signal)
+      return 0;
+    const hsa_signal_value_t value = signal->load();
+    host_saw(call.runtime.driver, signal->past());
+    return value;
+  });
+}
+
+void subtract(const char* function, hsa_signal_t handle, hsa_signal_value_t value) {
+  return Call::run_without_status(function, [&](const Call& call) {
+    if (const SignalPtr signal = call.find(handle))
+      signal->subtract(value, host_past(call.runtime.driver));
+  });
+}
+
 void store(const char* function, hsa_signal_t handle, hsa_signal_value_t value) {
   return Call::run_without_status(function, [&](const Call& call) {
     if (const SignalPtr signal = call.find(handle))
@@ -78,23 +96,10 @@ hsa_status_t hsa_signal_destroy(hsa_signal_t handle) {
   });
 }
 
-hsa_signal_value_t hsa_signal_load_relaxed(hsa_signal_t handle) {
-  return Call::run_without_status(__func__, [&](const Call& call) -> hsa_signal_value_t {
-    const SignalPtr signal = call.find(handle);
-    return signal ? signal->load() : 0;
-  });
-}
+/// The host's processors give this the order of the other, and HIP relies on that.
+hsa_signal_value_t hsa_signal_load_relaxed(hsa_signal_t handle) { return load(__func__, handle); }
 
-hsa_signal_value_t hsa_signal_load_scacquire(hsa_signal_t handle) {
-  return Call::run_without_status(__func__, [&](const Call& call) -> hsa_signal_value_t {
-    const SignalPtr signal = call.find(handle);
-    if (!signal)
-      return 0;
-    const hsa_signal_value_t value = signal->load();
-    host_saw(call.runtime.driver, signal->past());
-    return value;
-  });
-}
+hsa_signal_value_t hsa_signal_load_scacquire(hsa_signal_t handle) { return load(__func__, handle); }
 
 void hsa_signal_store_relaxed(hsa_signal_t handle, hsa_signal_value_t value) {
   store(__func__, handle, value);
@@ -111,11 +116,16 @@ void hsa_signal_silent_store_relaxed(hsa_signal_t handle, hsa_signal_value_t val
   });
 }
 
+void hsa_signal_add_relaxed(hsa_signal_t handle, hsa_signal_value_t value) {
+  subtract(__func__, handle, -value);
+}
+
+void hsa_signal_subtract_relaxed(hsa_signal_t handle, hsa_signal_value_t value) {
+  subtract(__func__, handle, value);
+}
+
 void hsa_signal_subtract_screlease(hsa_signal_t handle, hsa_signal_value_t value) {
-  return Call::run_without_status(__func__, [&](const Call& call) {
-    if (const SignalPtr signal = call.find(handle))
-      signal->subtract(value, host_past(call.runtime.driver));
-  });
+  subtract(__func__, handle, value);
 }
 
 hsa_signal_value_t hsa_signal_wait_scacquire(hsa_signal_t handle, hsa_signal_condition_t condition,

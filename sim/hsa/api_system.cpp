@@ -65,6 +65,11 @@ std::optional<uint32_t> numeric_attribute(const Agent& agent, hsa_agent_info_t a
     case HSA_AGENT_INFO_QUEUE_MAX_SIZE: return of_gpu(Queue::kMostPackets);
     case HSA_AMD_AGENT_INFO_CHIP_ID: return agent.chip_id;
     case HSA_AMD_AGENT_INFO_CACHELINE_SIZE: return 64;
+    case HSA_AMD_AGENT_INFO_BDFID: return (agent.device + 1) << 8;
+    case HSA_AMD_AGENT_INFO_DOMAIN:
+    case HSA_AMD_AGENT_INFO_ASIC_REVISION: return 0;
+    case HSA_AMD_AGENT_INFO_MEMORY_WIDTH: return of_gpu(4096);
+    case HSA_AMD_AGENT_INFO_COOPERATIVE_COMPUTE_UNIT_COUNT:
     case HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT: return agent.compute_units;
     case HSA_AMD_AGENT_INFO_MEMORY_MAX_FREQUENCY:
     case HSA_AMD_AGENT_INFO_MAX_CLOCK_FREQUENCY: return gfx9::kShaderClockHertz / 1'000'000;
@@ -115,9 +120,30 @@ hsa_status_t hsa_system_get_info(hsa_system_info_t attribute, void* value) {
       case HSA_SYSTEM_INFO_VERSION_MINOR: return answer<uint16_t>(value, 1);
       case HSA_SYSTEM_INFO_TIMESTAMP: return answer<uint64_t>(value, timestamp());
       case HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY: return answer<uint64_t>(value, kTimestampHertz);
+      // Nothing migrates, so HIP's managed memory is the host's, page-locked.
+      case HSA_AMD_SYSTEM_INFO_SVM_SUPPORTED: return answer<bool>(value, false);
+      case HSA_AMD_SYSTEM_INFO_SVM_ACCESSIBLE_BY_DEFAULT:
+        return answer<bool>(value, call.memory.is_unified());
       default: return HSA_STATUS_ERROR_INVALID_ARGUMENT;
     }
   });
+}
+
+// There are no extensions, such as images or the loader's queries.
+
+hsa_status_t hsa_system_extension_supported(uint16_t, uint16_t, uint16_t, bool* is_supported) {
+  return Call::run(__func__, [&](const Call& call) {
+    return is_supported != nullptr ? answer<bool>(is_supported, false) : call.reject_null();
+  });
+}
+
+hsa_status_t hsa_agent_extension_supported(uint16_t extension, hsa_agent_t, uint16_t major,
+                                           uint16_t minor, bool* is_supported) {
+  return hsa_system_extension_supported(extension, major, minor, is_supported);
+}
+
+hsa_status_t hsa_system_get_major_extension_table(uint16_t, uint16_t, size_t, void*) {
+  return Call::run(__func__, [](const Call&) { return HSA_STATUS_ERROR; });
 }
 
 hsa_status_t hsa_amd_register_system_event_handler(hsa_amd_system_event_callback_t callback,
@@ -176,6 +202,12 @@ hsa_status_t hsa_agent_get_info(hsa_agent_t handle, hsa_agent_info_t attribute, 
       }
       case HSA_AGENT_INFO_CACHE_SIZE: return answer<std::array<uint32_t, 4>>(value, {});
       case HSA_AGENT_INFO_FAST_F16_OPERATION: return answer<bool>(value, is_gpu);
+      case HSA_AGENT_INFO_EXTENSIONS: return answer<std::array<uint8_t, 128>>(value, {});
+      case HSA_AGENT_INFO_VERSION_MAJOR:
+      case HSA_AGENT_INFO_VERSION_MINOR: return answer<uint16_t>(value, 1);
+      // There is no cache between the host and the GPU's memory, and so no register to flush it.
+      case HSA_AMD_AGENT_INFO_HDP_FLUSH: return answer<std::array<uint32_t*, 2>>(value, {});
+      case HSA_AMD_AGENT_INFO_SVM_DIRECT_HOST_ACCESS:
       case HSA_AMD_AGENT_INFO_COOPERATIVE_QUEUES: return answer<bool>(value, false);
       case HSA_AMD_AGENT_INFO_TIMESTAMP_FREQUENCY:
         return answer<uint64_t>(value, is_gpu ? gfx9::kRealTimeClockHertz : kTimestampHertz);

@@ -92,6 +92,7 @@ DEFAULT = [
     Configuration("amd", 16, "stock", ("sim_gfx9",), "gfx9"),
     Configuration("nvidia", 16, "stock", ("gcc",), "gcc"),
     Configuration("nvidia", 22, "runtime", ("cuda",), "cuda"),
+    Configuration("amd", 19, "runtime", ("hip",), "hip"),
     Configuration("host", 16, "plugin", ("constructs", *CHECKS), "guards", {"TENURE_CHECK": "1"}),
     Configuration("host", 22, "runtime", CHECKS, "guards", {"TENURE_CHECK": "1"}),
     *(Configuration(gpu, 16, "runtime", ("sim_faults",), "faults") for gpu in GPUS),
