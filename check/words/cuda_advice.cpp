@@ -26,11 +26,11 @@ std::string advise_for_cuda(const RaceGroup& group) {
   if (is_atomic(race.later.use) && is_atomic(race.earlier.use))
     return "an atomic with the scope of a block, such as atomicAdd_block, is not atomic for other "
            "blocks: use that of the device";
-  const std::string apart = group.crosses_teams
-                                ? "put the two steps in separate kernels, since blocks cannot wait "
-                                  "for each other"
-                                : "put __syncthreads() between the two, or __syncwarp() if they "
-                                  "are always of one warp";
+  std::string apart = group.crosses_teams
+                          ? "put the two steps in separate kernels, since blocks cannot wait "
+                            "for each other"
+                          : "put __syncthreads() between the two, or __syncwarp() if they "
+                            "are always of one warp";
   if (is_atomic(race.later.use) || is_atomic(race.earlier.use))
     return "make the other access atomic too, as with cuda::atomic_ref, or " + apart;
   if (race.may_be_ordered)

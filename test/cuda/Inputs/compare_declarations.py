@@ -76,8 +76,8 @@ def main(name, root, build, toolkit):
 
     with tempfile.TemporaryDirectory() as folder:
         body = [f"TYPE_OF({each})" for each in functions] + [f"SAME({each})" for each in facts]
-        compile_cxx(PRINTER + DECLARE_ONLY + includes + "int main() {\n" + "\n".join(body) + "\n}", *options,
-                    "-o", f"{folder}/printer")
+        compile_cxx(PRINTER + DECLARE_ONLY + includes + "\n".join(["int main() {", *body, "}"]),
+                    *options, "-o", f"{folder}/printer")
         assertions = subprocess.check_output([f"{folder}/printer"], text=True)
     compile_cxx(f"#include <{theirs}>\n{assertions}", "-fsyntax-only",
                 f"-I{toolkit}/include")

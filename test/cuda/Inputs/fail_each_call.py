@@ -30,9 +30,11 @@ refusals = 0
 for call in range(1, sum(audit["calls"].values()) + 1):
     result, report = run(call)
     context = f"call {call}: {result}\n{report}"
-    assert result.returncode == 2 or (result.returncode, result.stdout) == (0, whole.stdout), context
+    assert (result.returncode == 2
+            or (result.returncode, result.stdout) == (0, whole.stdout)), context
     refusals += result.returncode == 2
     if report is not None:
         assert not report["violations"], context
-        assert not any(report["live"].values()) or any(name in result.stderr for name in RELEASES), context
+        assert (not any(report["live"].values())
+                or any(name in result.stderr for name in RELEASES)), context
 assert refusals > 10

@@ -1,7 +1,8 @@
 // OpenMP and CUDA share a context and its memory. What one does is ordered with the other only by
 // the waits that the program has.
 // REQUIRES: cublas-header
-// RUN: %compile -I%{cache}/cuda/include -L%{cache}/cuda/lib64 -lcudart -lcublas && %clean %t
+// RUN: %cc -x c %s -x none -I%{cache}/cuda/include -L%{cache}/cuda/lib64 -lcudart -lcublas -o %t
+// RUN: %clean %t
 
 // RUN: not tenure check -- %t without_synchronize 2>&1 | FileCheck %s --check-prefixes=RACE
 // RUN: not tenure check -- %t without_taskwait 2>&1 | FileCheck %s --check-prefixes=RACE
