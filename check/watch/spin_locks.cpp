@@ -57,11 +57,23 @@ void SpinLocks::access_by_holders(const Touch& touch, LaneSet writing_lanes) {
   });
 }
 
+void SpinLocks::take_ticket(const WarpAccess& update) {
+  if (!order_.has_fenced())
+    return;
+  tickets_.resize(order_.launch().threads);
+  for_each_in(update.lanes, [&](unsigned lane) {
+    tickets_[order_.thread_at(update.warp, lane)] = update.address(lane);
+  });
+}
+
 bool SpinLocks::is_unlocking(const WarpAccess& store) const {
   const unsigned lane = first_of(store.lanes);
-  return (store.lanes & ~holders_[store.warp]) == 0 &&
-         held_[order_.thread_at(store.warp, lane)].address == store.address(lane) &&
-         is_zero(store.values + size_t{lane} * store.bytes, store.bytes);
+  const ThreadId thread = order_.thread_at(store.warp, lane);
+  const Address address = store.address(lane);
+  const bool holds = (store.lanes & ~holders_[store.warp]) == 0 && held_[thread].address == address;
+  const bool has_ticket = !tickets_.empty() && store.lanes == only(lane) &&
+                          store.space == MemorySpace::kGlobal && tickets_[thread] == address;
+  return (holds || has_ticket) && is_zero(store.values + size_t{lane} * store.bytes, store.bytes);
 }
 
 }  // namespace tenure::check

@@ -297,6 +297,8 @@ void TeamChecks::update(const WarpAccess& access, UpdateOutcome outcome) {
       });
     if (spin_locks_ && outcome.kind == UpdateKind::kCompareAndSwap)
       spin_locks_->take(touch, touch.lanes & outcome.writing_lanes);
+    else if (spin_locks_ && outcome.kind == UpdateKind::kArithmetic)
+      spin_locks_->take_ticket(touch.access);
     if (touch.target.contents->may_be_unset.load(std::memory_order_relaxed))
       unset_.update_atomically(touch, *team_, outcome.kind);
   });

@@ -77,8 +77,10 @@ __global__ void count_blocks(unsigned* ticket, int* lock, volatile int* data) {
 
   data[1 + blockIdx.x] = blockIdx.x;
   __threadfence();
-  if (atomicInc(ticket, gridDim.x) == gridDim.x - 1)
+  if (atomicInc(ticket, gridDim.x) == gridDim.x - 1) {
     data[0] += data[1] + data[2] + data[3];
+    *ticket = 0;
+  }
 }
 
 __global__ void use_barrier(int* values) {
