@@ -149,6 +149,9 @@ class Adviser {
   }
 
   void look_at_idle_lanes() {
+    // In so small a launch, the last warp alone would spoil the average.
+    if (workforce_.threads < 4 * launches_.warp_size)
+      return;
     const uint64_t present =
         std::min<uint64_t>(launches_.warp_size, workforce_.threads / workforce_.teams);
     const auto idle = [&](const LineCost& line) -> uint64_t {

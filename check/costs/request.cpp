@@ -1,62 +1,84 @@
 #include "check/costs/request.h"
 
 #include <map>
+#include <utility>
 
 namespace tenure::check {
 namespace {
 
-/// The sectors or words that the lanes of a request touch, with repeats. Scattered lanes would
-/// defeat the host's prediction of branches, so finding the repeats takes hardly any.
-class Pieces {
+/// The offsets of the equal parts into which a request is cut, grouped by the sector or word that
+/// holds each. Scattered lanes would defeat the host's prediction of branches, so this takes few.
+template <unsigned kGroupBytes>
+class Parts {
  public:
-  void add(int64_t piece) {
-    owners_[slot_of(piece)] = count_;
-    pieces_[count_++] = piece;
-  }
-  unsigned count() const { return count_; }
-  int64_t operator[](unsigned index) const { return pieces_[index]; }
+  /// No lane is wider than a scalar load.
+  static constexpr size_t kMost = 64 * kMostLanes;
 
-  /// The same index for all that are equal, and one of theirs.
-  unsigned leader_of(unsigned index) const {
-    const unsigned owner = owners_[slot_of(pieces_[index])];
-    if (pieces_[owner] == pieces_[index]) [[likely]]
+  Parts(const Request& request, LaneSet lanes) {
+    uint64_t low_bits = kGroupBytes | request.bytes | request.start;
+    for (const int64_t distance : request.distances)
+      low_bits |= distance;
+    bytes = low_bits & -low_bits;
+    size_t next = 0;
+    for (uint64_t at = request.start; at < request.start + request.bytes; at += bytes)
+      for_each_in(lanes, [&](unsigned lane) {
+        owners_[slot_of(offsets[next] = at + request.distances[lane])] = next;
+        ++next;
+      });
+    count = next;
+  }
+
+  /// The same index for all the parts of a group, and one of theirs.
+  size_t leader_of(size_t index) const {
+    const auto is_fellow = [&](uint64_t other) { return (other ^ offsets[index]) < kGroupBytes; };
+    const size_t owner = owners_[slot_of(offsets[index])];
+    if (is_fellow(offsets[owner])) [[likely]]
       return owner;
-    return std::ranges::find(pieces_, pieces_[index]) - pieces_.begin();
+    return std::ranges::find_if(offsets, is_fellow) - offsets.begin();
   }
 
-  /// A lane reaches at most three sectors, and the lanes of one pass fewer words than this.
-  static constexpr size_t kMost = 3 * kMostLanes;
+  uint64_t bytes;
+  size_t count;
+  std::array<uint64_t, kMost> offsets;
 
  private:
-  static size_t slot_of(int64_t piece) { return piece * 0x9E37'79B9'7F4A'7C15U >> 51; }
+  static size_t slot_of(uint64_t offset) {
+    return offset / kGroupBytes * 0x9E37'79B9'7F4A'7C15 >> 52;
+  }
 
-  unsigned count_ = 0;
-  std::array<int64_t, kMost> pieces_;
-  /// The last piece that came to each slot. Only slots that have been written are read.
-  std::array<uint8_t, 1 << 13> owners_;
+  /// The last part that came to each slot. Only slots that have been written are read.
+  std::array<uint16_t, 1 << 12> owners_;
 };
+
+/// Calls `visit(lane, distance)` with how far each active lane is from the first.
+template <class Visit>
+void for_each_distance(const WarpAccess& access, Visit visit) {
+  const Address first = access.address(first_of(access.lanes));
+  const Address* const addresses = access.addresses;
+  if (addresses == nullptr || !are_neighbours(access.lanes))
+    return for_each_in(access.lanes,
+                       [&](size_t lane) { visit(lane, access.address(lane) - first); });
+  for (size_t lane = first_of(access.lanes), end = last_of(access.lanes) + 1; lane < end; ++lane)
+    visit(lane, addresses[lane] - first);
+}
 
 }  // namespace
 
-Request::Request(const WarpAccess& access) : lanes(access.lanes), bytes(access.bytes) {
-  const Address first = access.address(first_of(lanes));
-  start = first % kSectorBytes;
-  for_each_in(lanes, [&](unsigned lane) { distances[lane] = access.address(lane) - first; });
+void Request::take_shape_of(const WarpAccess& access) {
+  if (std::exchange(lanes, access.lanes) != access.lanes)
+    distances = {};
+  bytes = access.bytes;
+  start = access.address(first_of(lanes)) % kSectorBytes;
+  for_each_distance(access, [&](size_t lane, Address distance) { distances[lane] = distance; });
 }
 
 bool Request::has_shape_of(const WarpAccess& access) const {
-  if (access.lanes != lanes || access.bytes != bytes)
+  if (access.lanes != lanes || access.bytes != bytes ||
+      access.address(last_of(lanes)) != access.address(first_of(lanes)) + distances[last_of(lanes)])
     return false;
-  const Address first = access.address(first_of(lanes));
   uint64_t difference = 0;
-  if (access.addresses != nullptr && are_neighbours(lanes)) {
-    for (size_t lane = first_of(lanes), end = last_of(lanes) + 1; lane < end; ++lane)
-      difference |= (access.addresses[lane] - first) ^ distances[lane];
-  } else {
-    for_each_in(lanes, [&](unsigned lane) {
-      difference |= (access.address(lane) - first) ^ distances[lane];
-    });
-  }
+  for_each_distance(
+      access, [&](size_t lane, Address distance) { difference |= distance ^ distances[lane]; });
   return difference == 0;
 }
 
@@ -78,32 +100,27 @@ std::optional<int64_t> Request::stride() const {
 }
 
 Demand demand_on_sectors(const Request& request) {
-  Pieces sectors;
-  std::array<uint32_t, Pieces::kMost> wanted;
-  std::array<uint32_t, Pieces::kMost> taken;
-  Demand demand;
-  for_each_in(request.lanes, [&](unsigned lane) {
-    int64_t at = request.offset(lane);
-    const int64_t end = at + request.bytes;
-    do {
-      const uint32_t first = at & (kSectorBytes - 1);
-      const uint32_t count = std::min<int64_t>(end - at, kSectorBytes - first);
-      demand.used_bytes |= wanted[sectors.count()] = UINT32_MAX >> (kSectorBytes - count) << first;
-      taken[sectors.count()] = 0;
-      sectors.add(at >> 5);
-      at += count;
-    } while (at < end);
-  });
-  for (unsigned i = 0; i < sectors.count(); ++i) {
-    uint32_t& known = taken[sectors.leader_of(i)];
-    demand.steps += known == 0;
-    demand.repeats += (wanted[i] & ~known) == 0;
-    known |= wanted[i];
+  const Parts<kSectorBytes> parts(request, request.lanes);
+  // By leader, a bit for the first byte of each part that has come.
+  std::array<uint32_t, decltype(parts)::kMost> seen;
+  std::fill_n(seen.begin(), parts.count, 0);
+  uint32_t sectors = 0;
+  uint32_t repeats = 0;
+  uint32_t starts = 0;
+  for (size_t i = 0; i < parts.count; ++i) {
+    const uint32_t start = 1U << parts.offsets[i] % kSectorBytes;
+    uint32_t& known = seen[parts.leader_of(i)];
+    sectors += known == 0;
+    repeats += (known & start) != 0;
+    known |= start;
+    starts |= start;
   }
-  for (unsigned i = 0; i < sectors.count(); ++i)
-    demand.bytes += count_bits(taken[i]);
-  demand.ideal_steps = (demand.bytes + kSectorBytes - 1) / kSectorBytes;
-  return demand;
+  const uint32_t bytes = (parts.count - repeats) * parts.bytes;
+  return {.steps = sectors,
+          .ideal_steps = (bytes + kSectorBytes - 1) / kSectorBytes,
+          .bytes = bytes,
+          .repeats = static_cast<uint32_t>(repeats * parts.bytes) / request.bytes,
+          .used_bytes = starts * (UINT32_MAX >> (kSectorBytes - parts.bytes))};
 }
 
 unsigned lanes_in_a_pass(uint32_t bytes) {
@@ -124,15 +141,10 @@ Demand demand_on_banks(const Request& request, Vendor vendor) {
     // AMD's hardware spends a cycle even on lanes that are all idle.
     if (lanes == 0 && !is_amd)
       continue;
-    Pieces words;
+    const Parts<kBankBytes> parts(request, lanes);
     std::array<uint32_t, kBanks> depths{};
-    for_each_in(lanes, [&](unsigned lane) {
-      const int64_t offset = request.offset(lane);
-      for (int64_t word = offset >> 2; word << 2 < offset + request.bytes; ++word)
-        words.add(word);
-    });
-    for (unsigned i = 0; i < words.count(); ++i)
-      depths[words[i] & (kBanks - 1)] += words.leader_of(i) == i;
+    for (size_t i = 0; i < parts.count; ++i)
+      depths[parts.offsets[i] / kBankBytes % kBanks] += parts.leader_of(i) == i;
     demand.steps += std::max(std::ranges::max(depths), 1U);
     ++demand.ideal_steps;
   }

@@ -24,9 +24,7 @@ constexpr unsigned count_bits(uint64_t bits) {
 
 /// Where the lanes go, with all that does not bear on the cost left out.
 struct Request {
-  Request() = default;
-  explicit Request(const WarpAccess& access);
-
+  void take_shape_of(const WarpAccess& access);
   /// The lanes of `access` lie alike, though perhaps elsewhere.
   bool has_shape_of(const WarpAccess& access) const;
   /// From the start of the sector in which the first lane is.

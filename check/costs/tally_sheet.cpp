@@ -62,7 +62,9 @@ void TallySheet::count(const WarpAccess& access, Access kind) {
 
 /// Two shared variables may conflict too, but that depends on where the assembler puts them.
 void TallySheet::count_further_part(Traffic& traffic, const WarpAccess& access) {
-  const Demand demand = demand_on_sectors(Request(access));
+  Request part;
+  part.take_shape_of(access);
+  const Demand demand = demand_on_sectors(part);
   const auto sectors_for = [](uint32_t bytes) { return (bytes + kSectorBytes - 1) / kSectorBytes; };
   if (access.space == MemorySpace::kGlobal) {
     traffic.steps += demand.steps;
@@ -104,7 +106,7 @@ const Demand& TallySheet::find_demand(AccessState& state, const WarpAccess& acce
                                      access.bytes == state.shape.bytes
                                : state.shape.has_shape_of(access);
   if (!is_known) {
-    state.shape = Request(access);
+    state.shape.take_shape_of(access);
     state.stride = stride;
     state.known_starts = 0;
   }
