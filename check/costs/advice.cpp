@@ -156,7 +156,13 @@ class Adviser {
         std::min<uint64_t>(launches_.warp_size, workforce_.threads / workforce_.teams);
     const auto idle = [&](const LineCost& line) -> uint64_t {
       const uint64_t slots = line.instructions * present;
-      return !line.is_runtimes && 10 * line.lanes <= 6 * slots ? slots - line.lanes : 0;
+      // Lanes that wait for others to retry an atomic are told of with that.
+      const bool has_atomic = std::ranges::any_of(kernel_.accesses, [&](const AccessCost& access) {
+        return access.collisions() != 0 && access.place.line == line.place.line &&
+               access.place.file == line.place.file;
+      });
+      return !line.is_runtimes && !has_atomic && 10 * line.lanes <= 6 * slots ? slots - line.lanes
+                                                                              : 0;
     };
     uint64_t all_idle = 0;
     for (const LineCost& line : kernel_.lines)

@@ -83,11 +83,16 @@ SourceFrame region_around(SourceFrame place) {
 std::string array_named_at(const SourceFrame& place, Access access) {
   const std::string whole = source_line(place.file, place.line).value_or("");
   std::string_view line = std::string_view(whole).substr(0, whole.find("//"));
+  if (const size_t call = line.find('(', line.find("atomic"));
+      access == Access::kUpdate && call != std::string_view::npos) {
+    line.remove_prefix(std::min(line.find_first_not_of("& ", call + 1), line.size()));
+    return {line.begin(), std::ranges::find_if_not(line, is_in_name)};
+  }
   if (const size_t sign = find_assignment(line); sign != std::string_view::npos) {
     const bool also_reads = std::string_view("+-*/|&^").find(line[sign - 1]) != std::string::npos;
-    if (access == Access::kWrite)
+    if (access != Access::kRead)
       line = line.substr(0, sign);
-    else if (access == Access::kRead && !also_reads)
+    else if (!also_reads)
       line.remove_prefix(sign);
   }
   const std::set<std::string_view> names = subscripted_names(line, is_fortran(place) ? '(' : '[');

@@ -1,4 +1,4 @@
-"""list_costs.py REPORT advice|lines|FIELD,...: a part of each kernel's costs, in the source's order.
+"""list_costs.py REPORT advice|lines|FIELD,...: some of each kernel's costs, in the source's order.
 
 It also checks that the instructions of the lines add up to the software GPU's own count.
 """

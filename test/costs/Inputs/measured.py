@@ -17,8 +17,8 @@ for symbol in (kernel["symbol"] for kernel in report["costs"]):
     if report["driver"] == "cuda":
         for field, op, each in (("requests", "ld", 1), ("requests", "st", 1), ("sectors", "ld", 8),
                                 ("sectors", "st", 32 if "naive" in symbol else 8)):
-            print(f'"0","{symbol}","(128, 1, 1)","l1tex__t_{field}_pipe_lsu_mem_global_op_{op}.sum",'
-                  f'"{each * requests + wrong:,}"')
+            metric = f"l1tex__t_{field}_pipe_lsu_mem_global_op_{op}.sum"
+            print(f'"0","{symbol}","(128, 1, 1)","{metric}","{each * requests + wrong:,}"')
     else:
         conflicts = 30 * requests if "tiled" in symbol else 0
         print(f'1,"{symbol}.kd","SQ_LDS_BANK_CONFLICT",{conflicts + wrong}.000000,5')
