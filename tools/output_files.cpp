@@ -18,7 +18,7 @@ Result<std::optional<std::string>> empty_file(const char* variable, const std::s
   const OutputFile file = OutputFile::from_environment(variable).value();
   if (file.is_per_process())
     return std::nullopt;
-  const std::string path = file.path();
+  std::string path = file.path();
   if (std::error_code ignored; fs::equivalent(path, program, ignored))
     return fail("cannot write {}: it is the program", given);
   if (fs::is_regular_file(path) && mpi_rank().value_or(0) == 0)

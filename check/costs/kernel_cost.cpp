@@ -12,9 +12,11 @@ std::string_view without_parameters(std::string_view function) {
   if (close == std::string_view::npos || function.find_first_of(":>", close) != std::string::npos)
     return function;
   int depth = 0;
-  for (size_t at = close; at > 0; --at)
-    if ((depth += (function[at] == ')') - (function[at] == '(')) == 0)
+  for (size_t at = close; at > 0; --at) {
+    depth += (function[at] == ')') - (function[at] == '(');
+    if (depth == 0)
       return function.substr(0, at);
+  }
   return function;
 }
 

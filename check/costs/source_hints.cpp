@@ -101,13 +101,13 @@ std::string array_named_at(const SourceFrame& place, Access access) {
 
 Construct::Construct(const SourceFrame& place) {
   constexpr int kMostLines = 30;
+  if (!begins_directive(plain_line(place.file, place.line)))
+    return;
   const bool has_do_loops = is_fortran(place);
   for (int line = place.line; line < place.line + kMostLines; ++line) {
     const std::string plain = plain_line(place.file, line);
     if (nested_loops_ == 0 && (begins_directive(plain) || directives_.ends_with('\\')))
       directives_ += plain;
-    else if (directives_.empty())
-      return;
     else if (has_do_loops
                  ? to_lower(trim(source_line(place.file, line).value_or(""))).starts_with("do ")
                  : plain.starts_with("for("))

@@ -74,7 +74,7 @@ static void large_teams(void) {
 }
 
 int main(int argc, char** argv) {
-  one_bank(atoi(argv[argc - 1]));
+  one_bank((int)strtol(argv[argc - 1], NULL, 10));
   many_registers();
   all_registers();
   all_shared_memory();

@@ -274,5 +274,5 @@ int main(int argc, char** argv) {
   fine_stencil();
   fine_complex();
   fine_scalar();
-  return slow_sum() != kCount / 2 || mended_sum() != kCount / 2;
+  return slow_sum() != 0.5 * kCount || mended_sum() != 0.5 * kCount;
 }

@@ -1,6 +1,6 @@
 // The software GPU's residency is that of the toolkit's own calculator, and so is its reason.
 // REQUIRES: nvidia
-// RUN: c++ -std=c++20 -I%{source} -isystem %{cache}/cuda/include %s %{source}/sim/cuda/model.cpp \
+// RUN: c++ -xc++ -std=c++20 -I%{source} -isystem %{cache}/cuda/include %s %{source}/sim/cuda/model.cpp \
 // RUN:   $(pkg-config --cflags fmt) -o %t
 // RUN: %t | FileCheck %s
 // CHECK: {{^}}0 of {{[1-9][0-9][0-9][0-9][0-9][0-9]}} differ
