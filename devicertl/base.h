@@ -44,6 +44,8 @@ Function* opaque(Function* function) {
 
 /// Ends the kernel, and has the host print `reason`. It is for a limit that has been reached.
 [[noreturn]] void fail(const char* reason);
+inline constexpr const char* kHeapIsFull =
+    "the device's heap is full: raise LIBOMPTARGET_HEAP_SIZE";
 
 }  // namespace tenure
 

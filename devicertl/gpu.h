@@ -113,6 +113,8 @@ inline void sync_block_anywhere() {
 inline bool try_to_sync_first(u32 /*threads*/) { return false; }
 
 inline void pause() { __builtin_amdgcn_s_sleep(1); }
+/// This ends the whole warp.
+[[noreturn]] inline void end_thread() { __builtin_amdgcn_endpgm(); }
 
 #elif defined(__NVPTX__)
 
@@ -161,6 +163,10 @@ inline bool try_to_sync_first(u32 threads) {
 }
 
 inline void pause() {}
+[[noreturn]] inline void end_thread() {
+  __asm__ volatile("exit;");
+  __builtin_unreachable();
+}
 
 #else
 #error "Tenure's device runtime is for NVIDIA's and AMD's GPUs"

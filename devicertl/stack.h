@@ -16,7 +16,7 @@ void pop_block(void* block, u64 bytes);
 inline void* allocate_or_fail(u64 bytes) {
   void* const block = malloc(bytes);
   if (block == nullptr)
-    fail("the device's heap is full: raise LIBOMPTARGET_HEAP_SIZE");
+    fail(kHeapIsFull);
   return block;
 }
 

@@ -53,6 +53,10 @@ compile_cached = command(sys.executable, "-S", tests / "lit/compile.py")
 cc = compile_cached + " " + command(configuration.clang, architecture, "-O2",
                                     f"-I{tests}/constructs/Inputs", f"-I{tests.parent}",
                                     *configuration.compile_flags)
+fc = command("env", f"CUDA_PATH={CACHE}/cuda", f"ROCM_PATH={CACHE}/rocm", "tenure", "fc",
+             "--compiler", CACHE / "llvm-22/bin/flang", "--for", architecture, "-O2",
+             "-Wl,--allow-shlib-undefined", *configuration.compile_flags) + " -J %T"
+config.substitutions[:0] = [("%fc", fc)]
 config.substitutions += [
     ("%compile", f"{cc} %s -o %t"),
     ("%cc", cc),

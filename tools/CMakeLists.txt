@@ -5,6 +5,8 @@ tenure_layer(tenure_tool
     cc/cache.cpp cc/compile.cpp cc/device_library.cpp cc/host_checks.cpp
     cc/llvm_text.cpp cc/lost_scalars.cpp cc/plan.cpp
     cc/request.cpp cc/target.cpp
+    fc/arguments.cpp fc/compile.cpp fc/cuda_fortran.cpp fc/cuda_mends.cpp
+    fc/flang.cpp fc/gfortran.cpp fc/job.cpp fc/mends.cpp
   USES tenure_check_instrument tenure_check_report tenure_loader tenure_openmp nlohmann_json::nlohmann_json)
 target_include_directories(tenure_tool SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 

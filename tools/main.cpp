@@ -9,6 +9,7 @@
 #include "tools/cc/compile.h"
 #include "tools/check.h"
 #include "tools/commands.h"
+#include "tools/fc/compile.h"
 #include "tools/reference.h"
 
 namespace tenure::tool {
@@ -129,13 +130,18 @@ void add_load_options(CLI::App& command, TypedOptions& typed, loader::Invocation
 /// cc::Request reads these itself, among clang's. They are here for help and completion.
 void add_compile_command(CLI::App& app, const std::string& name, const std::string& language) {
   CLI::App& command = *app.add_subcommand(
-      name,
-      fmt::format("Compile {} for a device: tenure {} [OPTIONS] [CLANG ARG...]", language, name));
+      name, fmt::format("Compile {} for a device: tenure {} [OPTIONS] [COMPILER ARG...]", language,
+                        name));
   command
       .add_option("--for",
                   "The devices, or architectures such as sm_90, with commas between. By default "
                   "the GPU that this machine can build for [TENURE_FOR]")
       ->type_name("nvidia|amd|host");
+  if (name == "fc")
+    command
+        .add_option("--compiler",
+                    "flang or gfortran. By default the first that lacks nothing [TENURE_FC]")
+        ->type_name("PATH");
   command.add_option("--clang", "By default the newest in PATH that lacks nothing [TENURE_CLANG]")
       ->type_name("PATH");
   command
@@ -153,7 +159,7 @@ bool asks_to_compile(std::span<char*> words) {
   const auto is = [&](size_t index, std::string_view one, std::string_view other) {
     return index < words.size() && (words[index] == one || words[index] == other);
   };
-  return is(0, "cc", "c++") && !is(1, "--help", "-h");
+  return (is(0, "cc", "c++") || is(0, "fc", "fc")) && !is(1, "--help", "-h");
 }
 
 /// Commands with no group are for the build, and are shown to no user.
@@ -254,8 +260,10 @@ Failure refuse_extra_word(const CLI::App& app) {
 }
 
 Result<int> dispatch(std::span<char*> arguments) {
-  if (asks_to_compile(arguments.subspan(1)))
-    return cc::compile(std::vector<std::string>(arguments.begin() + 1, arguments.end()));
+  if (asks_to_compile(arguments.subspan(1))) {
+    const std::vector<std::string> words(arguments.begin() + 1, arguments.end());
+    return words.front() == "fc" ? fc::compile(words) : cc::compile(words);
+  }
 
   CLI::App app("Compiles, runs and checks OpenMP offload programs, on GPUs or on software GPUs.",
                "tenure");
@@ -305,6 +313,7 @@ Result<int> dispatch(std::span<char*> arguments) {
 
   add_compile_command(app, "cc", "C");
   add_compile_command(app, "c++", "C++");
+  add_compile_command(app, "fc", "Fortran");
 
   std::string form;
   CLI::App& reference_command = *app.add_subcommand("reference")->group("");

@@ -3,13 +3,15 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <fstream>
 
+#include "common/base/fortran_names.h"
 #include "common/base/text.h"
 #include "common/os/messages.h"
-#include "common/ownership/system.h"
 #include "tools/cc/compile.h"
 #include "tools/commands.h"
 #include "tools/cuda_toolkit.h"
+#include "tools/fc/compile.h"
 
 namespace tenure::tool {
 namespace {
@@ -17,59 +19,60 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::array kCxxExtensions = {".cpp", ".cc", ".cxx", ".c++"};
-constexpr std::array kUnbuiltExtensions = {".f", ".f90", ".f95", ".f03", ".f08"};
 
 bool has_extension_among(const fs::path& path, const auto& extensions) {
   return std::ranges::count(extensions, to_lower(path.extension().string())) != 0;
+}
+
+std::vector<std::string> words_for_c(const fs::path& source) {
+  const bool is_c = source.extension() == ".c";
+  return {is_c ? "cc" : "c++", "-x", is_c ? "c" : "c++", source, "-x", "none", "-lm"};
+}
+
+/// A program with no `target` construct is offloaded in the way that it does have.
+std::vector<std::string> words_for_fortran(const fs::path& source, const fs::path& modules) {
+  std::ifstream file(source);
+  std::string text = to_lower(std::string(std::istreambuf_iterator(file), {}));
+  std::erase(text, ' ');
+  const auto has = [&](const char* part) { return text.find(part) != std::string::npos; };
+  std::vector<std::string> words{"fc", source, "-J", modules};
+  if (has("$omptarget"))
+    return words;
+  if (has("$acc"))
+    words.emplace_back("-fopenacc");
+  else if (has("doconcurrent"))
+    words.emplace_back("-fdo-concurrent-to-openmp=device");
+  return words;
 }
 
 }  // namespace
 
 bool is_source_file(const fs::path& path) {
   return has_extension_among(path, std::array{".c", ".cu"}) ||
-         has_extension_among(path, kCxxExtensions) || has_extension_among(path, kUnbuiltExtensions);
-}
-
-SourceProgram::~SourceProgram() {
-  std::error_code ignored;
-  if (!program_.empty())
-    fs::remove_all(program_.parent_path(), ignored);
+         has_extension_among(path, kCxxExtensions) || is_fortran_file(path.native());
 }
 
 Result<Ending> SourceProgram::build(const fs::path& source,
                                     const std::optional<std::string>& targets) {
-  if (has_extension_among(source, kUnbuiltExtensions))
-    return fail(
-        "only C, C++ and CUDA can be built here: compile {} yourself, and check the program",
-        source.string());
   if (!fs::is_regular_file(source))
     return fail("there is no file {}", source.string());
-  std::string folder = fs::temp_directory_path() / "tenure-XXXXXX";
-  if (mkdtemp(folder.data()) == nullptr)
-    return fail_with_errno("making a temporary folder");
-  program_ = folder / source.stem();
+  folder_ = TENURE_TRY(make_temporary_folder());
+  program_ = *folder_ / source.stem();
 
   if (has_extension_among(source, std::array{".cu"})) {
     const std::vector<std::string> command = TENURE_TRY(nvcc_command(source, program_, targets));
     return supervise([&] { return become(command); }, -1, [] {});
   }
-  const bool is_c = source.extension() == ".c";
-  std::vector<std::string> words = {is_c ? "cc" : "c++",
-                                    "--check",
-                                    "-O1",
-                                    "-x",
-                                    is_c ? "c" : "c++",
-                                    source,
-                                    "-x",
-                                    "none",
-                                    "-lm",
-                                    "-o",
-                                    program_};
-  std::ranges::copy(options_for_cuda_calls(), std::back_inserter(words));
+  const bool is_fortran = is_fortran_file(source.native());
+  std::vector<std::string> words =
+      is_fortran ? words_for_fortran(source, *folder_) : words_for_c(source);
+  words.insert(words.end(), {"--check", "-O1", "-o", program_});
+  if (!is_fortran)
+    std::ranges::copy(options_for_cuda_calls(), std::back_inserter(words));
   if (targets)
     words.insert(words.end(), {"--for", *targets});
   const auto become_compiler = [&] {
-    const Result<int> status = cc::compile(words);
+    const Result<int> status = is_fortran ? fc::compile(words) : cc::compile(words);
     if (!status)
       print_error(status.error().message);
     return status.value_or(EXIT_FAILURE);

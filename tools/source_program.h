@@ -6,6 +6,7 @@
 
 #include "common/base/error.h"
 #include "tools/supervisor.h"
+#include "tools/temporary_folder.h"
 
 namespace tenure::tool {
 
@@ -15,17 +16,13 @@ bool is_source_file(const std::filesystem::path& path);
 /// A checking build of one source file. It owns the temporary folder that holds the program.
 class SourceProgram {
  public:
-  SourceProgram() = default;
-  SourceProgram(const SourceProgram&) = delete;
-  SourceProgram& operator=(const SourceProgram&) = delete;
-  ~SourceProgram();
-
   /// The result is how the compiler ended. `targets` is as for `tenure cc --for`.
   Result<Ending> build(const std::filesystem::path& source,
                        const std::optional<std::string>& targets);
   const std::filesystem::path& path() const { return program_; }
 
  private:
+  TemporaryFolder folder_;
   std::filesystem::path program_;
 };
 

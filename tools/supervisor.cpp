@@ -86,16 +86,16 @@ Result<Ending> supervise(const std::function<int()>& become, int descriptor,
   sigaddset(&watched, SIGCHLD);
   for (const int signal : kPassedSignals)
     sigaddset(&watched, signal);
-  // The settings stay changed, so a later child gets those that the first call found.
-  static const sigset_t kGivenMask = [&] {
-    sigset_t given;
-    sigprocmask(SIG_BLOCK, &watched, &given);
-    return given;
-  }();
+  sigset_t mask;
+  sigprocmask(SIG_BLOCK, &watched, &mask);
   // While SIGCHLD is ignored, children leave no status.
-  static const sighandler_t kGivenChildAction = std::signal(SIGCHLD, SIG_DFL);
+  const sighandler_t child_action = std::signal(SIGCHLD, SIG_DFL);
   // Whoever reads our output may go away, and the files must still be completed.
-  static const sighandler_t kGivenPipeAction = std::signal(SIGPIPE, SIG_IGN);
+  const sighandler_t pipe_action = std::signal(SIGPIPE, SIG_IGN);
+  // The settings stay changed, so a later child gets those that the first call found.
+  static const sigset_t kGivenMask = mask;
+  static const sighandler_t kGivenChildAction = child_action;
+  static const sighandler_t kGivenPipeAction = pipe_action;
   const Descriptor signals =
       TENURE_TRY(own_descriptor(signalfd(-1, &watched, SFD_CLOEXEC | SFD_NONBLOCK), "signalfd"));
   // The child writes to this only if it fails to execute the program.

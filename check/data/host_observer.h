@@ -56,6 +56,8 @@ class HostObserver {
 
   /// The program's line that led to this call.
   virtual Whereabouts caller() = 0;
+  /// The variable of that name that has the bytes, if the debug information tells.
+  virtual std::optional<NamedData> describe(Range range, std::string_view name) = 0;
   /// For the device memory at `address`, which that line is allocating.
   virtual ProvenancePtr provenance_of_allocation(Address address, uint64_t bytes) = 0;
 

@@ -1,3 +1,4 @@
+#include "check/events/driver_listener.h"
 #include "check/events/past.h"
 
 namespace tenure::check {
@@ -7,6 +8,7 @@ constinit std::atomic<bool> has_calls = false;
 
 }  // namespace
 
+constinit std::atomic<DriverListener*> driver_listener = nullptr;
 constinit std::atomic<std::shared_ptr<const Promise> (*)(bool)> make_promise = nullptr;
 
 std::shared_ptr<const Promise> promise_call() {

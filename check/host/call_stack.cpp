@@ -27,10 +27,9 @@ class Symbolizer {
     const link_map* const object = object_of(code);
     if (object == nullptr)
       return {};
-    const char* const path = *object->l_name != '\0' ? object->l_name : "/proc/self/exe";
     const uint64_t address = code - object->l_addr;
     const std::lock_guard lock(mutex_);
-    File& file = files_.try_emplace(path, path).first->second;
+    File& file = file_of(*object);
     const auto [known, is_new] = file.frames.try_emplace(address);
     std::vector<SourceFrame>& frames = known->second;
     if (is_new)
@@ -40,13 +39,39 @@ class Symbolizer {
     return frames;
   }
 
+  std::optional<NamedData> find_variable(const WantedData& wanted, std::vector<StackFrame> frames) {
+    const std::lock_guard lock(mutex_);
+    std::vector<const link_map*> objects;
+    for (StackFrame& frame : frames) {
+      const link_map* const object = object_of(frame.code);
+      if (object == nullptr)
+        continue;
+      frame.bias = object->l_addr;
+      if (std::optional<NamedData> found = file_of(*object).variables.find_local(wanted, frame))
+        return found;
+      if (std::ranges::count(objects, object) == 0)
+        objects.push_back(object);
+    }
+    for (const link_map* const object : objects)
+      if (std::optional<NamedData> found =
+              file_of(*object).variables.find_global(wanted, object->l_addr))
+        return found;
+    return std::nullopt;
+  }
+
  private:
   struct File {
     explicit File(const char* path) : debug(path) {}
 
     DebugInformation debug;
+    Variables variables{debug.get()};
     std::map<uint64_t, std::vector<SourceFrame>> frames;
   };
+
+  File& file_of(const link_map& object) {
+    const char* const path = *object.l_name != '\0' ? object.l_name : "/proc/self/exe";
+    return files_.try_emplace(path, path).first->second;
+  }
 
   std::mutex mutex_;
   std::map<std::string, File> files_;
@@ -81,6 +106,28 @@ Whereabouts locate(const CallStack& stack) {
     std::ranges::copy_if(immortal<Symbolizer>().frames_at(code), std::back_inserter(frames),
                          &SourceFrame::is_known);
   return whereabouts_of(std::move(frames), {}, kMostCallers);
+}
+
+std::optional<NamedData> find_variable(const WantedData& wanted) {
+  std::vector<StackFrame> frames;
+  _Unwind_Backtrace(
+      [](_Unwind_Context* context, void* argument) {
+        constexpr int kStackPointer = 7;
+        auto& found = *static_cast<std::vector<StackFrame>*>(argument);
+        // The unwinder gives each frame the start of the one that it called.
+        const uintptr_t stack_pointer = _Unwind_GetCFA(context);
+        if (!found.empty() && found.back().start == 0)
+          found.back().start = stack_pointer;
+        StackFrame frame{.code = _Unwind_GetIP(context) - 1};
+        frame.registers[kStackPointer] = stack_pointer;
+        for (const int preserved : {3, 6, 12, 13, 14, 15})
+          frame.registers[preserved] = _Unwind_GetGR(context, preserved);
+        if (!is_our_code(frame.code))
+          found.push_back(frame);
+        return found.size() < kMostFrames ? _URC_NO_REASON : _URC_END_OF_STACK;
+      },
+      &frames);
+  return immortal<Symbolizer>().find_variable(wanted, std::move(frames));
 }
 
 }  // namespace tenure::check

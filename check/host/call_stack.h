@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "check/words/sites.h"
+#include "common/dwarf/variables.h"
 
 namespace tenure::check {
 
@@ -18,5 +19,8 @@ bool is_our_code(uintptr_t code);
 CallStack current_call_stack();
 
 Whereabouts locate(const CallStack& stack);
+
+/// Looks in this thread's frames, innermost first, and then among the variables of their files.
+std::optional<NamedData> find_variable(const WantedData& wanted);
 
 }  // namespace tenure::check

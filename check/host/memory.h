@@ -17,6 +17,9 @@ class HostMemory final : public HostObserver {
   bool sees_accesses() const override { return sees_accesses_; }
   Whereabouts caller() override { return locate(current_call_stack()); }
   ProvenancePtr provenance_of_allocation(Address address, uint64_t bytes) override;
+  std::optional<NamedData> describe(Range range, std::string_view name) override {
+    return find_variable({range, name});
+  }
   Range check_section(const Section& section) override;
   void pass_scalar(std::string_view variable, const SourceFrame& region) override {
     lost_scalars.check(variable, region);

@@ -76,6 +76,19 @@ inline constexpr const char* kWrapped[] = {"memcpy",
                                            "__kmpc_omp_task",
                                            "__kmpc_omp_task_with_deps"};
 
+/// The same for a Fortran program.
+inline constexpr const char* kWrappedForFortran[] = {"_FortranAAssign",
+                                                     "_FortranAioOutputDescriptor",
+                                                     "_gfortran_transfer_array_write",
+                                                     "_gfortran_transfer_complex_write",
+                                                     "_gfortran_transfer_integer_write",
+                                                     "_gfortran_transfer_logical_write",
+                                                     "_gfortran_transfer_real_write",
+                                                     "mpi_irecv_",
+                                                     "mpi_isend_",
+                                                     "mpi_recv_",
+                                                     "mpi_send_"};
+
 /// The function, of no arguments, that gives the hooks. Only `tenure check` provides it.
 inline constexpr const char* kAttach = "tenure_attach_host_code_1";
 

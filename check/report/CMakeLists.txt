@@ -1,5 +1,5 @@
 tenure_layer(tenure_check_report
-  PROCESS_WIDE channel.cpp files.cpp filter.cpp finding.cpp findings.cpp html.cpp
+  PROCESS_WIDE channel.cpp files.cpp filter.cpp finding.cpp findings.cpp translation.cpp html.cpp
     interruption.cpp json_lines.cpp kinds.cpp outcome.cpp page.cpp page_sections.cpp
     sarif.cpp source_files.cpp tally.cpp
   USES tenure_events tenure_ownership)

@@ -14,6 +14,7 @@
 #include "check/report/filter.h"
 #include "check/report/outcome.h"
 #include "check/report/source_files.h"
+#include "check/report/translation.h"
 #include "common/base/immortal.h"
 #include "common/base/text.h"
 #include "common/os/environment.h"
@@ -108,6 +109,7 @@ class Log {
     Tally& part = known->second;
     if (is_new) {
       complete_places(finding);
+      translate(finding);
       if (suppressions_.covers(finding)) {
         part.suppressed.insert(known->first);
       } else {

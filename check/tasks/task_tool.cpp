@@ -197,15 +197,26 @@ int initialize(ompt::Lookup lookup, int, void*) {
   return 1;
 }
 
+std::optional<WorkSet>& past_without_tasks() { return immortal<std::optional<WorkSet>>(); }
+
 }  // namespace
+
+void note_host_past(const WorkSet& past) {
+  const std::lock_guard lock(mutex);
+  past_without_tasks() = past;
+}
 
 bool has_waited_for(const Promise& promise) {
   const std::lock_guard lock(mutex);
+  if (const std::optional<WorkSet>& past = past_without_tasks())
+    return past->contains(promise.construct);
   return make_promise == nullptr || HostTasks::follows(*current_task(), promise);
 }
 
 bool have_all_waited_for(const Promise& promise) {
   const std::lock_guard lock(mutex);
+  if (const std::optional<WorkSet>& past = past_without_tasks())
+    return past->contains(promise.construct);
   return HostTasks::follows(*model().initial_task(), promise);
 }
 

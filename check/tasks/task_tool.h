@@ -14,6 +14,8 @@ ompt::StartToolResult* start_tool(unsigned version, const char* runtime);
 bool has_waited_for(const Promise& promise);
 /// Whether every task has, and every one that is still to come.
 bool have_all_waited_for(const Promise& promise);
+/// For a program whose order does not come from libomp's tasks: this is all that it has waited for.
+void note_host_past(const WorkSet& past);
 
 // The host's accesses are seen only in memory that is known to matter, and what a `nowait`
 // construct touches is known only once it has run. So in a checking build the thread that meets one

@@ -9,6 +9,7 @@
 #include "check/data/unset.h"
 #include "check/report/findings.h"
 #include "check/watch/kernel_checks.h"
+#include "common/base/fortran_names.h"
 
 namespace tenure::check {
 namespace {
@@ -196,6 +197,12 @@ void Checker::begin_mapping(const tenure_data_event& event, MappedData::Origin o
     mapping->provenance = host_observer->mapped(
         {mapping, {stretch->allocation.state, &stretch->memory}, describe_writer});
   }
+  if (host_observer != nullptr && event.host != 0 &&
+      (is_fortran_file(mapping->clause.place.file) || origin == MappedData::Origin::kDeclaration))
+    if (auto data =
+            host_observer->describe({event.host, event.host + event.bytes}, mapping->variable());
+        data && data->is_fortran)
+      mapping->shape = std::move(data);
   mappings_.add(mapping);
 }
 

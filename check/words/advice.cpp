@@ -5,6 +5,7 @@
 #include "check/report/source_files.h"
 #include "check/words/cuda_advice.h"
 #include "check/words/race.h"
+#include "common/base/fortran_names.h"
 #include "common/base/text.h"
 
 namespace tenure::check {
@@ -16,7 +17,26 @@ std::string squeezed(std::string_view line) {
   return text;
 }
 
+/// The statement is `x = x OPERATOR ...` or `x = FUNCTION(x, ...)`, or is the directive.
+std::string_view fortran_reduction_operator(const SourceFrame& place) {
+  std::string line = squeezed(source_line(place.file, place.line).value_or(""));
+  const size_t clause = line.find("reduction(");
+  const size_t equals = line.rfind('=', line.find('!', 1));
+  const std::string variable = line.substr(0, equals);
+  line.erase(0, clause != std::string::npos ? line.find('(', clause) + 1 : equals + 1);
+  if (line.starts_with(variable))
+    line.erase(0, variable.size());
+  for (const bool must_lead : {true, false})
+    for (const std::string_view name :
+         {"+", "-", ".and.", ".or.", ".eqv.", ".neqv.", "max", "min", "iand", "ior", "ieor", "*"})
+      if (must_lead ? line.starts_with(name) : line.find(name) != std::string::npos)
+        return name == "-" ? "+" : name;
+  return "OPERATOR";
+}
+
 std::string_view reduction_operator(const SourceFrame& place) {
+  if (is_fortran_file(place.file))
+    return fortran_reduction_operator(place);
   constexpr std::pair<std::string_view, std::string_view> kSigns[] = {
       {"+=", "+"}, {"++", "+"}, {"-=", "+"},  {"--", "+"},  {"*=", "*"},    {"|=", "|"},
       {"&=", "&"}, {"^=", "^"}, {"&&", "&&"}, {"||", "||"}, {"max", "max"}, {"min", "min"}};

@@ -4,6 +4,7 @@
 
 #include "check/words/advice.h"
 #include "check/words/cuda_advice.h"
+#include "common/base/fortran_names.h"
 #include "common/base/source_text.h"
 #include "common/base/text.h"
 #include "tenure/memory_checker.h"
@@ -18,7 +19,7 @@ std::string text_of(const char* text) {
 }  // namespace
 
 Clause::Clause(const tenure_data_event& event)
-    : item(text_of(event.variable)),
+    : item(fortran_name_of(text_of(event.variable))),
       construct(text_of(event.construct)),
       place{text_of(event.file), static_cast<int>(event.line), static_cast<int>(event.column)},
       copies_to((event.clauses & TENURE_CLAUSE_TO) != 0),
@@ -67,6 +68,8 @@ std::string MappedData::variable() const {
 }
 
 std::string MappedData::name_at(Address address, uint32_t element_bytes) const {
+  if (shape && !shape->dimensions.empty())
+    return shape->element_at(host + (address - device));
   std::string name = variable();
   const bool is_section = clause.item.empty() ? bytes > sizeof(double) : name != clause.item;
   // The base of a member's section is that of its structure.
@@ -83,6 +86,9 @@ std::string MappedData::name_at(Address address, uint32_t element_bytes) const {
     return name;
   if (element_bytes == 0 || offset % element_bytes != 0)
     return fmt::format("byte {} of {}", offset, name);
+  if (is_fortran_file(clause.place.file))
+    return fmt::format("element {} of {}", (address - device) / element_bytes + 1,
+                       clause.item.empty() ? name : clause.item);
   if (clause.item.find("][") != std::string::npos)
     return fmt::format("element {} of {}", offset / element_bytes, name);
   return fmt::format("{}[{}]", name, offset / element_bytes);

@@ -13,6 +13,7 @@
 
 #include "check/events/types.h"
 #include "check/report/finding.h"
+#include "common/base/named_data.h"
 
 struct tenure_data_event;
 
@@ -84,6 +85,8 @@ struct MappedData {
   const uint64_t host_base;
   /// It may be null. It is set before other threads can find the mapping.
   ProvenancePtr provenance;
+  /// Of a Fortran variable. It is set then too.
+  std::optional<NamedData> shape;
 
   /// Both copies hold the same data, unless one of them has been written since the last transfer.
   mutable std::atomic<bool> mirrors_host;

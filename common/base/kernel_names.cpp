@@ -8,6 +8,8 @@
 #include <memory>
 #include <optional>
 
+#include "common/base/fortran_names.h"
+
 namespace tenure {
 namespace {
 
@@ -24,7 +26,7 @@ std::string demangle(std::string_view symbol) {
       name.starts_with("_Z") ? abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr)
                              : nullptr,
       std::free);
-  return plain ? plain.get() : name;
+  return plain ? plain.get() : std::string(fortran_name_of(name));
 }
 
 struct RegionName {
@@ -48,6 +50,16 @@ std::optional<RegionName> parse_region(std::string_view symbol) {
   return RegionName{demangle(symbol.substr(function, mark - function)), line};
 }
 
+/// GCC calls a region <function>$_omp_fn$<number>, and may number the function as well.
+std::optional<std::string> function_around_gccs(std::string_view symbol) {
+  if (symbol.find("$_omp_fn$") == std::string_view::npos)
+    return std::nullopt;
+  std::string function = demangle(symbol.substr(0, symbol.find('$')));
+  if (function.ends_with('_'))
+    function.pop_back();
+  return function;
+}
+
 }  // namespace
 
 bool is_cuda_kernel(std::string_view symbol) {
@@ -55,6 +67,8 @@ bool is_cuda_kernel(std::string_view symbol) {
 }
 
 std::string describe_kernel(std::string_view symbol) {
+  if (const std::optional<std::string> function = function_around_gccs(symbol))
+    return "a region in " + *function;
   const std::optional<RegionName> region = parse_region(symbol);
   return region ? fmt::format("the target region in {} at line {}", region->function, region->line)
                 : "kernel " + demangle(symbol);

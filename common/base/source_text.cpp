@@ -1,6 +1,7 @@
 #include "common/base/source_text.h"
 
 #include "common/base/error.h"
+#include "common/base/fortran_names.h"
 #include "common/base/text.h"
 
 namespace tenure {
@@ -20,18 +21,29 @@ std::string_view take_last_field(std::string_view& text) {
 
 }  // namespace
 
-// The form is ";EXPRESSION;FILE;LINE;COLUMN;;".
+// The form is ";EXPRESSION;FILE;LINE;COLUMN;;". flang swaps the first two.
 std::string_view expression_of(const char* name) {
   if (name == nullptr || *name != ';')
     return {};
   const std::string_view rest = name + 1;
-  return known(rest.substr(0, rest.find(';')));
+  const std::string_view first = rest.substr(0, rest.find(';'));
+  if (!is_fortran_file(first) || first == rest)
+    return known(first);
+  // A member may look like such a file, as s.f does.
+  const std::string_view after = rest.substr(first.size() + 1);
+  const std::string_view second = after.substr(0, after.find(';'));
+  return known(second.find('.') == std::string_view::npos && !second.empty() ? second : first);
 }
 
 std::string variable_of(std::string_view expression) {
   for (size_t open = 0; expression.ends_with(']') &&
                         (open = expression.rfind('[')) != std::string_view::npos &&
                         expression.find(':', open) != std::string_view::npos;)
+    expression = expression.substr(0, open);
+  // Fortran's sections are in parentheses.
+  if (const size_t open = expression.rfind('(');
+      expression.ends_with(')') && open != 0 &&
+      expression.find(':', open) != std::string_view::npos)
     expression = expression.substr(0, open);
   return std::string(trim(expression));
 }

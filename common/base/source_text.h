@@ -15,7 +15,7 @@ namespace tenure {
 /// The expression in a list item's name, such as "a[0:n]". Empty if it is unknown.
 std::string_view expression_of(const char* name);
 
-/// "a" for the expression "a[0:n]".
+/// "a" for the expressions "a[0:n]" and "a(1:n)".
 std::string variable_of(std::string_view expression);
 
 struct SourcePlace {

@@ -76,7 +76,9 @@ Result<std::string> contents_of(const Descriptor& file) {
   return std::string(as_text(mapping.get()));
 }
 
-std::string describe_failure(std::optional<int> status) {
+}  // namespace
+
+std::string Finished::describe_failure() const {
   if (!status)
     return "failed";
   if (WIFSIGNALED(*status))
@@ -84,9 +86,7 @@ std::string describe_failure(std::optional<int> status) {
   return fmt::format("exited with status {}", WEXITSTATUS(*status));
 }
 
-}  // namespace
-
-Result<std::string> run_filter(std::vector<std::string> command, Bytes input) {
+Result<Finished> run_to_end(std::vector<std::string> command, Bytes input) {
   // Made in this order, none is overwritten in the child even if ours are closed and 0 to 2 free.
   Streams streams;
   streams[STDIN_FILENO] = TENURE_TRY(create_memory_file("tenure-tool-input", input));
@@ -94,14 +94,19 @@ Result<std::string> run_filter(std::vector<std::string> command, Bytes input) {
   streams[STDERR_FILENO] = TENURE_TRY(create_memory_file("tenure-tool-errors", {}));
 
   const std::optional<int> status = TENURE_TRY(run_and_reap(command, streams));
-  std::string output = TENURE_TRY(contents_of(streams[STDOUT_FILENO]));
-  const std::string errors = TENURE_TRY(contents_of(streams[STDERR_FILENO]));
-  if (status ? *status == 0
-             : !output.empty() && to_lower(errors).find("error") == std::string::npos)
-    return output;
-  const std::string_view reason = trim(std::string_view(errors).substr(0, kMostErrorBytes));
-  return fail("{} {}{}{}", command.front(), describe_failure(status), reason.empty() ? "" : ": ",
-              reason);
+  return Finished{status, TENURE_TRY(contents_of(streams[STDOUT_FILENO])),
+                  TENURE_TRY(contents_of(streams[STDERR_FILENO]))};
+}
+
+Result<std::string> run_filter(std::vector<std::string> command, Bytes input) {
+  const std::string program = command.front();
+  Finished child = TENURE_TRY(run_to_end(std::move(command), input));
+  if (child.status
+          ? *child.status == 0
+          : !child.output.empty() && to_lower(child.errors).find("error") == std::string::npos)
+    return std::move(child.output);
+  const std::string_view reason = trim(std::string_view(child.errors).substr(0, kMostErrorBytes));
+  return fail("{} {}{}{}", program, child.describe_failure(), reason.empty() ? "" : ": ", reason);
 }
 
 }  // namespace tenure

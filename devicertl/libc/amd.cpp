@@ -1,26 +1,14 @@
-// On AMD's GPUs the host prints, and ends the process.
+// On AMD's GPUs the host prints.
 
 #include "host_call.h"
 #include "libc.h"
 
 using namespace tenure;
 
-extern "C" {
-TENURE_FILLED_BY_HOST HostPorts __llvm_rpc_client;
-}
+/// Debian's ROCm asks this whether to flush tiny numbers to zero, and clang 22 no longer answers.
+extern "C" [[gnu::weak]] const __attribute__((address_space(4))) bool __oclc_daz_opt = false;
 
 namespace {
-
-[[noreturn]] TENURE_CALLS_HOST void end_process(HostCall::Number how, int status) {
-  if (!HostCall::is_served())
-    __builtin_trap();
-  {
-    HostCall call(how);
-    call.send(0);
-    call.send(status);
-  }
-  __builtin_amdgcn_endpgm();
-}
 
 // The host reads the format to learn how long the arguments are, and then asks for each string.
 TENURE_CALLS_HOST int print_by(HostCall::Number number, Stream stream, const char* format,
@@ -80,5 +68,4 @@ void tenure::fail(const char* reason) {
   __builtin_trap();
 }
 
-TENURE_LIBC void exit(int status) { end_process(HostCall::kExit, status); }
 TENURE_LIBC void abort() { end_process(HostCall::kAbort, 0); }

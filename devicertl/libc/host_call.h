@@ -1,7 +1,8 @@
 #pragma once
 
 // A call to the host by the protocol of LLVM's libc, which LLVM's plugins serve from 20 on, and
-// Tenure's for any compiler. common/rpc/port.h describes it. Only AMD's GPUs need it.
+// Tenure's for any compiler. common/rpc/port.h describes it. NVIDIA's GPUs need it only
+// for exit.
 
 #include "../atomic.h"
 #include "../checking/checking.h"
@@ -145,5 +146,8 @@ class HostCall {
   const gpu::Lanes lanes_ = gpu::active_lanes();
   u32 index_;
 };
+
+/// `how` is kExit or kAbort. The host waits for the kernel's other threads.
+[[noreturn]] void end_process(HostCall::Number how, int status);
 
 }  // namespace tenure

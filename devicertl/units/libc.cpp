@@ -6,6 +6,7 @@
 
 #ifdef __AMDGPU__
 #include "../libc/amd.cpp"
+#include "../libc/exit.cpp"
 #else
 #include "../libc/nvidia.cpp"
 #endif

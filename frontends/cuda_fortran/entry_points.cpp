@@ -92,6 +92,18 @@ void reallocate_like(ArrayDescriptor& to, const ArrayDescriptor& from, Location 
   allocate_array(to, false, nullptr, location);
 }
 
+/// A module's allocatable has a second descriptor on the device, which its kernels use.
+void send_descriptor(const ArrayDescriptor& array, Location location) {
+  if (const Result<const Registry::Symbol*> variable = Registry::get().find(&array))
+    require(with_session(kWork,
+                         [&](Session& session) -> Status {
+                           const DeviceRange copy = TENURE_TRY(session.find_variable(**variable));
+                           return session.copy(copy.start.pointer(), &array,
+                                               std::min(copy.size, array.bytes().size()));
+                         }),
+            location);
+}
+
 void assign_or_end(const ArrayDescriptor& to, const ArrayDescriptor& from, Location location) {
   require(with_session(kWork, [&](Session& session) { return assign(session, to, from); }),
           location);
@@ -108,6 +120,9 @@ extern "C" {
 
 // Registration
 
+/// The device is opened at its first use instead.
+void _FortranACUFInit() {}
+
 void _FortranACUFRegisterAllocator() {
   auto& registry = Fortran::runtime::allocatorRegistry;
   registry.Register(1, kAllocator<MemoryKind::kPinned>);
@@ -119,10 +134,28 @@ void _FortranACUFRegisterAllocator() {
 const void* _FortranACUFRegisterModule(const char* ptx) { return Registry::get().add_image(ptx); }
 
 void _FortranACUFRegisterFunction(const void* module, const void* host_stub, const char* name) {
-  Registry::get().add_kernel(host_stub, {static_cast<const std::string_view*>(module), name});
+  Registry::get().add(host_stub, {static_cast<const std::string_view*>(module), name});
+}
+
+void _FortranACUFRegisterVariable(const void* module, const void* host, const char* name,
+                                  int64_t /*bytes*/) {
+  _FortranACUFRegisterFunction(module, host, name);
 }
 
 // Memory
+
+void* _FortranACUFGetDeviceAddress(const void* host, const char* file, int line) {
+  void* address = nullptr;
+  require(with_session(
+              kWork,
+              [&](Session& session) -> Status {
+                address = TENURE_TRY(session.find_variable(*TENURE_TRY(Registry::get().find(host))))
+                              .start.pointer();
+                return {};
+              }),
+          {file, line});
+  return address;
+}
 
 void* _FortranACUFAllocDescriptor(size_t bytes, const char* file, int line) {
   return allocate_or_end(bytes, MemoryKind::kManaged, kDescriptorName, {file, line});
@@ -154,6 +187,24 @@ int _FortranACUFAllocatableAllocate(void* array, int64_t* /*stream*/, bool* is_p
   return status;
 }
 
+int _FortranACUFAllocatableAllocateSync(void* array, int64_t* stream, bool* is_pinned,
+                                        bool has_stat, const void* message, const char* file,
+                                        int line, bool initialise_on_device) {
+  const int status = _FortranACUFAllocatableAllocate(array, stream, is_pinned, has_stat, message,
+                                                     file, line, initialise_on_device);
+  send_descriptor(*static_cast<ArrayDescriptor*>(array), {file, line});
+  return status;
+}
+
+int _FortranACUFAllocatableDeallocate(void* array, bool has_stat, const void* message,
+                                      const char* file, int line) {
+  const int status =
+      _FortranAAllocatableDeallocate(*static_cast<ArrayDescriptor*>(array), has_stat,
+                                     static_cast<const ArrayDescriptor*>(message), file, line);
+  send_descriptor(*static_cast<ArrayDescriptor*>(array), {file, line});
+  return status;
+}
+
 // Transfers. The addresses tell the direction, so the mode is not needed.
 
 void _FortranACUFDataTransferPtrPtr(void* to, const void* from, size_t bytes, uint32_t /*mode*/,
@@ -170,14 +221,10 @@ void _FortranACUFDataTransferDescDesc(void* to, const void* from, uint32_t /*mod
                 {file, line});
 }
 
-// A main program's host arrays are global too. A device array's global descriptor would have a
-// second copy in the module, to be kept up to date.
 void _FortranACUFDataTransferGlobalDescDesc(void* to, const void* from, uint32_t mode,
                                             const char* file, int line) {
-  constexpr uint32_t kDeviceToHost = 1;
-  if (mode != kDeviceToHost)
-    require(fail("device arrays in modules are not supported"), {file, line});
   _FortranACUFDataTransferDescDesc(to, from, mode, file, line);
+  send_descriptor(*static_cast<ArrayDescriptor*>(to), {file, line});
 }
 
 void _FortranACUFDataTransferDescDescNoRealloc(void* to, const void* from, uint32_t /*mode*/,
@@ -204,6 +251,9 @@ void _FortranACUFLaunchKernel(const void* host_stub, intptr_t blocks_x, intptr_t
     return session.launch(*TENURE_TRY(Registry::get().find(host_stub)), shape, values);
   }));
 }
+
+/// A launch that fails ends the program, so one that goes on has had no error.
+int cudagetlasterror_() { return 0; }
 
 int cudadevicesynchronize_() {
   constexpr int kCudaErrorUnknown = 999;

@@ -14,16 +14,18 @@ const std::string_view* Registry::add_image(const char* ptx) {
   return &images_.emplace_back(ptx);
 }
 
-void Registry::add_kernel(const void* host_stub, Kernel kernel) {
+void Registry::add(const void* host, Symbol symbol) {
   const std::lock_guard guard(mutex_);
-  kernels_[host_stub] = std::move(kernel);
+  symbols_[host] = std::move(symbol);
 }
 
-Result<const Registry::Kernel*> Registry::find(const void* host_stub) {
+Result<const Registry::Symbol*> Registry::find(const void* host) {
   const std::lock_guard guard(mutex_);
-  if (const auto found = kernels_.find(host_stub); found != kernels_.end())
+  if (const auto found = symbols_.find(host); found != symbols_.end())
     return &found->second;
-  return fail("the kernel was never registered: build the program with scripts/cuf-cc");
+  return fail(
+      "a kernel or variable has no code for the device: link the program with `tenure fc`, and "
+      "name its objects and archives by their paths");
 }
 
 }  // namespace tenure::cuda_fortran

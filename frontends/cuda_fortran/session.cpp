@@ -73,13 +73,28 @@ Status Session::free(const void* address) {
   return device_.free(DeviceAddress(address));
 }
 
-Result<const backend::Kernel*> Session::load(const Registry::Kernel& kernel) {
+Result<Module*> Session::load(const Registry::Symbol& symbol) {
   const std::lock_guard guard(queueing_);
-  if (!modules_.contains(kernel.image)) {
-    const Image image = TENURE_TRY(Image::parse(std::as_bytes(std::span(*kernel.image))));
-    modules_.emplace(kernel.image, TENURE_TRY(device_.load(image)));
+  if (!modules_.contains(symbol.image)) {
+    const Image image = TENURE_TRY(Image::parse(std::as_bytes(std::span(*symbol.image))));
+    modules_.emplace(symbol.image, TENURE_TRY(device_.load(image)));
   }
-  return modules_[kernel.image]->kernel(kernel.name);
+  return modules_[symbol.image];
+}
+
+Result<DeviceRange> Session::find_variable(const Registry::Symbol& variable) {
+  const std::optional<DeviceRange> found =
+      TENURE_TRY(TENURE_TRY(load(variable))->find_global(variable.name));
+  if (!found)
+    return fail("the device has no variable {}", variable.name);
+  const std::lock_guard guard(blocks_mutex_);
+  return variables_[found->start] = *found;
+}
+
+bool Session::is_in_variable(const void* address) {
+  const std::lock_guard guard(blocks_mutex_);
+  const auto after = variables_.upper_bound(DeviceAddress(address));
+  return after != variables_.begin() && std::prev(after)->second.contains(DeviceAddress(address));
 }
 
 // flang passes a section's descriptor on the host's stack, which the device cannot reach. An
@@ -96,9 +111,10 @@ const ArrayDescriptor* Session::descriptor_to_snapshot(DeviceAddress address) {
   return descriptor != nullptr && descriptor->is_allocatable() ? descriptor : nullptr;
 }
 
-Status Session::launch(const Registry::Kernel& registered, const LaunchShape& shape,
+Status Session::launch(const Registry::Symbol& registered, const LaunchShape& shape,
                        void** values) {
-  const backend::Kernel& kernel = *TENURE_TRY(load(registered));
+  const backend::Kernel& kernel =
+      *TENURE_TRY(TENURE_TRY(load(registered))->kernel(registered.name));
   const auto& declared = kernel.properties().parameter_sizes;
   if (!declared)
     return fail("flang does not count a kernel's arguments, and drivers before CUDA 12.4 cannot");
@@ -121,6 +137,16 @@ Status Session::launch(const Registry::Kernel& registered, const LaunchShape& sh
 // On a stream of its own, so that no lock is held while it waits.
 Status Session::copy(void* to, const void* from, size_t bytes) {
   TENURE_TRY(stream_.synchronize());
+  if (is_in_variable(from)) {
+    std::vector<std::byte> staged(bytes);
+    TENURE_TRY(device_.download_and_wait(staged, DeviceAddress(from)));
+    return copy(to, staged.data(), bytes);
+  }
+  if (is_in_variable(to)) {
+    std::vector<std::byte> staged(bytes);
+    TENURE_TRY(copy(staged.data(), from, bytes));
+    return device_.upload_and_wait(DeviceAddress(to), staged);
+  }
   return device_.run_and_wait(
       [&](Stream& stream) { return frontend::copy(info_, stream, to, from, bytes); });
 }

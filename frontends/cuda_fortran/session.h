@@ -36,7 +36,8 @@ class Session : public backend::Object {
   /// Returns at once. The block is reused only after the kernels queued so far have finished.
   Status free(const void* address);
 
-  Status launch(const Registry::Kernel& kernel, const LaunchShape& shape, void** values);
+  Result<DeviceRange> find_variable(const Registry::Symbol& variable);
+  Status launch(const Registry::Symbol& kernel, const LaunchShape& shape, void** values);
   /// Follows all queued work, and has finished on return.
   Status copy(void* to, const void* from, size_t bytes);
   Status synchronize() { return stream_.synchronize(); }
@@ -51,7 +52,8 @@ class Session : public backend::Object {
   Session(DeviceInfo& info, Stream& stream)
       : info_(info), device_(stream.device()), stream_(stream) {}
 
-  Result<const backend::Kernel*> load(const Registry::Kernel& kernel);
+  Result<Module*> load(const Registry::Symbol& symbol);
+  bool is_in_variable(const void* address);
   const ArrayDescriptor* descriptor_to_snapshot(DeviceAddress address);
 
   DeviceInfo& info_;
@@ -64,6 +66,8 @@ class Session : public backend::Object {
 
   std::mutex blocks_mutex_;
   std::map<DeviceAddress, Block> blocks_;
+  /// The modules' variables that the host has asked for, which no pool knows.
+  std::map<DeviceAddress, DeviceRange> variables_;
 };
 
 }  // namespace tenure::cuda_fortran

@@ -3,6 +3,9 @@
 #include "common/base/error.h"
 #include "common/base/text.h"
 
+#include "common/base/dialect.h"
+#include "common/base/fortran_names.h"
+
 namespace tenure::runtime {
 namespace {
 
@@ -71,7 +74,9 @@ std::string format_traffic(uint64_t count, uint64_t bytes) {
 
 Transfer TransferRow::summary() const {
   const Waste waste(*this);
-  return {variable, location, to_device, from_device, waste.total(), advise(*this, waste)};
+  const Dialect dialect{is_fortran_file(location.substr(0, location.rfind(':')))};
+  return {variable,    location,      to_device,
+          from_device, waste.total(), dialect.translate(advise(*this, waste))};
 }
 
 std::string format_transfers(std::span<const TransferRow* const> rows) {

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "check/events/driver_listener.h"
 #include "sim/cuda/call.h"
 
 using namespace tenure::sim;
@@ -54,6 +55,9 @@ void queue(Call& call, Stream& stream, Copy copy) {
     return;
   const Range to = find_range(call, copy.to, copy.bytes, copy.to_side, Access::kWrite);
   Range from = find_range(call, copy.from, copy.bytes, copy.from_side, Access::kRead);
+
+  if (tenure::check::DriverListener* const listener = tenure::check::driver_listener)
+    listener->will_copy(copy.to, copy.from, copy.bytes);
 
   std::shared_ptr<std::byte[]> staging;
   if (!from.allocation) {

@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "check/events/driver_listener.h"
 #include "sim/cuda/call.h"
 #include "sim/driver_support/heap_blocks.h"
 #include "sim/driver_support/threads.h"
@@ -25,6 +26,8 @@ void allocate(Call& call, Pointer* output, const Context& context, MemoryKind ki
   require(allocation != nullptr, CUDA_ERROR_OUT_OF_MEMORY);
   call.library.belongings.add(call.outer_name, context, allocation->base, bytes);
   *output = std::bit_cast<Pointer>(allocation->base);
+  if (tenure::check::DriverListener* const listener = tenure::check::driver_listener)
+    listener->allocated(allocation->base);
 }
 
 AllocationPtr find_to_free(Call& call, Address address, MemoryKind kind, MemoryKind other_kind) {
@@ -49,8 +52,12 @@ void wait_and_free(Call& call, Allocation& allocation) {
 
 void free_at(Call& call, Address address, MemoryKind kind, MemoryKind other_kind) {
   call.current_context();
-  if (address != 0)
-    wait_and_free(call, *find_to_free(call, address, kind, other_kind));
+  if (address == 0)
+    return;
+  const AllocationPtr allocation = find_to_free(call, address, kind, other_kind);
+  if (tenure::check::DriverListener* const listener = tenure::check::driver_listener)
+    listener->will_free(address, allocation->bytes);
+  wait_and_free(call, *allocation);
 }
 
 /// Memory that the driver does not know has zero for every attribute.

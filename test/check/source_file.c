@@ -10,7 +10,7 @@
 // WRONG: undeclared identifier
 // WRONG: error: wrong.c could not be built, so nothing was checked
 // RUN: not tenure check missing.c 2>&1 | grep 'there is no file missing.c'
-// RUN: not tenure check sum.f90 2>&1 | grep 'only C, C++ and CUDA can be built here'
+// RUN: not tenure check sum.f90 2>&1 | grep 'there is no file sum.f90'
 // RUN: not tenure check --for amd true 2>&1 | grep -e '--for goes with a source file'
 // RUN: not tenure cc --check --device-runtime llvm wrong.c 2>&1 | grep "cannot go with LLVM's"
 // RUN: rmdir temporary

@@ -63,6 +63,14 @@ OWN = {"host": ("host_plugin", "teardown"), "nvidia": ("cuda_plugin",),
        "amd": ("amdgpu_plugin",)}
 # For a compiler that has LLVM's as well.
 OUR_RUNTIME = {"TENURE_DEVICE_RUNTIME": "tenure"}
+# The default tests share out the slower Fortran programs among the devices.
+FORTRAN = {
+    "host": ("fortran/loops.f90", "fortran/project.test"),
+    "nvidia": ("fortran/intrinsics.f90", "fortran/print_and_stop.f90", "fortran/manual.test",
+               "fortran/missing_reduction.f90", "fortran/stack_left_mapped.f90"),
+    "amd": ("fortran/loops.f90", "fortran/mutants.test", "fortran/module_not_updated.f90",
+            "fortran/extra_iteration.f90"),
+}
 EXITS = ("guarantees/exits",)
 
 
@@ -89,6 +97,7 @@ DEFAULT = [
     *(runtime(gpu, 22) for gpu in GPUS),
     *(Configuration(gpu, n, "stock") for gpu in GPUS for n in (16, 22)),
     *(Configuration(gpu, 22, "runtime", ("devicertl",), "devicertl") for gpu in GPUS),
+    *(Configuration(device, 22, "runtime", tests, "fortran") for device, tests in FORTRAN.items()),
     Configuration("amd", 16, "stock", ("sim_gfx9",), "gfx9"),
     Configuration("nvidia", 16, "stock", ("gcc",), "gcc"),
     Configuration("nvidia", 22, "runtime", ("cuda",), "cuda"),
@@ -141,6 +150,8 @@ FULL = [
     Configuration("nvidia", 22, "runtime", ("costs/page_in_browser.test",), "browser"),
     *(Configuration(gpu, 19, "runtime", ("costs/pairs.c", "costs/transposes.test"), "costs")
       for gpu in GPUS),
+    *(Configuration(device, 22, "runtime", ("fortran",), f"fortran{level}", compile_flags=(level,))
+      for device in DEVICES for level in ("-O0", "-O2")),
     Configuration("nvidia", 19, "stock"),
     Configuration("amd", 19, "stock", ("constructs", "sim_gfx9")),
     Configuration("amd", 16, "stock", variant="legacy",

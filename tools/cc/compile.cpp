@@ -22,12 +22,6 @@ namespace fs = std::filesystem;
 
 fs::path runtime_sources() { return tool::library_folder() / "devicertl"; }
 
-/// Empty if there is no such program.
-fs::path locate(const std::string& name) {
-  const fs::path path = tool::find_program(name);
-  return path.has_parent_path() && fs::exists(path) ? fs::absolute(path) : fs::path();
-}
-
 Result<std::vector<fs::path>> candidate_compilers(const Request& request) {
   if (request.compiler) {
     const fs::path path = locate(*request.compiler);
@@ -58,43 +52,11 @@ Result<Compiler> examine(const fs::path& path) {
   return Compiler{path, fs::canonical(path).parent_path(), static_cast<int>(version), banner};
 }
 
-struct Choice {
-  Compiler compiler;
-  std::vector<Target> targets;
-  Plan plan;
-};
-
 Failure refuse(const Choice& nearest) {
   std::vector<std::string> names;
   std::ranges::transform(nearest.targets, std::back_inserter(names), &Target::name);
   return fail("to compile for {}, {} lacks\n  {}", join(names, " and "),
               nearest.compiler.path.string(), join(nearest.plan.missing, "\n  "));
-}
-
-/// Takes the newest clang that lacks nothing, and with no --for the first GPU that it can build
-/// for.
-Result<Choice> choose(const Request& request) {
-  const Machine machine{[](const fs::path& path) {
-                          std::error_code unreadable;
-                          return fs::exists(path, unreadable);
-                        },
-                        locate("ptxas"), runtime_sources()};
-  std::vector<std::vector<Target>> alternatives{request.targets};
-  if (request.targets.empty())
-    alternatives = {{*Target::named("nvidia")}, {*Target::named("amd")}};
-
-  std::optional<Choice> nearest;
-  for (const fs::path& path : TENURE_TRY(candidate_compilers(request))) {
-    const Compiler compiler = TENURE_TRY(examine(path));
-    for (const std::vector<Target>& targets : alternatives) {
-      Choice choice{compiler, targets, make_plan(request, targets, compiler, machine)};
-      if (choice.plan.missing.empty())
-        return choice;
-      if (!nearest || choice.plan.missing.size() < nearest->plan.missing.size())
-        nearest = std::move(choice);
-    }
-  }
-  return refuse(*nearest);
 }
 
 Result<fs::path> cache_folder() {
@@ -161,32 +123,72 @@ Result<std::vector<std::string>> flags_for_lost_scalars(std::vector<std::string>
 
 }  // namespace
 
-Result<int> compile(std::span<const std::string> words) {
-  const Request request = TENURE_TRY(Request::parse(words, env::text));
-  const Choice choice = TENURE_TRY(choose(request));
-  std::vector<std::string> flags;
-  if (request.prints_flags || request.has_inputs())
-    flags = TENURE_TRY(flags_of(choice.plan));
-  const std::vector<std::string>& last_flags = choice.plan.last_flags;
-  if (request.prints_flags) {
-    flags.insert(flags.end(), last_flags.begin(), last_flags.end());
-    for (std::string& flag : flags)
-      flag = TENURE_TRY(printable(flag));
-    return std::puts(join(flags, " ").c_str()) == EOF ? EXIT_FAILURE : EXIT_SUCCESS;
-  }
+fs::path locate(const std::string& name) {
+  const fs::path path = tool::find_program(name);
+  return path.has_parent_path() && fs::exists(path) ? fs::absolute(path) : fs::path();
+}
 
+Result<Choice> choose(const Request& request) {
+  const Machine machine{[](const fs::path& path) {
+                          std::error_code unreadable;
+                          return fs::exists(path, unreadable);
+                        },
+                        locate("ptxas"), runtime_sources()};
+  std::vector<std::vector<Target>> alternatives{request.targets};
+  if (request.targets.empty())
+    alternatives = {{*Target::named("nvidia")}, {*Target::named("amd")}};
+
+  std::optional<Choice> nearest;
+  for (const fs::path& path : TENURE_TRY(candidate_compilers(request))) {
+    const Compiler compiler = TENURE_TRY(examine(path));
+    for (const std::vector<Target>& targets : alternatives) {
+      Choice choice{compiler, targets, make_plan(request, targets, compiler, machine)};
+      if (choice.plan.missing.empty())
+        return choice;
+      if (!nearest || choice.plan.missing.size() < nearest->plan.missing.size())
+        nearest = std::move(choice);
+    }
+  }
+  return refuse(*nearest);
+}
+
+Result<std::vector<std::string>> command_for(const Request& request, const Choice& choice) {
   std::vector<std::string> command{choice.compiler.path};
   if (request.language == Language::kCxx)
     command.emplace_back("--driver-mode=g++");
-  command.insert(command.end(), flags.begin(), flags.end());
-  command.insert(command.end(), request.arguments.begin(), request.arguments.end());
+  const auto append = [&](const std::vector<std::string>& words) {
+    command.insert(command.end(), words.begin(), words.end());
+  };
   if (request.has_inputs())
-    command.insert(command.end(), last_flags.begin(), last_flags.end());
+    append(TENURE_TRY(flags_of(choice.plan)));
+  append(request.arguments);
+  if (request.has_inputs())
+    append(choice.plan.last_flags);
   if (request.is_for_checking && choice.plan.library && request.has_inputs() &&
+      request.language != Language::kFortran &&
       request.last_of({"-E", "-M", "-MM", "-###", "-fsyntax-only"}).empty())
     std::ranges::move(TENURE_TRY(flags_for_lost_scalars(command)), std::back_inserter(command));
   prepare_link_step(choice.compiler);
-  return tool::become(std::move(command));
+  return command;
+}
+
+Result<fs::path> fortran_library(const Compiler& compiler, Vendor vendor) {
+  const DeviceLibrary library{compiler, {{vendor, DeviceLibrary::Form::kForFortran}}};
+  return DeviceLibrary::bitcode_in(
+      TENURE_TRY(library.build(runtime_sources(), TENURE_TRY(cache_folder()))),
+      library.parts.front());
+}
+
+Result<int> compile(std::span<const std::string> words) {
+  const Request request = TENURE_TRY(Request::parse(words, env::text));
+  const Choice choice = TENURE_TRY(choose(request));
+  if (!request.prints_flags)
+    return tool::become(TENURE_TRY(command_for(request, choice)));
+  std::vector<std::string> flags = TENURE_TRY(flags_of(choice.plan));
+  flags.insert(flags.end(), choice.plan.last_flags.begin(), choice.plan.last_flags.end());
+  for (std::string& flag : flags)
+    flag = TENURE_TRY(printable(flag));
+  return std::puts(join(flags, " ").c_str()) == EOF ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 }  // namespace tenure::cc

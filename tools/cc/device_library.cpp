@@ -24,8 +24,12 @@ constexpr const char* kDeviceArchive = "libompdevice.a";
 std::vector<const char*> units_of(Part part) {
   if (part.form == Form::kLibcAlone)
     return {"libc"};
-  if (part.form == Form::kInEachFile || part.vendor == Vendor::kNvidia)
+  if (part.form == Form::kForFortran)
+    return {"fortran"};
+  if (part.form == Form::kInEachFile)
     return {"whole"};
+  if (part.vendor == Vendor::kNvidia)
+    return {"whole", "exit"};
   return {"core", "barriers", "critical", "lane_turns", "locks"};
 }
 
@@ -42,7 +46,8 @@ class Recipe {
     for (const Part part : library.parts)
       for (const char* unit : units_of(part))
         compile(part, unit);
-    if (library.parts.front().form == Form::kLibcAlone)
+    if (const Form form = library.parts.front().form;
+        form == Form::kLibcAlone || form == Form::kForFortran)
       return;
     // clang links an archive of this name in any case, so there is one even if it is empty.
     if (library.compiler.has(Trait::kLinksRuntimeFromHostArchive))
@@ -83,8 +88,10 @@ class Recipe {
                 folder_ / bitcode_of(part, unit)});
     if (part.vendor == Vendor::kNvidia)
       command.insert(command.end(), {"-march=sm_70", "--cuda-feature=+ptx63"});
-    else
+    else if (part.vendor == Vendor::kAmd)
       command.insert(command.end(), {"-Xclang", "-mcode-object-version=none"});
+    else
+      command.emplace_back("-fPIC");
     if (part.form == Form::kInEachFile)
       command.emplace_back("-DTENURE_IN_EACH_FILE");
     command.insert(command.end(), library_.extra_flags.begin(), library_.extra_flags.end());
@@ -158,11 +165,15 @@ Result<fs::path> DeviceLibrary::build(const fs::path& sources, const fs::path& c
   });
 }
 
+fs::path DeviceLibrary::bitcode_in(const fs::path& folder, Part part) {
+  return folder / bitcode_of(part, units_of(part).front());
+}
+
 std::vector<std::string> DeviceLibrary::flags_to_use(const fs::path& folder) const {
   std::vector<std::string> flags;
   for (const Part part : parts) {
     const std::string triple(triple_of(part.vendor));
-    const fs::path bitcode = folder / bitcode_of(part, units_of(part).front());
+    const fs::path bitcode = bitcode_in(folder, part);
     if (part.vendor == Vendor::kNvidia)  // With LTO, clang only checks that this exists.
       flags.push_back(bitcode_path_flag(part.vendor, bitcode));
     else if (part.form != Form::kAtLink)  // For AMD clang copies in no runtime by itself.

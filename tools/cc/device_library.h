@@ -20,6 +20,7 @@ struct DeviceLibrary {
     kAtLink,      ///< The runtime, as an archive that is optimised together with the program.
     kInEachFile,  ///< The runtime, for a build without LTO. Its state cannot be optimised away.
     kLibcAlone,   ///< Only printf and its like, for each file of a program with LLVM's runtime.
+    kForFortran,  ///< What flang's code calls beyond the runtime, for each file.
   };
   struct Part {
     bool operator==(const Part&) const = default;
@@ -32,6 +33,8 @@ struct DeviceLibrary {
   /// ask at once: one builds, and a folder appears only when it is complete.
   Result<std::filesystem::path> build(const std::filesystem::path& sources,
                                       const std::filesystem::path& cache) const;
+  /// For a part that is copied into each file.
+  static std::filesystem::path bitcode_in(const std::filesystem::path& folder, Part part);
   /// Those that make the compiler use that folder. They must come before any other -L.
   std::vector<std::string> flags_to_use(const std::filesystem::path& folder) const;
 

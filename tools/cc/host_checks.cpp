@@ -28,4 +28,20 @@ std::vector<std::string> flags_to_link_host_checks(const std::filesystem::path& 
   return {options, "-Xlinker", libraries / "libtenure_host_code.a"};
 }
 
+std::vector<std::string> flags_to_instrument_gccs_host() {
+  return {"-fsanitize=kernel-address",
+          fmt::format("-fasan-shadow-offset={:#x}", check::instrument::kFlagsBegin),
+          "--param=asan-instrumentation-with-call-threshold=1000000", "--param=asan-stack=1",
+          // Otherwise GCC passes over each access to a local variable by its name.
+          "-fsanitize-address-use-after-scope", "--param=asan-globals=1",
+          "-foffload-options=nvptx-none=-fno-sanitize=all"};
+}
+
+std::vector<std::string> flags_to_link_fortran_checks(const std::filesystem::path& libraries) {
+  std::string options = "-Wl";
+  for (const char* const function : check::instrument::kWrappedForFortran)
+    options += fmt::format(",--wrap={}", function);
+  return {options, "-Xlinker", libraries / "libtenure_host_code.a"};
+}
+
 }  // namespace tenure::cc

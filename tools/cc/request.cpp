@@ -50,7 +50,8 @@ class WordReader {
 
   Status read(const std::string& word) {
     const std::string name = word.substr(0, word.find('='));
-    if (name == "--for" || name == "--clang" || name == "--device-runtime")
+    if (name == "--for" || name == "--clang" || name == "--device-runtime" ||
+        (name == "--compiler" && request_.language == Language::kFortran))
       return read_option(name, name != word     ? word.substr(name.size() + 1)
                                : words_.empty() ? ""
                                                 : take());
@@ -85,6 +86,8 @@ class WordReader {
       return add_targets(request_.targets, value);
     if (name == "--clang")
       request_.compiler = value;
+    else if (name == "--compiler")
+      request_.fortran_compiler = value;
     else
       request_.device_runtime = TENURE_TRY(device_runtime_named(value, name));
     return {};
@@ -112,8 +115,11 @@ class WordReader {
 }  // namespace
 
 Result<Request> Request::parse(std::span<const std::string> words, const Variables& variable) {
-  Request request{.language = words.front() == "c++" ? Language::kCxx : Language::kC,
+  Request request{.language = words.front() == "c++"  ? Language::kCxx
+                              : words.front() == "fc" ? Language::kFortran
+                                                      : Language::kC,
                   .compiler = variable("TENURE_CLANG"),
+                  .fortran_compiler = variable("TENURE_FC"),
                   .cuda_toolkit = variable("CUDA_PATH").value_or("")};
   if (const auto bitcode = variable("HIP_DEVICE_LIB_PATH"))
     request.rocm_bitcode = *bitcode;
@@ -132,7 +138,9 @@ Result<Request> Request::parse(std::span<const std::string> words, const Variabl
       request.targets.push_back(usual);
   if (request.is_for_checking && request.device_runtime == DeviceRuntime::kLlvm)
     return fail("--check needs Tenure's device runtime, so it cannot go with LLVM's");
-  if (request.is_for_checking)
+  if (request.language == Language::kFortran && request.device_runtime == DeviceRuntime::kLlvm)
+    return fail("flang's programs need Tenure's device runtime, and gfortran's have their own");
+  if (request.is_for_checking || request.language == Language::kFortran)
     request.device_runtime = DeviceRuntime::kTenure;
   constexpr const char* kRuntimeVariable = "TENURE_DEVICE_RUNTIME";
   if (const auto name = variable(kRuntimeVariable); name && !request.device_runtime)

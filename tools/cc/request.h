@@ -12,7 +12,7 @@
 
 namespace tenure::cc {
 
-enum class Language { kC, kCxx };
+enum class Language { kC, kCxx, kFortran };
 enum class DeviceRuntime { kLlvm, kTenure };
 
 /// Gives an environment variable's value, or nothing if it is unset or empty.
@@ -30,10 +30,11 @@ struct Request {
   bool has_inputs() const;
 
   Language language = Language::kC;
-  /// No two have one architecture. Empty leaves the choice open, as do the next two.
+  /// No two have one architecture. Empty leaves the choice open, as do the next three.
   std::vector<Target> targets;
   std::optional<std::string> compiler;
   std::optional<DeviceRuntime> device_runtime;
+  std::optional<std::string> fortran_compiler;
   bool is_for_checking = false;
   bool prints_flags = false;
   /// Where to look first; they may be empty.

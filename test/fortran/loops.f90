@@ -1,11 +1,9 @@
 ! flang leaves its loops to the runtime, and sends a whole warp into a critical section at once.
-! REQUIRES: clang-22
-! RUN: export CUDA_PATH=%{cache}/cuda ROCM_PATH=%{cache}/rocm
-! RUN: sh %S/Inputs/flang.sh %{cache}/llvm-22 %{architecture} %s -o %t && %run %t
+! RUN: %fc %s -o %t && %run %t
 !
 ! These make a kernel with no loop, and a thread for each iteration.
-! RUN: sh %S/Inputs/flang.sh %{cache}/llvm-22 %{architecture} %s -o %t \
-! RUN:   -fopenmp-assume-teams-oversubscription -fopenmp-assume-threads-oversubscription && %run %t
+! RUN: %fc %s -o %t -fopenmp-assume-teams-oversubscription -fopenmp-assume-threads-oversubscription
+! RUN: %run %t
 program loops
   implicit none
   integer, parameter :: n = 1000
@@ -28,7 +26,6 @@ program loops
     total = total + a(i)
   end do
   wanted = n * (n + 1) / 2 + n
-#ifdef WITH_CRITICAL
   !$omp target parallel do map(total)
   do i = 1, n
     !$omp critical
@@ -36,6 +33,5 @@ program loops
     !$omp end critical
   end do
   wanted = wanted + n
-#endif
   if (a(n + 1) /= 0 .or. total /= wanted) error stop
 end program

@@ -1,0 +1,92 @@
+#include "check/gomp/construct.h"
+
+#include <tenure/memory_checker.h>
+
+#include <ranges>
+
+#include "check/host/call_stack.h"
+
+namespace tenure::check::gomp {
+namespace {
+
+/// libgomp sets a pointer only in storage that the same construct maps.
+bool holds_pointer(Range range, Items items) {
+  for (size_t index = 0; index < items.count; ++index)
+    if (const Item item = items[index];
+        (item.kind == kPointer || item.kind == kDescriptor) && range.contains(item.range.begin))
+      return true;
+  return false;
+}
+
+/// Several items may name the same bytes.
+bool any_copies(Range range, Items items, Kind way) {
+  for (size_t index = 0; index < items.count; ++index)
+    if (const Item item = items[index]; item.copies(way) && range.overlaps(item.range))
+      return true;
+  return false;
+}
+
+}  // namespace
+
+Directive Construct::here(const char* name, const Model& model) {
+  return {name, locate(current_call_stack()).place, model.is_openacc()};
+}
+
+Construct::Construct(Model model, Directive directive, std::shared_ptr<const Promise> promise)
+    : model_(model), directive_(std::move(directive)), promise_(std::move(promise)) {
+  Informant::begin(&directive_);
+  promise_being_submitted() = promise_ ? &promise_ : nullptr;
+  Informant::get().tell_of_declared(model_);
+}
+
+Construct::~Construct() {
+  for (const Held& held : std::views::reverse(held_))
+    model_.let_go(held.range, held.copies_back);
+  promise_being_submitted() = nullptr;
+  Informant::begin(nullptr);
+}
+
+void Construct::notice(Items items) {
+  Informant& informant = Informant::get();
+  for (size_t index = 0; index < items.count; ++index) {
+    const Item item = items[index];
+    if (!(item.is_data() || (item.kind == kPresent && !item.range.empty())) ||
+        informant.knows_part_of(item.range))
+      continue;
+    const Address device = model_.device_address_of(item.range.begin);
+    if (device != 0 &&
+        model_.device_address_of(item.range.end - 1) == device + item.range.size() - 1)
+      informant.tell_of_mapping(item.range, device, TENURE_CLAUSE_TO);
+  }
+}
+
+uint16_t* Construct::map(Items items, Lasting lasting) {
+  notice(items);
+  Informant& informant = Informant::get();
+  kinds_.assign(items.kinds, items.kinds + items.count);
+  for (size_t index = 0; index < items.count; ++index) {
+    const Item item = items[index];
+    // The members that follow share an allocation.
+    if (item.kind == kStructure)
+      index += items.sizes[index];
+    if (!item.is_data() || informant.knows_part_of(item.range) ||
+        holds_pointer(item.range, items) || model_.device_address_of(item.range.begin) != 0)
+      continue;
+    const bool sends = any_copies(item.range, items, kTo);
+    const bool fetches = any_copies(item.range, items, kFrom);
+    const Address device = Informant::hold(model_, item.range);
+    held_.push_back({item.range, fetches && !item.is_always() && lasting == Lasting::kOnlyHere});
+    // With this flag, libgomp refuses what is present.
+    kinds_[index] &= ~kForce;
+    if (device != 0)
+      informant.tell_of_mapping(
+          item.range, device,
+          (sends ? TENURE_CLAUSE_TO : 0) | (fetches ? TENURE_CLAUSE_FROM : 0) |
+              ((item.kind & kImplicit) == kImplicit ? TENURE_CLAUSE_IMPLICIT : 0));
+    if (sends && !item.is_always())
+      model_.send(item.range);
+  }
+  return kinds_.data();
+}
+
+}  // namespace tenure::check::gomp

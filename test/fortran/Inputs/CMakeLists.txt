@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.24)
+project(Weigh Fortran)
+add_library(field field.f90)
+add_executable(weigh weigh.F90)
+target_compile_definitions(weigh PRIVATE SIDE=10)
+target_compile_options(weigh PRIVATE -fdo-concurrent-to-openmp=device)
+target_link_libraries(weigh field)

@@ -1,0 +1,218 @@
+#include "tools/fc/mends.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <vector>
+
+#include "common/base/replace_all.h"
+#include "common/base/text.h"
+
+namespace tenure::fc {
+namespace {
+
+constexpr size_t kNowhere = std::string_view::npos;
+
+bool contains(std::string_view text, std::string_view part) { return text.find(part) != kNowhere; }
+
+/// A component that flang maps by itself is called "mesh.volume.implicit_map".
+std::string as_spelled(std::string_view name) {
+  constexpr std::string_view kImplicit = ".implicit";
+  const size_t suffix = name.find(kImplicit);
+  return suffix == kNowhere ? std::string(name) : replace_all(name.substr(0, suffix), ".", "%");
+}
+
+/// Where the parameters of a `define` line end.
+size_t after_parameters(std::string_view line) {
+  size_t at = line.find('@');
+  if (line[at + 1] == '"')
+    at = line.find('"', at + 2);
+  at = line.find('(', at);
+  for (int depth = 1; depth != 0 && ++at < line.size();)
+    depth += static_cast<int>(line[at] == '(') - static_cast<int>(line[at] == ')');
+  return at + 1;
+}
+
+template <class Predicate>
+std::string add_attributes_if(std::string_view ir, std::string_view attributes, Predicate wants) {
+  std::string mended;
+  for (const std::string_view line : split(ir, "\n")) {
+    const size_t end = line.starts_with("define ") ? after_parameters(line) : line.size();
+    mended += line.substr(0, end);
+    if (const std::string_view rest = line.substr(end); !rest.empty())
+      mended += wants(rest) ? fmt::format(" {}{}", attributes, rest) : std::string(rest);
+    mended += '\n';
+  }
+  return mended;
+}
+
+}  // namespace
+
+std::string_view between(std::string_view text, std::string_view before, std::string_view after) {
+  const size_t start = text.find(before);
+  if (start == kNowhere)
+    return {};
+  text.remove_prefix(start + before.size());
+  return text.substr(0, text.find(after));
+}
+
+std::string name_maps_and_file(std::string_view hlfir) {
+  const std::vector<std::string_view> lines = split(hlfir, "\n");
+  std::map<std::string_view, std::string_view> places;
+  for (const std::string_view line : lines)
+    if (line.starts_with("#loc"))
+      places[line.substr(0, line.find(' '))] = between(line, " = loc(", "\n");
+  const auto location_in = [](std::string_view line) {
+    return between(line.substr(std::min(line.rfind(" loc("), line.size())), " loc(", ")");
+  };
+
+  // The data of an allocatable or a pointer have no name, and come just before their descriptor.
+  std::vector<std::string> mended(lines.begin(), lines.end());
+  std::string name;
+  std::string_view file;
+  for (size_t index = lines.size(); index-- != 0;) {
+    const std::string_view line = lines[index];
+    const bool is_map = contains(line, " = \"omp.map.info\"(");
+    if (!is_map && !contains(line, "\"omp.terminator\""))
+      continue;
+    // This keeps its closing parenthesis: "FILE":LINE:COLUMN).
+    const std::string_view place = places[location_in(line)];
+    const bool has_no_name = place.starts_with('"') && contains(place, "\":");
+    if (has_no_name && (!is_map || file.empty()))
+      file = place.substr(0, place.rfind("\":") + 1);
+    if (!is_map)
+      continue;
+    if (const std::string_view own = between(line, " name = \"", "\""); !own.empty())
+      name = as_spelled(own);
+    if (has_no_name)
+      mended[index] =
+          fmt::format("{} loc(\"{}\"({})", line.substr(0, line.rfind(" loc(")), name, place);
+  }
+  const std::string text = join(mended, "\n");
+  return file.empty()
+             ? text
+             : replace_all(text, "\"builtin.module\"() (",
+                           fmt::format("\"builtin.module\"() <{{sym_name = {}}}> (", file));
+}
+
+std::string place_target_regions(std::string_view ir) {
+  constexpr std::string_view kLaunch = "@__tgt_target_kernel(ptr @";
+  // The module's name is written as a string in the IR is, with \XX for some characters.
+  const std::string_view file = between(ir, "source_filename = \"", "\"");
+  std::string mended;
+  std::string places;
+  for (const std::string_view line : split(ir, "\n")) {
+    const std::string_view region = between(line, "@.__omp_offloading_", ".region_id");
+    if (!contains(line, kLaunch) || !contains(region, "_l")) {
+      mended.append(line) += '\n';
+      continue;
+    }
+    const std::string text = fmt::format(";{};unknown;{};0;;\\00", file,
+                                         between(region.substr(region.rfind("_l")), "_l", "_"));
+    const std::string name = fmt::format("place.{}", places.size());
+    const size_t bytes = text.size() - 2 * std::ranges::count(text, '\\');
+    places += fmt::format(
+        "@{0}.text = private constant [{1} x i8] c\"{2}\"\n"
+        "@{0} = private constant %struct.ident_t {{ i32 0, i32 2, i32 0, i32 {3}, ptr @{0}.text "
+        "}}\n",
+        name, bytes, text, bytes - 1);
+    const size_t start = line.find(kLaunch) + kLaunch.size();
+    mended +=
+        fmt::format("{}{}{}\n", line.substr(0, start), name, line.substr(line.find(',', start)));
+  }
+  return mended + places;
+}
+
+std::string without_borrowed_lines(std::string_view ir) {
+  std::string mended;
+  bool has_no_lines = false;
+  for (const std::string_view line : split(ir, "\n")) {
+    if (line.starts_with("define ") || line == "}")
+      has_no_lines = line.starts_with("define ") && !contains(line, " !dbg !");
+    const size_t start = has_no_lines ? line.find(", !dbg !") : kNowhere;
+    mended += line.substr(0, start);
+    if (start != kNowhere)
+      mended += line.substr(std::min(line.find(',', start + 1), line.size()));
+    mended += '\n';
+  }
+  return mended;
+}
+
+std::string add_attributes(std::string_view ir, std::string_view attributes) {
+  return add_attributes_if(ir, attributes, [](std::string_view) { return true; });
+}
+
+std::string keep_unoptimised(std::string_view ir) {
+  std::set<std::string_view> inlined;
+  for (const std::string_view line : split(ir, "\n"))
+    if (line.starts_with("attributes #") && contains(line, " alwaysinline "))
+      inlined.insert(between(line, "#", " "));
+  return add_attributes_if(ir, "noinline optnone", [&](std::string_view rest) {
+    return !inlined.contains(between(rest, " #", " "));
+  });
+}
+
+std::string suit_to_amd(std::string_view ir) {
+  constexpr std::string_view kSave = "@llvm.stacksave.p5()";
+  std::string mended;
+  bool is_changed = false;
+  // Of the present function, once that has ended.
+  size_t end_of_first_block = kNowhere;
+  for (const std::string_view line : split(ir, "\n")) {
+    if (line.starts_with("define "))
+      end_of_first_block = kNowhere;
+    else if (end_of_first_block == kNowhere &&
+             (line.starts_with("  br ") || line.starts_with("  switch ")))
+      end_of_first_block = mended.size();
+    const std::string_view count = between(line, ", i64 %", ",");
+    if (!contains(line, " = alloca ") || (count.empty() && end_of_first_block == kNowhere)) {
+      mended.append(line) += '\n';
+      continue;
+    }
+    // One of a fixed size is spared if it is made in the first block.
+    if (count.empty()) {
+      const size_t number = mended.size();
+      const size_t equals = line.find(" = ");
+      mended.insert(end_of_first_block,
+                    fmt::format("  %fixed.{}{}\n", number, line.substr(equals)));
+      mended += fmt::format("{} = getelementptr i8, ptr addrspace(5) %fixed.{}, i64 0\n",
+                            line.substr(0, equals), number);
+      continue;
+    }
+    // The stack grows upwards, so the block starts where it ended before. The two pieces of empty
+    // assembly keep the block where it is, though its size may turn out to be constant.
+    mended += fmt::format(
+        "  %count.{0} = call i64 asm sideeffect \"\", \"=v,0\"(i64 %{1})\n"
+        "{2} = call ptr addrspace(5) {3}\n"
+        "  %block.{0} = alloca {4}, i64 %count.{0}, align 16, addrspace(5)\n"
+        "  call void asm sideeffect \"\", \"v\"(ptr addrspace(5) %block.{0})\n",
+        mended.size(), count, line.substr(0, line.find(" = ")), kSave,
+        between(line, " = alloca ", ", i64 %"));
+    is_changed = true;
+  }
+  if (is_changed && !contains(ir, kSave))
+    mended += fmt::format("declare ptr addrspace(5) {}\n", kSave);
+  return mended;
+}
+
+std::string suit_to_nvidia(std::string_view ir) {
+  std::string text =
+      replace_all(ir, "emissionKind: LineTablesOnly", "emissionKind: DebugDirectivesOnly");
+  for (const char* name : {"sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh",
+                           "tanh", "exp", "exp2", "exp10", "log", "log2", "log10", "pow", "powi"})
+    for (const auto& [type, letter] : {std::pair("f32", "f"), std::pair("f64", "")})
+      text = replace_all(
+          text,
+          fmt::format("@llvm.{}.{}{}(", name, type, std::string_view(name) == "powi" ? ".i32" : ""),
+          fmt::format("@__nv_{}{}(", name, letter));
+  // PTX allows no dot in the name of a critical section.
+  for (size_t at = 0; (at = text.find("@.gomp_critical_user_", at)) != kNowhere;)
+    for (; std::string_view(" ,)\n").find(text[at]) == kNowhere; ++at)
+      text[at] = text[at] == '.' ? '_' : text[at];
+  // See devicertl/fortran/mathematics.cpp.
+  return replace_all(replace_all(text, "@llvm.lround.", "@nint."), "@llvm.llround.", "@nint.");
+}
+
+}  // namespace tenure::fc

@@ -1,0 +1,40 @@
+#pragma once
+
+// Small changes to what flang 22 makes, each of which stands in for an option that it lacks. They
+// work on text, a line at a time.
+
+#include <string>
+#include <string_view>
+
+namespace tenure::fc {
+
+/// What lies between the first `before` and the next `after`, or nothing.
+std::string_view between(std::string_view text, std::string_view before, std::string_view after);
+
+/// For HLFIR in MLIR's generic form. flang tells the runtime only the names that a clause spells
+/// out, and calls every construct's file "FIRModule".
+std::string name_maps_and_file(std::string_view hlfir);
+
+// The rest are for LLVM's IR.
+
+/// flang tells the runtime the place of every construct but `target`.
+std::string place_target_regions(std::string_view ir);
+
+/// The functions of a reduction have no debug information, yet some of their instructions have the
+/// lines of another function. That is invalid once they are inlined.
+std::string without_borrowed_lines(std::string_view ir);
+
+/// Gives them to each function that it defines.
+std::string add_attributes(std::string_view ir, std::string_view attributes);
+/// The same for `noinline optnone`, which a function that must be inlined cannot have.
+std::string keep_unoptimised(std::string_view ir);
+
+/// For AMD, LLVM 22 gives a local variable that is made as a function runs the address that it has
+/// in the whole warp's stack, and not in the lane's.
+std::string suit_to_amd(std::string_view ir);
+
+/// flang leaves intrinsics for mathematics that NVIDIA's code generator does not have, and makes
+/// line tables that ptxas takes only for a debugger.
+std::string suit_to_nvidia(std::string_view ir);
+
+}  // namespace tenure::fc
