@@ -17,7 +17,10 @@ class CountedKernel::LaunchCounter final : public KernelObserver {
   std::unique_ptr<TeamObserver> observe_teams() override;
   bool is_stopped() const override { return false; }
   void abandon() override { turns.give_up(); }
-  Past finish(bool /*has_faulted*/) override { return after_; }
+  Past finish(bool /*has_faulted*/) override {
+    kernel.has_run_ = true;
+    return after_;
+  }
 
   CountedKernel& kernel;
   const uint64_t teams;
@@ -34,6 +37,12 @@ class CountedKernel::TeamCounter final : public TeamObserver {
   ~TeamCounter() override { launch_.kernel.take_back(std::move(sheet_)); }
 
   void begin_team(uint64_t index, Team& team) override {
+    // A loop around compare-and-swap may begin with a plain load, which cannot be made to wait. So
+    // the very first team runs alone, and if the kernel has such loops, they all do.
+    if (!launch_.kernel.has_run_)
+      launch_.turns.wait(std::min<uint64_t>(index, 1));
+    if (launch_.kernel.swaps_)
+      launch_.turns.wait(index);
     index_ = index;
     atomics_ = 0;
     sheet_->begin_team(team);
@@ -60,7 +69,9 @@ class CountedKernel::TeamCounter final : public TeamObserver {
     sheet_->count(access, Access::kRead);
     return false;
   }
-  void update(const WarpAccess& access, UpdateOutcome /*outcome*/) override {
+  void update(const WarpAccess& access, UpdateOutcome outcome) override {
+    if (outcome.kind == UpdateKind::kCompareAndSwap && access.space == MemorySpace::kGlobal)
+      launch_.kernel.swaps_.store(true, std::memory_order_relaxed);
     sheet_->count(access, Access::kUpdate);
   }
   bool store(const WarpAccess& access) override {

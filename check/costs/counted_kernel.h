@@ -30,6 +30,9 @@ class CountedKernel {
 
   const Mappings& mappings_;
   const Sites sites_;
+  std::atomic<bool> has_run_ = false;
+  /// It has used compare-and-swap on global memory.
+  std::atomic<bool> swaps_ = false;
   std::atomic<bool> has_given_up_turns_ = false;
 
   mutable std::mutex mutex_;
