@@ -3,6 +3,7 @@
 #include <tenure/memory_checker.h>
 
 #include <ranges>
+#include <utility>
 
 #include "check/host/call_stack.h"
 
@@ -60,6 +61,18 @@ void Construct::notice(Items items) {
   }
 }
 
+// GCC maps a firstprivate scalar that is a dummy argument. Its value is taken at the construct, so
+// the host may change it at once.
+void Construct::send(Range range, bool may_be_firstprivate) const {
+  constexpr size_t kLargestScalar = 16;
+  std::shared_ptr<const Promise> promise = promise_;
+  if (promise && may_be_firstprivate && range.size() <= kLargestScalar)
+    promise = std::make_shared<const Promise>(Promise{promise->construct, promise->after});
+  const auto* const usual = std::exchange(promise_being_submitted(), promise ? &promise : nullptr);
+  model_.send(range);
+  promise_being_submitted() = usual;
+}
+
 uint16_t* Construct::map(Items items, Lasting lasting) {
   notice(items);
   Informant& informant = Informant::get();
@@ -84,7 +97,7 @@ uint16_t* Construct::map(Items items, Lasting lasting) {
           (sends ? TENURE_CLAUSE_TO : 0) | (fetches ? TENURE_CLAUSE_FROM : 0) |
               ((item.kind & kImplicit) == kImplicit ? TENURE_CLAUSE_IMPLICIT : 0));
     if (sends && !item.is_always())
-      model_.send(item.range);
+      send(item.range, lasting == Lasting::kOnlyHere && item.kind == kTo);
   }
   return kinds_.data();
 }

@@ -35,6 +35,8 @@ class Construct {
     bool copies_back;
   };
 
+  void send(Range range, bool may_be_firstprivate) const;
+
   const Model model_;
   const Directive directive_;
   const std::shared_ptr<const Promise> promise_;

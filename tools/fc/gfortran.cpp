@@ -42,6 +42,7 @@ Result<GfortranFlags> GfortranFlags::plan(const std::filesystem::path& gfortran,
                  "-foffload-options=nvptx-none=-Wa,--no-verify",
                  "-foffload-options=nvptx-none=-lgfortran",
                  "-foffload-options=nvptx-none=-lm",
+                 "-foffload-options=nvptx-none=-latomic",
                  "-fno-stack-protector",
                  "-fcf-protection=none"};
   if (request.last_of({"-fopenacc"}).empty())
