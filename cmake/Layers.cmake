@@ -1,6 +1,11 @@
 # The build tree has the installed layout, so bin/tenure finds lib/tenure in either.
 set(TENURE_LIBRARY_DIR lib/tenure)
 
+# Most of a small file's time goes into the library's templates, so a layer's files are compiled
+# several at a time. Their private names must therefore differ.
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 8)
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+
 # tenure_layer(NAME [SOURCES file...] [PROCESS_WIDE file...] [USES target...])
 #
 # A static library of the current folder. Its headers are included by their path from the project
@@ -17,6 +22,10 @@ function(tenure_layer name)
   if(arg_SOURCES)
     add_library(${name} STATIC ${arg_SOURCES})
     target_precompile_headers(${name} REUSE_FROM tenure_standard_headers)
+    # Each user of these takes only the objects that it needs.
+    if(NOT folder MATCHES "^(common|runtime)")
+      set_target_properties(${name} PROPERTIES UNITY_BUILD ON)
+    endif()
     set(scope PUBLIC)
   else()
     add_library(${name} INTERFACE)
@@ -28,6 +37,7 @@ function(tenure_layer name)
   if(arg_PROCESS_WIDE)
     add_library(${name}_objects OBJECT ${arg_PROCESS_WIDE})
     target_precompile_headers(${name}_objects REUSE_FROM tenure_standard_headers)
+    set_target_properties(${name}_objects PROPERTIES UNITY_BUILD ON)
     # Linking to the layer would make a circle, since the layer links to the shared library.
     target_include_directories(${name}_objects
       PRIVATE $<TARGET_PROPERTY:${name},INTERFACE_INCLUDE_DIRECTORIES>)

@@ -17,7 +17,7 @@ from tempfile import NamedTemporaryFile
 
 # The output, the input, and what only gcc understands.
 DROPPED = re.compile(r" -[oc] \S+| -include \S*cmake_pch\.hxx| -fno-gnu-unique| -flto"
-                     r"| -ffat-lto-objects| -fno-tree-slp-vectorize")
+                     r"| -ffat-lto-objects| -fno-tree-slp-vectorize| -Wno-subobject-linkage")
 
 # It is checked as one file, once for each vendor.
 DEVICE_RUNTIME = Path("devicertl").resolve()
@@ -46,10 +46,18 @@ def tidy_together(sources: list[Path], flags: list[str]) -> tuple[int, str]:
                           lambda place: lines[int(place[1]) - 1][0], output)
 
 
+def sources_in(file: Path) -> list[Path]:
+    """CMake compiles several files as one, by way of a file that includes them."""
+    if file.parent.name != "Unity":
+        return [file]
+    return [Path(name) for name in re.findall(r'#include "(.*)"', file.read_text())]
+
+
 def main() -> None:
     build, openmp_headers, *names = sys.argv[1:]
-    commands = {Path(entry["file"]): entry["command"]
-                for entry in json.loads(Path(build, "compile_commands.json").read_text())}
+    commands = {source: entry["command"]
+                for entry in json.loads(Path(build, "compile_commands.json").read_text())
+                for source in sources_in(Path(entry["file"]))}
     groups: dict[tuple[Path, str, str, str], list[Path]] = defaultdict(list)
     # What CMake does not build, tests compile with clang.
     programs = []

@@ -15,4 +15,5 @@ function(tenure_engine name)
   target_precompile_headers(${name} REUSE_FROM tenure_engine_headers)
   # Otherwise a change to one instruction moves the others, and their speed with them.
   target_compile_options(${name} PRIVATE -falign-functions=64)
+  set_target_properties(${name} PROPERTIES UNITY_BUILD OFF)
 endfunction()
