@@ -74,8 +74,14 @@ FORTRAN = {
 EXITS = ("guarantees/exits",)
 
 
-def plugin(device, clang):
-    return Configuration(device, clang, folders=("constructs", *OWN[device]))
+# Where compiling is slow, CI keeps to the programs that ask most of a plugin.
+CORE = tuple(f"constructs/{name}" for name in (
+    "arguments.c", "constructors.cpp", "generic_mode.c", "globals.c", "leftovers.c", "map_types.c",
+    "nowait.c", "pinning.c", "printf.c", "reductions.c"))
+
+
+def plugin(device, clang, constructs=("constructs",)):
+    return Configuration(device, clang, folders=(*constructs, *OWN[device]))
 
 
 def runtime(device, clang):
@@ -89,13 +95,15 @@ def runtime(device, clang):
 # Each proves something that no other does. Compiling is most of the cost, so they keep to few
 # pairs of device and clang, whose programs they share.
 DEFAULT = [
-    *(plugin("host", n) for n in (14, 15, 16)),
-    *(plugin(gpu, 16) for gpu in GPUS),
+    *(plugin("host", n) for n in (14, 16)),
+    plugin("host", 15, CORE),
+    *(plugin(gpu, 16, CORE) for gpu in GPUS),
     *(runtime("host", n) for n in (14, 22)),
     Configuration("host", 19, "runtime", ("runtime", "ompt"), "only"),
     Configuration("host", 22, "runtime", ("profile",), "profile"),
     *(runtime(gpu, 22) for gpu in GPUS),
-    *(Configuration(gpu, n, "stock") for gpu in GPUS for n in (16, 22)),
+    *(Configuration(gpu, 16, "stock", CORE) for gpu in GPUS),
+    *(Configuration(gpu, 22, "stock") for gpu in GPUS),
     *(Configuration(gpu, 22, "runtime", ("devicertl",), "devicertl") for gpu in GPUS),
     *(Configuration(device, 22, "runtime", tests, "fortran") for device, tests in FORTRAN.items()),
     Configuration("amd", 16, "stock", ("sim_gfx9",), "gfx9"),
@@ -128,6 +136,9 @@ DEFAULT = [
 
 # The rest of the matrix, which has the ctest label "full".
 FULL = [
+    Configuration("host", 15, variant="whole"),
+    *(Configuration(gpu, 16, mode, variant="whole")
+      for gpu in GPUS for mode in ("plugin", "stock")),
     *(plugin("host", n) for n in (17, 18)),
     *(plugin(gpu, n) for gpu in GPUS for n in (14, 15, 17, 18)),
     *(runtime("host", n) for n in (15, 16, 17, 18, 19, 20, 21, 23)),
