@@ -11,20 +11,20 @@
 namespace tenure::check {
 
 /// A byte for each address at which a block of the heap can begin. It takes no lock and no search,
-/// so that malloc and free stay quick. It starts as zeros, and takes memory only where it is
-/// written.
+/// so that malloc and free stay quick. A static one starts as zeros, and takes memory only where it
+/// is written.
 class BlockStarts {
  public:
   static constexpr size_t kAlignment = 8;
 
-  uint8_t get(HostAddress address) const {
-    uint8_t* const leaf = leaves_[address / kLeafSpan].load(std::memory_order_acquire);
+  uint8_t get(HostAddress address) {
+    uint8_t* const leaf = leaf_of(address).load(std::memory_order_acquire);
     return leaf != nullptr ? entry(leaf, address).load(std::memory_order_relaxed) : 0;
   }
 
   /// False if there is no memory for it.
   bool set(HostAddress address, uint8_t value) {
-    std::atomic<uint8_t*>& slot = leaves_[address / kLeafSpan];
+    const std::atomic_ref slot = leaf_of(address);
     uint8_t* leaf = slot.load(std::memory_order_acquire);
     if (leaf == nullptr) [[unlikely]] {
       void* const pages = mmap(nullptr, kLeafBytes, PROT_READ | PROT_WRITE,
@@ -48,7 +48,12 @@ class BlockStarts {
     return std::atomic_ref(leaf[address % kLeafSpan / kAlignment]);
   }
 
-  std::array<std::atomic<uint8_t*>, kHostAddressEnd / kLeafSpan> leaves_{};
+  std::atomic_ref<uint8_t*> leaf_of(HostAddress address) {
+    return std::atomic_ref(leaves_[address / kLeafSpan]);
+  }
+
+  /// It has no initialiser, since malloc is called before constructors are.
+  std::array<uint8_t*, kHostAddressEnd / kLeafSpan> leaves_;
 };
 
 }  // namespace tenure::check

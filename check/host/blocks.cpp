@@ -39,7 +39,7 @@ const FrameHeader* find_frame(HostAddress address) {
 
 }  // namespace
 
-constinit BlockStarts Blocks::starts_;
+BlockStarts Blocks::starts_;
 
 std::unique_lock<SpinLock> Blocks::lock() {
   return is_forking ? std::unique_lock<SpinLock>() : std::unique_lock(lock_);
@@ -61,8 +61,10 @@ bool Blocks::wants_call_stack(size_t bytes) {
   constexpr uint8_t kMostOfOneSize = 128;
   constexpr size_t kAlwaysFrom = 256 << 10;
   std::atomic<uint8_t>& taken = stacks_taken_[bytes * 0x9E37'79B9'7F4A'7C15 >> 54];
-  return bytes >= kAlwaysFrom ||
-         (taken.load(std::memory_order_relaxed) < kMostOfOneSize && ++taken != 0);
+  if (taken.load(std::memory_order_relaxed) >= kMostOfOneSize)
+    return bytes >= kAlwaysFrom;
+  ++taken;
+  return true;
 }
 
 void Blocks::allocate(Range range) {

@@ -54,7 +54,7 @@ class Blocks {
   bool wants_call_stack(size_t bytes);
   void list_small_block_at(HostAddress address);
 
-  static constinit BlockStarts starts_;
+  static BlockStarts starts_;
   SpinLock lock_;
   std::map<HostAddress, Block> blocks_;
   /// By a hash of the size.

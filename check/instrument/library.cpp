@@ -31,7 +31,6 @@ TENURE_WRAPPER void* __wrap_memmove(void* to, const void* from, size_t bytes) {
   return __real_memmove(to, from, bytes);
 }
 
-void* __real_memset(void*, int, size_t);
 TENURE_WRAPPER void* __wrap_memset(void* to, int value, size_t bytes) {
   note_use(to, bytes, Use::kWrite, TENURE_CALLER);
   return __real_memset(to, value, bytes);

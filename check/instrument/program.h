@@ -14,6 +14,8 @@
 
 namespace tenure::check::instrument {
 
+extern "C" void* __real_memset(void*, int, size_t);
+
 /// Null unless the program is being checked.
 extern const Hooks* hooks;
 

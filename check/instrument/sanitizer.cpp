@@ -86,8 +86,6 @@ struct Global {
 
 extern "C" {
 
-void* __real_memset(void* to, int value, size_t bytes);
-
 /// It must come before all other constructors, the pass's own included.
 void tenure_start_host_code() {
   const int error = errno;

@@ -45,7 +45,7 @@ int main(void) {
   set(1, 0);
   FOR_EACH {
     const double ratio = 3 / x[i];
-    y[i] = ratio - ratio;
+    y[i] = 0 * ratio;
   }
   // CHECK: error: nan: a kernel makes an infinity out of 3 and 0
   // CHECK: nan.c:[[@LINE-4]]:{{[0-9]+}}: team 0, thread 69 makes it

@@ -1,5 +1,7 @@
 // For host.py. A case gives zero if its result is right, and follows the advice if `mended` is set.
 
+// NOLINTBEGIN(bugprone-branch-clone): the branches differ in their clauses.
+
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -415,6 +417,8 @@ static int device_pointer(int mended) {
   omp_target_free(there, device);
   return value != 1;
 }
+
+// NOLINTEND(bugprone-branch-clone)
 
 #ifndef CASES
 #define CASES
