@@ -51,8 +51,8 @@ void Construct::notice(Items items) {
   Informant& informant = Informant::get();
   for (size_t index = 0; index < items.count; ++index) {
     const Item item = items[index];
-    if (!(item.is_data() || (item.kind == kPresent && !item.range.empty())) ||
-        informant.knows_part_of(item.range))
+    const bool has_bytes = item.is_data() || (item.kind == kPresent && !item.range.empty());
+    if (!has_bytes || informant.knows_part_of(item.range))
       continue;
     const Address device = model_.device_address_of(item.range.begin);
     if (device != 0 &&

@@ -19,10 +19,10 @@ inline void* find_in_libgomp(const char* name) {
 }
 
 /// The function of that name that the program would have called.
-#define TENURE_GOMP(name)                                                                     \
-  [] {                                                                                        \
-    static auto* const kFunction = reinterpret_cast<decltype(&name)>(find_in_libgomp(#name)); \
-    return kFunction;                                                                         \
+#define TENURE_GOMP(name)                                                                       \
+  [] {                                                                                          \
+    static auto* const kFunction = reinterpret_cast<decltype(&(name))>(find_in_libgomp(#name)); \
+    return kFunction;                                                                           \
   }()
 
 /// The low byte of an item's kind. The high byte is its alignment.

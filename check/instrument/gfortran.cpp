@@ -5,7 +5,7 @@
 namespace tenure::check::instrument {
 namespace {
 
-struct Descriptor {
+struct GccDescriptor {
   const char* base;
   int64_t offset;
   size_t element_bytes;
@@ -21,8 +21,8 @@ struct Descriptor {
 
 extern "C" {
 
-void __real__gfortran_transfer_array_write(void*, const Descriptor&, int, size_t);
-void __wrap__gfortran_transfer_array_write(void* statement, const Descriptor& array, int kind,
+void __real__gfortran_transfer_array_write(void*, const GccDescriptor&, int, size_t);
+void __wrap__gfortran_transfer_array_write(void* statement, const GccDescriptor& array, int kind,
                                            size_t length) {
   Strided elements{array.base, array.element_bytes};
   for (; elements.rank < array.rank; ++elements.rank) {

@@ -29,7 +29,8 @@ std::vector<Job> Job::parse(std::string_view listing) {
     Words& words = jobs.emplace_back().words;
     bool is_quoted = false;
     for (size_t at = 0; at < line.size(); ++at) {
-      if (line[at] == '"' && (is_quoted = !is_quoted))
+      is_quoted ^= line[at] == '"';
+      if (is_quoted && line[at] == '"')
         words.emplace_back();
       else if (is_quoted)
         words.back() += line[line[at] == '\\' && at + 1 < line.size() ? ++at : at];
