@@ -14,8 +14,18 @@ constexpr Excuse kCopiedBarrier = {
     "the optimiser may have copied a barrier, and the device runtime has barriers of its own"};
 constexpr Excuse kHiddenScope = {
     "hidden-scope", "in AMD's code an atomic update for one team looks like one for all teams"};
+constexpr Excuse kHiddenLock = {
+    "hidden-lock",
+    "OpenMP's `critical` and locks exclude only the threads of one team, but their code looks like "
+    "a lock of the program's own making"};
 
 }  // namespace
+
+void Doubts::swap(const Site& site) {
+  // Even with one team: a plain build gives a short loop no more.
+  if (lock_ == nullptr && launch_.sites->dialect() == Dialect::kOpenMp)
+    lock_ = &site;
+}
 
 void Doubts::barrier(const Team& team) {
   if (!code_.runs_in_step)
@@ -72,6 +82,14 @@ std::vector<Finding> Doubts::take_findings() const {
     where.explain_in(finding, "it is updated here");
     subject.explain_in(finding);
     excuse(finding, kHiddenScope.rule, kHiddenScope.reason);
+  }
+  if (lock_ != nullptr) {
+    Finding& finding = found.emplace_back(
+        Finding{.kind = FindingKind::kRace,
+                .context = sites.title(),
+                .headline = "a kernel takes a lock, and may count on that to order teams"});
+    sites.locate(*lock_).lead(finding, "the lock is taken here");
+    excuse(finding, kHiddenLock.rule, kHiddenLock.reason);
   }
   for (const auto& [calls, positions] : partings_)
     if (std::optional<Finding> finding = describe(positions))

@@ -1,6 +1,6 @@
 #pragma once
 
-// Two mistakes leave no conflict in a plain build's memory, and cannot be told from correct code.
+// Some mistakes leave no conflict in a plain build's memory, and cannot be told from correct code.
 // What could be one of them is excused, so that it is counted.
 
 #include <map>
@@ -24,6 +24,8 @@ class Doubts {
     if (code_.hides.team_atomics && launch_.teams > 1 && !updates_.contains(site.id))
       updates_.emplace(site.id, subject());
   }
+  /// A swap of global memory that no map reaches, as `critical` makes.
+  void swap(const Site& site);
 
   std::vector<Finding> take_findings() const;
 
@@ -35,6 +37,7 @@ class Doubts {
   /// By the calls that led to the barriers at which threads waited apart.
   std::map<std::set<CodeAddress>, std::vector<Team::Position>> partings_;
   std::map<SiteId, Subject> updates_;
+  const Site* lock_ = nullptr;
 };
 
 }  // namespace tenure::check

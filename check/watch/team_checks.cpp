@@ -291,6 +291,9 @@ void TeamChecks::update(const WarpAccess& access, UpdateOutcome outcome) {
   for_each_touch(access, Access::kUpdate, [&](const Touch& touch, bool is_seen) {
     if (is_seen)
       check_order(touch, Access::kUpdate, outcome.writing_lanes);
+    if (doubts_ && !touch.target.mapping && access.space == MemorySpace::kGlobal &&
+        outcome.kind != UpdateKind::kArithmetic)
+      doubts_->swap(touch.site);
     if (doubts_ && touch.target.mapping)
       doubts_->atomic_update(touch.site, [&] {
         return touch.subject_at(touch.offset(first_of(touch.lanes)), *team_);
