@@ -142,6 +142,14 @@ Result<Request> Request::parse(std::span<const std::string> words, const Variabl
     return fail("flang's programs need Tenure's device runtime, and gfortran's have their own");
   if (request.is_for_checking || request.language == Language::kFortran)
     request.device_runtime = DeviceRuntime::kTenure;
+  // Without optimisation, clang makes code for a debugger that NVIDIA's link refuses, and leaves
+  // the device runtime unoptimised too. The program's device code stays as it is written in any
+  // case.
+  if (const std::string_view level =
+          request.last_of({"-O0", "-O1", "-O", "-Og", "-O2", "-O3", "-Os", "-Oz", "-Ofast"});
+      request.is_for_checking && request.language != Language::kFortran && !request.prints_flags &&
+      request.has_inputs() && (level.empty() || level == "-O0"))
+    request.arguments.emplace_back("-O1");
   constexpr const char* kRuntimeVariable = "TENURE_DEVICE_RUNTIME";
   if (const auto name = variable(kRuntimeVariable); name && !request.device_runtime)
     request.device_runtime = TENURE_TRY(device_runtime_named(*name, kRuntimeVariable));
