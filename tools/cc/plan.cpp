@@ -154,12 +154,9 @@ class Planner {
                : !has_refused_lto();
   }
 
-  std::string_view optimisation() const {
-    return request_.last_of({"-O0", "-O1", "-O", "-Og", "-O2", "-O3", "-Os", "-Oz", "-Ofast"});
-  }
   /// With no -O the link optimises. One that does still leaves alone what was compiled at -O0.
   bool asks_for_little_optimisation() const {
-    const std::string_view level = optimisation();
+    const std::string_view level = request_.optimisation();
     return level == "-O0" || level == "-O1" || level == "-O" || level == "-Og";
   }
 
@@ -171,7 +168,7 @@ class Planner {
     add({"-foffload-lto"});
     // Unoptimised code with line tables becomes PTX for a debugger, which ptxas refuses in a link
     // that optimises, as one with no -O does. Optimised code has only directives in any case.
-    const bool is_for_debugger = optimisation() == "-O0" && asks_for_debugging();
+    const bool is_for_debugger = request_.optimisation() == "-O0" && asks_for_debugging();
     if (!is_for_debugger && request_.last_of({"-g0", "-gline-tables-only", "-g"}) != "-g0")
       add({fmt::format("-Xopenmp-target={}", triple_of(Vendor::kNvidia)),
            "-gline-directives-only"});
@@ -238,7 +235,7 @@ class Planner {
       return;
     if (vendor == Vendor::kNvidia)
       use_lto_for_nvidia();
-    const std::string_view level = optimisation();
+    const std::string_view level = request_.optimisation();
     if (compiler_.has(Trait::kTakesLinkPipeline))
       add_for_linker(vendor, fmt::format("--lto-newpm-passes={},lto<{}>", kInlineParallelRegions,
                                          level == "-O3" || level == "-Ofast" ? "O3" : "O2"));

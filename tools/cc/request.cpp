@@ -145,8 +145,7 @@ Result<Request> Request::parse(std::span<const std::string> words, const Variabl
   // Without optimisation, clang makes code for a debugger that NVIDIA's link refuses, and leaves
   // the device runtime unoptimised too. The program's device code stays as it is written in any
   // case.
-  if (const std::string_view level =
-          request.last_of({"-O0", "-O1", "-O", "-Og", "-O2", "-O3", "-Os", "-Oz", "-Ofast"});
+  if (const std::string_view level = request.optimisation();
       request.is_for_checking && request.language != Language::kFortran && !request.prints_flags &&
       request.has_inputs() && (level.empty() || level == "-O0"))
     request.arguments.emplace_back("-O1");
@@ -160,6 +159,10 @@ std::string_view Request::last_of(std::initializer_list<std::string_view> flags)
   const auto last =
       std::find_first_of(arguments.rbegin(), arguments.rend(), flags.begin(), flags.end());
   return last != arguments.rend() ? std::string_view(*last) : "";
+}
+
+std::string_view Request::optimisation() const {
+  return last_of({"-O0", "-O1", "-O", "-Og", "-O2", "-O3", "-Os", "-Oz", "-Ofast"});
 }
 
 bool Request::has_inputs() const {

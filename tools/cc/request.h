@@ -26,6 +26,8 @@ struct Request {
 
   /// Which of these flags comes last among the compiler's arguments; empty if none is there.
   std::string_view last_of(std::initializer_list<std::string_view> flags) const;
+  /// The -O flag that counts; empty if there is none.
+  std::string_view optimisation() const;
   /// False for a question such as -v, which flags for the linker would turn into a link.
   bool has_inputs() const;
 
