@@ -1,7 +1,7 @@
 tenure_layer(tenure_tool
-  SOURCES check.cpp cuda_toolkit.cpp device_choice.cpp embedded_images.cpp info.cpp inspect.cpp
-    inspection.cpp launch_environment.cpp load.cpp output_files.cpp preloads.cpp reference.cpp
-    run.cpp source_program.cpp supervisor.cpp
+  SOURCES check.cpp compiler_survey.cpp cuda_toolkit.cpp device_choice.cpp embedded_images.cpp
+    info.cpp inspect.cpp inspection.cpp launch_environment.cpp load.cpp mix_ups.cpp
+    output_files.cpp preloads.cpp reference.cpp run.cpp source_program.cpp supervisor.cpp
     cc/cache.cpp cc/compile.cpp cc/device_library.cpp cc/host_checks.cpp
     cc/llvm_text.cpp cc/lost_scalars.cpp cc/plan.cpp
     cc/request.cpp cc/target.cpp

@@ -116,7 +116,7 @@ Result<Ending> check_program(Options options, const CheckOptions& checks,
       start_findings("TENURE_FINDINGS", checks.findings, FindingFormat::kJsonLines, program));
   TENURE_TRY(start_findings("TENURE_SARIF", checks.sarif, FindingFormat::kSarif, program));
 
-  // Kokkos then tells of its labels.
+  // Kokkos then tells the checker the labels of its views.
   if (!options.stock)
     set_unless_given(changes, "KOKKOS_TOOLS_LIBS", library_folder() / "libtenure_host_checks.so");
   // LLVM's runtime must not hide frees in a pool.
@@ -137,7 +137,10 @@ Result<Ending> check_source(const Options& options, const CheckOptions& checks,
   if (compiler.signal != 0)
     return compiler;
   if (compiler.status != 0)
-    return fail("{} could not be built, so nothing was checked", command.front());
+    return fail(
+        "{} could not be built, so nothing was checked\n  try: if it needs other files or compiler "
+        "flags, build it {}, and then run `tenure check -- ./PROGRAM`",
+        command.front(), how_to_build(command.front()));
   command.front() = program.path();
   return check_program(options, checks, command);
 }

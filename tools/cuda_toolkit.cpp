@@ -10,6 +10,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// A toolkit may come without these two. cuBLAS's functions are the same in CUDA 12 and 13.
+std::vector<std::string> own_libraries() {
+  return {"-L" + (library_folder() / "sim/nvidia").string(), "-l:libcublas.so.13",
+          "-l:libcuda.so.1"};
+}
+
+}  // namespace
+
 std::optional<fs::path> find_toolkit() {
   for (const fs::path& toolkit :
        {fs::path(env::text("CUDA_PATH").value_or("")),
@@ -18,14 +26,6 @@ std::optional<fs::path> find_toolkit() {
       return toolkit;
   return std::nullopt;
 }
-
-/// A toolkit may come without these two. cuBLAS's functions are the same in CUDA 12 and 13.
-std::vector<std::string> own_libraries() {
-  return {"-L" + (library_folder() / "sim/nvidia").string(), "-l:libcublas.so.13",
-          "-l:libcuda.so.1"};
-}
-
-}  // namespace
 
 Result<std::vector<std::string>> nvcc_command(const fs::path& source, const fs::path& program,
                                               const std::optional<std::string>& target) {

@@ -1,7 +1,9 @@
 #include <cstdio>
 
+#include "common/base/text.h"
 #include "common/device/description.h"
 #include "tools/commands.h"
+#include "tools/compiler_survey.h"
 #include "tools/json.h"
 #include "tools/launch_environment.h"
 #include "tools/opened_plugin.h"
@@ -60,10 +62,38 @@ Json as_json(const char* name, const Devices& devices) {
   return plugin;
 }
 
+std::string as_text(const LanguageSurvey& language) {
+  if (language.compilers.empty())
+    return fmt::format("{}: no compiler: {}\n", language.name, language.how_to_get_one);
+  std::string text = fmt::format("{}: {} compiler{}\n", language.name, language.compilers.size(),
+                                 language.compilers.size() == 1 ? "" : "s");
+  for (const CompilerSurvey& compiler : language.compilers) {
+    text +=
+        fmt::format("  {} builds for {}\n", compiler.path,
+                    compiler.builds_for.empty() ? "nothing yet" : join(compiler.builds_for, ", "));
+    for (const auto& [reason, purposes] : compiler.lacks)
+      text += fmt::format("    for {}: {}\n", join(purposes, ", "), reason);
+  }
+  return text;
+}
+
+Json as_json(const LanguageSurvey& language, const CompilerSurvey& compiler) {
+  Json lacks = Json::array();
+  for (const auto& [reason, purposes] : compiler.lacks)
+    lacks.push_back({{"for", purposes}, {"reason", reason}});
+  return {{"language", language.name},
+          {"path", compiler.path},
+          {"builds_for", compiler.builds_for},
+          {"lacks", lacks}};
+}
+
 }  // namespace
 
 Result<int> print_info(const Options& options, Format format, char** argv) {
   TENURE_TRY(apply_to_this_process({.software_gpus = options.software_gpus}, argv));
+
+  // This starts processes, which is safest before any driver is loaded.
+  const std::vector<LanguageSurvey> languages = survey_compilers();
 
   Json plugins = Json::array();
   std::string text;
@@ -72,8 +102,15 @@ Result<int> print_info(const Options& options, Format format, char** argv) {
     plugins.push_back(as_json(name, devices));
     text += as_text(name, devices);
   }
+  Json compilers = Json::array();
+  text += '\n';
+  for (const LanguageSurvey& language : languages) {
+    text += as_text(language);
+    for (const CompilerSurvey& compiler : language.compilers)
+      compilers.push_back(as_json(language, compiler));
+  }
   if (format == Format::kJson)
-    text = format_json({{"plugins", plugins}});
+    text = format_json({{"plugins", plugins}, {"compilers", compilers}});
   std::fputs(text.c_str(), stdout);
   return 0;
 }

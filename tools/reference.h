@@ -1,8 +1,10 @@
 #pragma once
 
-// The manual page and the shells' completions, made from the table that parses the command line.
+// --help, the manual page and the shells' completions. All are made from the table that parses the
+// command line.
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace tenure::tool {
@@ -13,11 +15,16 @@ struct OptionReference {
   /// "FILE", or words between bars such as "nvidia|amd". Empty for a flag.
   std::string value;
   std::string description;
+  /// The heading that it is listed under.
+  std::string task;
 };
 
 struct CommandReference {
   std::string name;
   std::string description;
+  std::string task;
+  /// A line for each way to call it, with what follows its name.
+  std::string usage;
   std::vector<OptionReference> options;
 };
 
@@ -28,6 +35,8 @@ struct Reference {
   std::vector<CommandReference> commands;
 };
 
+/// If no command has that name, it lists the commands.
+std::string help_text(const Reference& reference, std::string_view command_name);
 std::string manual_page(const Reference& reference);
 std::string bash_completion(const Reference& reference);
 std::string zsh_completion(const Reference& reference);

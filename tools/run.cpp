@@ -10,12 +10,13 @@
 #include "tools/commands.h"
 #include "tools/device_choice.h"
 #include "tools/launch_environment.h"
+#include "tools/mix_ups.h"
 #include "tools/output_files.h"
 
 namespace tenure::tool {
 namespace {
 
-// As shells have it.
+// These are the exit statuses that shells use.
 constexpr int kCannotExecute = 126;
 constexpr int kNotFound = 127;
 
@@ -50,6 +51,7 @@ std::filesystem::path find_program(const std::string& name) {
 
 Result<int> run(Options options, std::vector<std::string> command) {
   const std::filesystem::path program = find_program(command.front());
+  TENURE_TRY(refuse_to_run_source(program));
   EnvironmentChanges changes;
   if (options.chooses_gpu &&
       TENURE_TRY(choose_devices(options, changes, program)) == DeviceChoice::kHostOnly &&
@@ -58,6 +60,7 @@ Result<int> run(Options options, std::vector<std::string> command) {
         "{} has no image for the software GPU, so no costs are counted: build it with `tenure cc "
         "--for nvidia` or `--for amd`",
         program.string()));
+  warn_of_idle_checks(options, program);
   TENURE_TRY(start_page(options, command.front(), /*has_findings=*/false));
   apply(changes);
   apply(TENURE_TRY(launch_environment(options, program)));
@@ -65,6 +68,7 @@ Result<int> run(Options options, std::vector<std::string> command) {
 }
 
 Result<int> print_environment(const Options& options) {
+  warn_of_idle_checks(options, std::nullopt);
   std::fputs(as_shell_commands(TENURE_TRY(launch_environment(options, std::nullopt))).c_str(),
              stdout);
   return 0;

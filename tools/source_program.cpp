@@ -29,7 +29,8 @@ std::vector<std::string> words_for_c(const fs::path& source) {
   return {is_c ? "cc" : "c++", "-x", is_c ? "c" : "c++", source, "-x", "none", "-lm"};
 }
 
-/// A program with no `target` construct is offloaded in the way that it does have.
+/// A program with no `target` construct gets the flag for OpenACC or `do concurrent`, if it has
+/// those.
 std::vector<std::string> words_for_fortran(const fs::path& source, const fs::path& modules) {
   std::ifstream file(source);
   std::string text = to_lower(std::string(std::istreambuf_iterator(file), {}));
@@ -50,6 +51,13 @@ std::vector<std::string> words_for_fortran(const fs::path& source, const fs::pat
 bool is_source_file(const fs::path& path) {
   return has_extension_among(path, std::array{".c", ".cu"}) ||
          has_extension_among(path, kCxxExtensions) || is_fortran_file(path.native());
+}
+
+std::string how_to_build(const fs::path& source) {
+  if (has_extension_among(source, std::array{".cu"}))
+    return "with `nvcc -arch=sm_80 -cudart shared -lineinfo -g`";
+  return fmt::format("with `tenure {} --check`",
+                     is_fortran_file(source.native()) ? "fc" : words_for_c(source).front());
 }
 
 Result<Ending> SourceProgram::build(const fs::path& source,

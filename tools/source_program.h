@@ -13,6 +13,9 @@ namespace tenure::tool {
 /// Whether `tenure check` takes this word for a file to compile, and not for a program.
 bool is_source_file(const std::filesystem::path& path);
 
+/// How to build such a file for checking by hand, as in "with `tenure cc --check`".
+std::string how_to_build(const std::filesystem::path& source);
+
 /// A checking build of one source file. It owns the temporary folder that holds the program.
 class SourceProgram {
  public:

@@ -29,13 +29,7 @@ Result<std::vector<fs::path>> candidate_compilers(const Request& request) {
       return fail("cannot find the compiler {}", *request.compiler);
     return std::vector{path};
   }
-  constexpr int kNewestToLookFor = 30;
-  std::vector<fs::path> paths;
-  for (int version = kNewestToLookFor; Compiler{.version = version}.has(Trait::kOffloads);
-       --version)
-    paths.push_back(locate(fmt::format("clang-{}", version)));
-  paths.insert(paths.end(), {locate("clang"), locate("amdclang")});
-  std::erase(paths, fs::path());
+  std::vector<fs::path> paths = compilers_in_path();
   if (paths.empty())
     return fail("there is no clang in PATH\n  install clang-{}, or give --clang PATH",
                 kAdvisedVersion);
@@ -126,6 +120,17 @@ Result<std::vector<std::string>> flags_for_lost_scalars(std::vector<std::string>
 fs::path locate(const std::string& name) {
   const fs::path path = tool::find_program(name);
   return path.has_parent_path() && fs::exists(path) ? fs::absolute(path) : fs::path();
+}
+
+std::vector<fs::path> compilers_in_path() {
+  constexpr int kNewestToLookFor = 30;
+  std::vector<fs::path> paths;
+  for (int version = kNewestToLookFor; Compiler{.version = version}.has(Trait::kOffloads);
+       --version)
+    paths.push_back(locate(fmt::format("clang-{}", version)));
+  paths.insert(paths.end(), {locate("clang"), locate("amdclang")});
+  std::erase(paths, fs::path());
+  return paths;
 }
 
 Result<Choice> choose(const Request& request) {

@@ -11,6 +11,9 @@ namespace tenure::cc {
 /// A program in PATH, or empty if there is none.
 std::filesystem::path locate(const std::string& name);
 
+/// The clangs, in the order in which they are tried.
+std::vector<std::filesystem::path> compilers_in_path();
+
 struct Choice {
   Compiler compiler;
   std::vector<Target> targets;

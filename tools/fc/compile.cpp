@@ -1,6 +1,7 @@
 #include "tools/fc/compile.h"
 
 #include <cstdio>
+#include <set>
 
 #include "common/base/text.h"
 #include "common/jit/child_process.h"
@@ -84,16 +85,8 @@ Result<Build> choose_compiler(const cc::Request& request) {
       return fail("cannot find the compiler {}", *request.fortran_compiler);
     return prepare(path, request);
   }
-  Words names{fmt::format("flang-{}", kFlangVersion), "flang", "gfortran"};
-  for (int version = 20; version >= 12; --version)
-    names.push_back(fmt::format("gfortran-{}", version));
   Words reasons;
-  std::vector<fs::path> tried;
-  for (const std::string& name : names) {
-    const fs::path path = cc::locate(name);
-    if (path.empty() || std::ranges::count(tried, fs::canonical(path)) != 0)
-      continue;
-    tried.push_back(fs::canonical(path));
+  for (const fs::path& path : compilers_in_path()) {
     Result<Build> build = prepare(path, request);
     if (build)
       return build;
@@ -108,6 +101,24 @@ Result<Build> choose_compiler(const cc::Request& request) {
 }
 
 }  // namespace
+
+std::vector<fs::path> compilers_in_path() {
+  Words names{fmt::format("flang-{}", kFlangVersion), "flang", "gfortran"};
+  for (int version = 20; version >= 12; --version)
+    names.push_back(fmt::format("gfortran-{}", version));
+  std::vector<fs::path> paths;
+  std::set<fs::path> files;
+  for (const std::string& name : names)
+    if (const fs::path path = cc::locate(name);
+        !path.empty() && files.insert(fs::canonical(path)).second)
+      paths.push_back(path);
+  return paths;
+}
+
+Status can_build(const cc::Request& request) {
+  TENURE_TRY(choose_compiler(request));
+  return {};
+}
 
 Result<int> compile(std::span<const std::string> words) {
   const cc::Request request = TENURE_TRY(cc::Request::parse(words, env::text));
