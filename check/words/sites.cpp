@@ -17,7 +17,7 @@ bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
-/// By the prefixes of the symbols of LLVM's device runtime and of GCC's.
+/// It goes by the prefixes of the symbols of LLVM's device runtime and of GCC's.
 bool is_of_runtime(const SourceFrame& frame) {
   constexpr std::string_view kPrefixes[] = {"__kmpc_", "_ZN4ompx", "_ZN4_OMP",
                                             "GOMP_",   "GOACC_",   "gomp_"};
@@ -35,6 +35,16 @@ bool is_of_library(const SourceFrame& frame) {
       "/include/cuda_", ".cudafe1."};
   return is_of_runtime(frame) ||
          std::ranges::any_of(kHeaders, [&](auto folder) { return contains(frame.file, folder); });
+}
+
+/// For a launch, nvcc calls a function of the kernel's name and line, and that calls a stub.
+/// Neither is the program's own code.
+void drop_launch_code(std::vector<SourceFrame>& frames) {
+  const auto stub = std::find_if(frames.rbegin(), frames.rend(), [](const SourceFrame& frame) {
+    return contains(frame.file, ".cudafe1.") && contains(frame.function, "__device_stub_");
+  });
+  if (stub != frames.rend() && frames.end() - stub.base() > 1)
+    frames.erase(frames.begin(), stub.base() + 1);
 }
 
 /// The compiler makes such a function of each construct's body.
@@ -68,8 +78,9 @@ Whereabouts whereabouts_of(std::vector<SourceFrame> frames, const SourceFrame& r
 
   // A device runtime mostly has no lines, so its code is found at the line that calls it.
   std::erase_if(frames, [](const SourceFrame& frame) { return !frame.is_known(); });
+  drop_launch_code(frames);
   auto own = std::ranges::find_if_not(frames, is_of_library);
-  // GCC's has them, even if the program has none.
+  // GCC's device runtime does have lines, even if the program has none.
   if (frames.empty() || (!has_line && own == frames.end()))
     return found;
   if (own == frames.end())
