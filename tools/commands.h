@@ -23,7 +23,8 @@ Result<int> run(Options options, std::vector<std::string> command);
 Result<int> print_environment(const Options& options);
 
 enum class Format { kText, kJson };
-/// These may start this program again with `argv`, since the loader reads its paths only once.
+/// These two may start this program again with `argv`, because the dynamic loader reads
+/// LD_LIBRARY_PATH only at the start.
 Result<int> print_info(const Options& options, Format format, char** argv);
 Result<int> inspect(const Options& options, const std::string& path, Format format, char** argv);
 

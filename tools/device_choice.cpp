@@ -42,7 +42,7 @@ Result<DeviceChoice> choose_devices(Options& options, EnvironmentChanges& change
   }
 
   if (has_gpu) {
-    // Or a region might go to the host's image, where little can be checked.
+    // With host devices, a region might run on the host's image, where little can be checked.
     set_unless_given(changes, "TENURE_HOST_DEVICES", "0");
     if (requires_unified_memory(file->get()))
       for (const char* const name : {"TENURE_SIM_UNIFIED_MEMORY", "HSA_XNACK"})

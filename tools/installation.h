@@ -9,7 +9,7 @@ inline std::filesystem::path library_folder() {
   return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib/tenure";
 }
 
-/// Each is in that folder as libtenure_NAME.so.
+/// Each plugin is in that folder as libtenure_NAME.so.
 inline constexpr const char* kPluginNames[] = {"host", "cuda", "amdgpu"};
 
 inline std::filesystem::path plugin_path(const char* name) {

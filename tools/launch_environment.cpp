@@ -31,7 +31,8 @@ bool is_our_library(std::string_view path) {
   return fs::path(path).filename().string().starts_with("libtenure_");
 }
 
-/// `ours`, and then the user's folders exactly as they were: an empty one means the current folder.
+/// `folders`, and then the user's folders exactly as they were: an empty one means the current
+/// folder.
 std::optional<std::string> library_path_with(std::vector<std::string> folders) {
   const std::string our_folder = library_folder();
   if (const std::optional<std::string> given = env::text("LD_LIBRARY_PATH")) {
@@ -67,7 +68,7 @@ Result<std::string> output_path(const std::string& given) {
     return fail("cannot write {}: it is a folder", given);
   if (access((fs::exists(path) ? path : path.parent_path()).c_str(), W_OK) != 0)
     return fail("cannot write {}: {}", given, std::strerror(errno));
-  // Only what the user typed may ask for the process id.
+  // A %p in the current folder's name must not become the process id, so it is escaped.
   std::string folder = fs::path(given).is_absolute() ? "" : (fs::current_path() / "").string();
   for (size_t at = 0; (at = folder.find("%p", at)) != std::string::npos; at += 3)
     folder.insert(at, "%");

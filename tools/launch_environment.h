@@ -15,7 +15,8 @@ using EnvironmentChanges = std::map<std::string, std::optional<std::string>>;
 
 void set_unless_given(EnvironmentChanges& changes, const char* name, const std::string& value);
 
-/// Absolute, because the program and its children may change folder.
+/// Checks that the file can be written, and makes its path absolute, because the program and its
+/// children may change folder.
 Result<std::string> output_path(const std::string& given);
 
 /// What puts `options` into effect, on top of this process's environment. The user's own preloads
@@ -23,7 +24,7 @@ Result<std::string> output_path(const std::string& given);
 Result<EnvironmentChanges> launch_environment(const Options& options,
                                               const std::optional<std::filesystem::path>& program);
 
-/// Answers whether anything was different before.
+/// Changes this process's environment. The result is whether any variable had another value.
 bool apply(const EnvironmentChanges& changes);
 
 /// For a command that opens the plugins by hand, and so needs no preloads. It may start this

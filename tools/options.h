@@ -12,7 +12,7 @@ enum class Runtime { kStock, kTenure };
 /// What `run` and `env` were asked for, by option or by variable.
 struct Options {
   std::set<SoftwareGpu> software_gpus;
-  /// --sim auto: the program's images choose, unless `software_gpus` has.
+  /// With --sim auto, the program's images choose the GPU if `software_gpus` is empty.
   bool chooses_gpu = false;
   /// Keep LLVM's own runtime and plugins.
   bool stock = false;

@@ -1,7 +1,7 @@
 #pragma once
 
 // Files that start empty, and that the processes of a run add to. Each is named by an option or by
-// its variable, which these set.
+// its variable. These functions set the variable, so that the processes find the file.
 
 #include <filesystem>
 

@@ -10,12 +10,13 @@
 namespace tenure::tool {
 
 /// The libraries that take the place of LLVM's, by having the same sonames. Each file's own name
-/// starts with libtenure_. `program` is unset when the environment is for anything.
+/// starts with libtenure_. `program` is unset for `tenure env`, whose environment must suit any
+/// program.
 Result<std::vector<std::filesystem::path>> choose_preloads(
     const Options& options, const std::optional<std::filesystem::path>& program);
 
-/// libomptarget 16 has libLLVM open its plugins, which finds them only through LD_LIBRARY_PATH.
-/// For a program that links it, this is their folder.
+/// libomptarget 16 finds its plugins only through LD_LIBRARY_PATH, because libLLVM opens them. This
+/// gives their folder, if the program links that version.
 std::optional<std::filesystem::path> stock_plugin_folder(const std::filesystem::path& program);
 
 }  // namespace tenure::tool

@@ -20,7 +20,7 @@
 namespace tenure::tool {
 namespace {
 
-/// Those of job control are left alone, so that a shell sees this process stop and go on.
+/// The signals of job control are left alone, so that a shell sees this process stop and go on.
 constexpr int kPassedSignals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
                                   SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU};
 
@@ -106,7 +106,7 @@ Result<Ending> supervise(const std::function<int()>& become, int descriptor,
   if (child < 0)
     return fail_with_errno("fork");
   if (child == 0) {
-    // SIGKILL cannot be passed on in any other way.
+    // SIGKILL cannot be caught and passed on, so the child asks to be killed when we are.
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     std::signal(SIGCHLD, kGivenChildAction);
     std::signal(SIGPIPE, kGivenPipeAction);

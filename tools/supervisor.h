@@ -13,9 +13,9 @@ namespace tenure::tool {
 /// How the child ended.
 struct Ending {
   pid_t process = 0;
-  /// As a shell would give it.
+  /// The exit status, as a shell would give it.
   int status = 0;
-  /// That ended it, or zero.
+  /// The signal that ended it, or zero.
   int signal = 0;
   /// False if the program could not be started. The child has said why.
   bool has_started = true;

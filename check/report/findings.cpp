@@ -37,7 +37,7 @@ std::optional<FindingKinds> kinds_from(const char* name) {
   return kinds ? std::optional(*kinds) : std::nullopt;
 }
 
-/// Many programs make infinities on purpose.
+/// `nan` is off unless it is asked for, since many programs make infinities on purpose.
 FindingKinds default_kinds() {
   return (~FindingKinds())
       .set(static_cast<size_t>(FindingKind::kNan), env::flag("TENURE_NAN").value_or(false));
@@ -160,7 +160,7 @@ class Log {
       print_verbatim(kClearLine);
   }
 
-  /// What the collector does not take, this process answers for.
+  /// If `tenure check` cannot be reached, this process writes the files and the summary itself.
   void pass_on(const Tally& part) {
     if (collector_ && send_to_collector(*collector_, part))
       return;
@@ -179,7 +179,7 @@ class Log {
 
   std::mutex mutex_;
   std::vector<std::function<void()>> last_looks_;
-  /// By identity, what is passed on each time that a finding comes.
+  /// For the identity of each finding that has been seen, what to pass on when it comes again.
   std::map<std::string, Tally> seen_;
   std::optional<Outcome> own_outcome_;
   bool has_progress_line_ = false;

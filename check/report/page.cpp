@@ -11,7 +11,7 @@
 namespace tenure::page {
 namespace {
 
-/// No text can hold one, since it would be escaped.
+/// These mark where each part of the page ends. No text can forge one, since it would be escaped.
 constexpr std::string_view kEnds[] = {"<!-- end of findings -->", "<!-- end of kernels -->",
                                       "<!-- end of transfers -->"};
 

@@ -62,7 +62,8 @@ std::string advise_reduction(const RaceGroup& group, const std::string& name) {
     return fmt::format(
         "put `#pragma omp atomic` before the update, or add reduction({}: {})", sign,
         subject.mapping && !subject.variable.empty() ? subject.mapping->clause.item : name);
-  // Each team has its own variable if only threads meet, and they have reduced if only teams do.
+  // If only the threads of one team race, each team has its own variable. If only teams race, their
+  // threads have already reduced.
   const bool has_several_teams = race.later.author.launch->teams > 1;
   const char* const construct = !group.is_within_team ? "the `teams` construct"
                                 : !group.crosses_teams && (has_several_teams || !subject.mapping)

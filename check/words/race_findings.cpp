@@ -34,7 +34,7 @@ bool belong_together(const Race& race, const Race& example) {
   const auto agree = [](const Actor& a, const Actor& b) {
     return !has_line(a) || !has_line(b) || is_same_line(a.where().place, b.where().place);
   };
-  // Of a scalar, a reader wants to hear once.
+  // A reader wants only one finding about a scalar.
   return race.subject.identity == example.subject.identity &&
          (race.subject.is_scalar ||
           (agree(race.later, example.later) && agree(race.earlier, example.earlier)) ||
@@ -73,7 +73,7 @@ std::pair<const Actor*, const Actor*> in_program_order(const Race& race) {
 Finding describe(const RaceGroup& group) {
   const Race& race = *group.example;
   const auto [second, first] = in_program_order(race);
-  // A load that the optimiser has moved out of an update is the update's.
+  // A load that the optimiser has moved out of an update still counts as a part of that update.
   const Whereabouts& first_place =
       group.is_update() && !has_line(*first) ? second->where() : first->where();
   Finding finding{.kind = FindingKind::kRace,
