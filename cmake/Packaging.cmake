@@ -18,6 +18,6 @@ write_basic_package_version_file(TenureConfigVersion.cmake COMPATIBILITY AnyNewe
   ARCH_INDEPENDENT)
 install(FILES cmake/TenureConfig.cmake ${PROJECT_BINARY_DIR}/TenureConfigVersion.cmake
   DESTINATION lib/cmake/Tenure)
-install(FILES README.md DESTINATION share/doc/tenure)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md DESTINATION share/doc/tenure)
 install(DIRECTORY docs examples DESTINATION share/doc/tenure)
 include(CPack)

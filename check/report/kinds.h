@@ -1,16 +1,24 @@
 #pragma once
 
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "common/base/finding_kind.h"
 
 namespace tenure {
 
-/// What a report says of a kind as such, apart from any one finding.
+/// A kind's section of docs/findings.md.
 struct KindHelp {
-  std::string_view meaning;
-  /// The usual cause, and how to mend it.
-  std::string_view mend;
+  /// A paragraph, on one line, or the lines of a listing.
+  struct Block {
+    std::string text;
+    bool is_code = false;
+  };
+
+  std::string_view markdown;
+  /// The first is one sentence that says what the kind means, and the second says more.
+  std::vector<Block> blocks;
 };
 
 KindHelp help_for(FindingKind kind);

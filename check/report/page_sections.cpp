@@ -1,7 +1,9 @@
 // The page's findings and transfers. check/costs makes its own section.
 
 #include <algorithm>
+#include <set>
 
+#include "check/report/kinds.h"
 #include "check/report/page.h"
 #include "check/report/source_files.h"
 #include "common/base/text.h"
@@ -38,15 +40,32 @@ Html show_finding(const Finding& finding) {
               name_of(finding.severity), name_of(finding.kind), show_words(finding.headline), body);
 }
 
+Html show_help(FindingKind kind) {
+  Html body;
+  for (const auto& [text, is_code] : help_for(kind).blocks)
+    body += is_code ? Html(R"(<div class="source"><div><code>{}</code></div></div>)", text)
+                    : Html("<p>{}</p>", show_words(text));
+  return Html(
+      "<details><summary>What <code>{}</code> means, with an example</summary>{}</details>\n",
+      name_of(kind), body);
+}
+
 }  // namespace
 
 Html show_findings(const Tally& tally, std::string_view summary) {
   const bool shows_excused = env::flag("TENURE_SHOW_EXCUSED").value_or(false);
   Html html(R"(<p class="summary">{}</p>)", show_words(summary));
-  for (const Severity severity : {Severity::kError, Severity::kWarning, Severity::kExcused})
-    for (const Finding& finding : tally.findings)
-      if (finding.severity == severity && (severity != Severity::kExcused || shows_excused))
-        html += show_finding(finding);
+  std::set<FindingKind> kinds;
+  for (const Severity severity : {Severity::kError, Severity::kWarning, Severity::kExcused}) {
+    for (const Finding& finding : tally.findings) {
+      if (finding.severity != severity || (severity == Severity::kExcused && !shows_excused))
+        continue;
+      html += show_finding(finding);
+      kinds.insert(finding.kind);
+    }
+  }
+  for (const FindingKind kind : kinds)
+    html += show_help(kind);
   return html;
 }
 

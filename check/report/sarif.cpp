@@ -35,7 +35,7 @@ std::string path_in_repository(const std::string& file) {
   // Such a name is relative to where the compiler ran, which is most often the root.
   if (fs::path(file).is_relative() && !fs::exists(path, ignored))
     return short_path(file);
-  // The first comes before the file's own, which may be a submodule.
+  // The current folder's repository is tried before the file's own, which may be a submodule.
   for (const fs::path& root : {repository_of(here), repository_of(path), here})
     if (!root.empty() && path.string().starts_with((root / "").string()))
       return path.lexically_relative(root);
@@ -117,11 +117,14 @@ Json sarif_result(const Finding& finding, const std::string& program, const Json
 Json empty_sarif() {
   Json rules = Json::array();
   for (size_t kind = 0; kind < kFindingKindNames.size(); ++kind) {
-    const auto [meaning, mend] = help_for(static_cast<FindingKind>(kind));
+    const KindHelp help = help_for(static_cast<FindingKind>(kind));
+    std::vector<std::string> texts;
+    std::ranges::transform(help.blocks, std::back_inserter(texts), &KindHelp::Block::text);
+    // Help takes no arguments, so the braces of its programs stay as they are.
     rules.push_back({{"id", kFindingKindNames[kind]},
-                     {"shortDescription", sarif_message(meaning)},
-                     {"fullDescription", sarif_message(fmt::format("{}.", meaning))},
-                     {"help", sarif_message(mend)}});
+                     {"shortDescription", sarif_message(texts.front())},
+                     {"fullDescription", sarif_message(texts[0] + ' ' + texts[1])},
+                     {"help", {{"text", join(texts, "\n\n")}, {"markdown", help.markdown}}}});
   }
   const Json run = {
       {"tool", {{"driver", {{"name", "Tenure"}, {"version", TENURE_VERSION}, {"rules", rules}}}}},

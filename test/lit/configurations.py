@@ -122,6 +122,7 @@ DEFAULT = [
     *(Configuration(gpu, 22, "runtime", ("costs",), "costs") for gpu in GPUS),
     *(Configuration(gpu, n, "runtime", ("check/mutants.test",), "mutants")
       for gpu in GPUS for n in (19, 22)),
+    Configuration("nvidia", 22, "runtime", ("manual",), "manual"),
     Configuration("host", 16, folders=("command",), variant="command"),
     Configuration("host", 14, folders=("inspect",), variant="inspect"),
     Configuration("host", 15, folders=("profile",), variant="profile"),
@@ -158,6 +159,7 @@ FULL = [
                              (22, "-O0", ("constructs",)), (23, "-O2", ()))),
     *(Configuration(gpu, n, "stock", ("devicertl",), "devicertl", OUR_RUNTIME)
       for gpu in GPUS for n in (19, 22)),
+    Configuration("nvidia", 22, "runtime", ("manual/findings.test",), "findings"),
     Configuration("nvidia", 22, "runtime", ("costs/page_in_browser.test",), "browser"),
     *(Configuration(gpu, 19, "runtime", ("costs/pairs.c", "costs/transposes.test"), "costs")
       for gpu in GPUS),
