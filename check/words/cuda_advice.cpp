@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "check/report/source_files.h"
 #include "common/base/text.h"
 
@@ -50,10 +52,14 @@ std::string advise_for_cuda(const RaceGroup& group) {
 std::string name_of_cuda_allocation(const Provenance& provenance) {
   Finding found;
   provenance.explain_in(found);
-  const std::string line =
-      source_line(found.allocated_at.file, found.allocated_at.line).value_or("");
-  const size_t sign = line.find('&', line.find("cuda"));
-  if (sign == std::string::npos)
+  const SourceFrame& call = found.allocated_at;
+  const std::string line = source_line(call.file, call.line).value_or("");
+  // A line may hold several calls, and only the column tells which one this is.
+  if (call.column == 0 && std::ranges::count(line, ';') > 1)
+    return "";
+  const size_t start = call.column == 0 ? 0 : line.rfind(';', call.column - 1) + 1;
+  const size_t sign = line.find('&', line.find("cuda", start));
+  if (sign >= line.find(';', start))
     return "";
   const std::string_view rest = std::string_view(line).substr(sign + 1);
   const std::string_view name = trim(rest.substr(0, rest.find_first_of(",)")));

@@ -55,7 +55,7 @@ __global__ void fill(float* values) { values[threadIdx.x] = 1; }
 __global__ void twice(float* values) { values[threadIdx.x] *= 2; }
 
 int main() {
-  float *values, *fresh, own[64];
+  float *values, *fresh, *other, own[64];
   cudaMalloc(&values, sizeof own);
   sum<<<1, 64>>>(values);
   too_narrow<<<2, 1>>>();
@@ -72,7 +72,7 @@ int main() {
 
   // CHECK: error: uninitialized: fresh[0] is used
   // CHECK: findings.cu:[[#@LINE+1]]:{{[0-9]+}}: it is allocated
-  cudaMalloc(&fresh, sizeof own);
+  cudaMalloc(&other, 4); cudaMalloc(&fresh, sizeof own); cudaFree(other);
   twice<<<1, 64>>>(fresh);
   cudaDeviceSynchronize();
 
@@ -93,6 +93,7 @@ int main() {
 
   // CHECK: warning: invalid-call: it fails with cudaErrorInvalidConfiguration
   // CHECK-NEXT: in the launch of kernel fill(float*) with <<<(1, 1, 1), (2048, 1, 1), 0>>>
+  // CHECK-NEXT: findings.cu:[[#@LINE+1]]:{{[0-9]+}}: the program makes the call
   fill<<<1, 2048>>>(values);
 
   // CHECK: error: double-free:
