@@ -8,12 +8,14 @@
 namespace tenure::check {
 
 /// For a runtime that is not ours, and so does not announce what it does with the device's memory.
-/// The NVIDIA driver calls it on the thread that asks, before it copies or frees.
+/// The NVIDIA driver calls the first three on the thread that asks, before it copies or frees.
 class DriverListener {
  public:
   virtual void allocated(Address address) = 0;
   virtual void will_copy(Address to, Address from, uint64_t bytes) = 0;
   virtual void will_free(Address address, uint64_t bytes) = 0;
+  /// Whether the runtime keeps its kernels' stacks or arguments in the allocation at `base`.
+  virtual bool is_scratch(Address base) = 0;
 
  protected:
   ~DriverListener() = default;

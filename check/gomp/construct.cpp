@@ -27,6 +27,14 @@ bool any_copies(Range range, Items items, Kind way) {
   return false;
 }
 
+/// GCC maps a firstprivate scalar that is a dummy argument, a loop's bound, and the counters of a
+/// `simd` loop. The program has not asked for that, and may use their memory again at once.
+bool may_be_gccs_own_scalar(const Item& item) {
+  constexpr size_t kLargestScalar = 16;
+  return item.range.size() <= kLargestScalar &&
+         (item.kind == kTo || (item.kind & kImplicit) == kImplicit);
+}
+
 }  // namespace
 
 Directive Construct::here(const char* name, const Model& model) {
@@ -40,9 +48,19 @@ Construct::Construct(Model model, Directive directive, std::shared_ptr<const Pro
   Informant::get().tell_of_declared(model_);
 }
 
+template <class Copy>
+void Construct::copy(bool is_at_once, const Copy& copy) const {
+  std::shared_ptr<const Promise> promise = promise_;
+  if (promise && is_at_once)
+    promise = std::make_shared<const Promise>(Promise{promise->construct, promise->after});
+  const auto* const usual = std::exchange(promise_being_submitted(), promise ? &promise : nullptr);
+  copy();
+  promise_being_submitted() = usual;
+}
+
 Construct::~Construct() {
   for (const Held& held : std::views::reverse(held_))
-    model_.let_go(held.range, held.copies_back);
+    copy(held.is_by_value, [&] { model_.let_go(held.range, held.copies_back); });
   promise_being_submitted() = nullptr;
   Informant::begin(nullptr);
 }
@@ -61,18 +79,6 @@ void Construct::notice(Items items) {
   }
 }
 
-// GCC maps a firstprivate scalar that is a dummy argument. Its value is taken at the construct, so
-// the host may change it at once.
-void Construct::send(Range range, bool may_be_firstprivate) const {
-  constexpr size_t kLargestScalar = 16;
-  std::shared_ptr<const Promise> promise = promise_;
-  if (promise && may_be_firstprivate && range.size() <= kLargestScalar)
-    promise = std::make_shared<const Promise>(Promise{promise->construct, promise->after});
-  const auto* const usual = std::exchange(promise_being_submitted(), promise ? &promise : nullptr);
-  model_.send(range);
-  promise_being_submitted() = usual;
-}
-
 uint16_t* Construct::map(Items items, Lasting lasting) {
   notice(items);
   Informant& informant = Informant::get();
@@ -88,7 +94,9 @@ uint16_t* Construct::map(Items items, Lasting lasting) {
     const bool sends = any_copies(item.range, items, kTo);
     const bool fetches = any_copies(item.range, items, kFrom);
     const Address device = Informant::hold(model_, item.range);
-    held_.push_back({item.range, fetches && !item.is_always() && lasting == Lasting::kOnlyHere});
+    const bool is_only_here = lasting == Lasting::kOnlyHere;
+    const bool is_by_value = is_only_here && may_be_gccs_own_scalar(item);
+    held_.push_back({item.range, fetches && !item.is_always() && is_only_here, is_by_value});
     // With this flag, libgomp refuses what is present.
     kinds_[index] &= ~kForce;
     if (device != 0)
@@ -97,7 +105,7 @@ uint16_t* Construct::map(Items items, Lasting lasting) {
           (sends ? TENURE_CLAUSE_TO : 0) | (fetches ? TENURE_CLAUSE_FROM : 0) |
               ((item.kind & kImplicit) == kImplicit ? TENURE_CLAUSE_IMPLICIT : 0));
     if (sends && !item.is_always())
-      send(item.range, lasting == Lasting::kOnlyHere && item.kind == kTo);
+      copy(is_by_value, [&] { model_.send(item.range); });
   }
   return kinds_.data();
 }

@@ -33,9 +33,12 @@ class Construct {
   struct Held {
     Range range;
     bool copies_back;
+    bool is_by_value;
   };
 
-  void send(Range range, bool may_be_firstprivate) const;
+  /// A copy that is made at once does not wait with the rest of a deferred construct.
+  template <class Copy>
+  void copy(bool is_at_once, const Copy& copy) const;
 
   const Model model_;
   const Directive directive_;

@@ -5,7 +5,8 @@
 
 #include "check/gomp/construct.h"
 #include "check/gomp/queues.h"
-#include "check/report/findings.h"
+#include "check/gomp/target_task.h"
+#include "check/host/lost_scalars.h"
 #include "check/report/translation.h"
 
 namespace tenure::check::gomp {
@@ -22,14 +23,15 @@ thread_local std::vector<DataRegion> data_regions;
 
 /// Calls `pass_on` with the kinds of the items, as a part of that construct if it is on a device.
 template <class PassOn>
-void perform(const std::optional<Model>& model, const char* name, Items items,
+void perform(const std::optional<Model>& model, const Directive& directive, Items items,
              std::shared_ptr<const Promise> promise, const PassOn& pass_on) {
-  const std::string_view kind = name;
-  const Directive directive = model ? Construct::here(name, *model) : Directive();
+  const std::string_view kind = directive.name;
   if (kind == "target data")
     data_regions.push_back({model, directive});
   if (!model)
     return pass_on(items.kinds);
+  if (kind == "target")
+    LostScalars::get().check_all(directive.place);
   Construct construct(*model, directive, std::move(promise));
   if (kind == "target update" || kind == "target exit data") {
     construct.notice(items);
@@ -42,27 +44,22 @@ void end_data(void (*pass_on)()) {
   std::optional<Construct> construct;
   if (!data_regions.empty()) {
     if (const DataRegion& region = data_regions.back(); region.model)
-      construct.emplace(*region.model, region.directive,
-                        region.model->is_openacc() ? Queues::get().submit(kNoQueue) : nullptr);
+      construct.emplace(*region.model, region.directive, Queues::get().submit(kNoQueue));
     data_regions.pop_back();
   }
   pass_on();
 }
 
-/// An OpenMP construct runs at once, after what it depends on.
 template <class PassOn>
 void perform_openmp(int device, const char* name, Items items, unsigned flags, void** dependences,
                     const PassOn& pass_on) {
-  if ((flags & kNowait) != 0)
-    findings::note_limit(
-        "GCC's `nowait` constructs ran at once, so no race with one was looked for");
-  if (dependences != nullptr)
-    TENURE_GOMP(GOMP_taskwait_depend)(dependences);
   const int number =
       device == kOpenmpsDefaultDevice ? TENURE_GOMP(omp_get_default_device)() : device;
   const bool is_offloaded = number >= 0 && number < TENURE_GOMP(omp_get_num_devices)();
-  perform(is_offloaded ? std::optional(Model::openmp(number)) : std::nullopt, name, items, nullptr,
-          pass_on);
+  const Directive directive = Construct::here(name, Model::openmp(number));
+  const TargetTask task(directive.place, dependences, (flags & kNowait) != 0);
+  perform(is_offloaded ? std::optional(Model::openmp(number)) : std::nullopt, directive, items,
+          task.promise(), pass_on);
 }
 
 std::vector<int> take_queues(int count, va_list arguments) {
@@ -78,8 +75,8 @@ void perform_openacc(int flags, const char* name, Items items, int queue,
   findings::note_openacc();
   Queues::get().wait(queue, awaited);
   const bool is_offloaded = (~flags & 1) == 0;
-  perform(is_offloaded ? std::optional(Model::openacc()) : std::nullopt, name, items,
-          Queues::get().submit(queue), pass_on);
+  perform(is_offloaded ? std::optional(Model::openacc()) : std::nullopt,
+          Construct::here(name, Model::openacc()), items, Queues::get().submit(queue), pass_on);
 }
 
 void wait(int queue, int awaited) { Queues::get().wait(queue, {&awaited, 1}); }
@@ -156,6 +153,17 @@ void GOMP_target_enter_exit_data(int device, TENURE_GOMP_ITEMS, unsigned flags,
                    TENURE_GOMP(GOMP_target_enter_exit_data)(device, count, addresses, sizes, given,
                                                             flags & ~kNowait, nullptr);
                  });
+}
+
+void GOMP_taskwait_depend(void** dependences) { TargetTask::wait_for(dependences); }
+
+void GOMP_task(void (*function)(void*), void* data, void (*copy)(void*, void*), long bytes,
+               long alignment, bool is_deferred, unsigned flags, void** dependences, int priority,
+               void* event) {
+  if ((flags & kTaskHasDependences) != 0)
+    TargetTask::note_dependent_host_task();
+  TENURE_GOMP(GOMP_task)(function, data, copy, bytes, alignment, is_deferred, flags, dependences,
+                         priority, event);
 }
 
 void GOACC_parallel_keyed(int flags, void (*function)(void*), TENURE_GOMP_ITEMS, ...) {

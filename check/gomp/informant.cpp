@@ -94,7 +94,18 @@ Address Informant::hold(const Model& model, Range range) {
   return latest_allocation;
 }
 
-void Informant::allocated(Address address) { latest_allocation = address; }
+void Informant::allocated(Address address) {
+  latest_allocation = address;
+  const std::lock_guard lock(mutex_);
+  if (current_directive != nullptr && !current_directive->is_openacc &&
+      std::string_view(current_directive->name) == "target")
+    scratch_.insert(address);
+}
+
+bool Informant::is_scratch(Address base) {
+  const std::lock_guard lock(mutex_);
+  return scratch_.contains(base) && !mappings_.contains(base);
+}
 
 void Informant::will_copy(Address to, Address from, uint64_t bytes) {
   const bool is_fetch = to < kHostAddressEnd;
@@ -130,6 +141,7 @@ void Informant::will_free(Address address, uint64_t bytes) {
   const auto end = mappings_.lower_bound(address + bytes);
   const std::vector<std::pair<Address, Mapping>> ended(begin, end);
   mappings_.erase(begin, end);
+  scratch_.erase(address);
   lock.unlock();
   for (const auto& [device, mapping] : ended)
     tell(TENURE_DATA_UNMAPPED, device, mapping, mapping.was_fetched ? TENURE_CLAUSE_FROM : 0);

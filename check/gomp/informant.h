@@ -4,6 +4,7 @@
 
 #include <map>
 #include <mutex>
+#include <set>
 #include <string>
 
 #include "check/events/driver_listener.h"
@@ -41,6 +42,7 @@ class Informant final : public DriverListener {
   void allocated(Address address) override;
   void will_copy(Address to, Address from, uint64_t bytes) override;
   void will_free(Address address, uint64_t bytes) override;
+  bool is_scratch(Address base) override;
 
  private:
   struct Mapping {
@@ -56,6 +58,8 @@ class Informant final : public DriverListener {
   std::mutex mutex_;
   std::map<Address, Mapping> mappings_;
   std::vector<Range> declared_;
+  /// What libgomp has allocated for itself at an OpenMP region, and still holds.
+  std::set<Address> scratch_;
 };
 
 }  // namespace tenure::check::gomp

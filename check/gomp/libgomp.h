@@ -34,6 +34,7 @@ enum Kind : uint16_t {
   kDescriptor = 5,
   kPresent = 6,
   kDelete = 7,
+  kValue = 13,
   kUseDevicePointer = 14,
   kAlways = 0x10,
   kRelease = 0x17,
@@ -43,8 +44,10 @@ enum Kind : uint16_t {
 };
 
 inline constexpr int kOpenmpsDefaultDevice = -1;
+inline constexpr int kOpenmpsHost = -2;
 inline constexpr unsigned kNowait = 1;
 inline constexpr unsigned kIsExit = 2;
+inline constexpr unsigned kTaskHasDependences = 8;
 
 /// OpenACC's flags are passed negated, and the lowest asks for the host.
 inline constexpr int kOpenaccsDefaultFlags = -1;
@@ -76,6 +79,12 @@ struct Items {
   uint16_t* kinds;
 };
 
+struct Dependence {
+  /// Null stands for all memory.
+  const void* address;
+  bool writes;
+};
+
 #pragma GCC visibility push(default)
 extern "C" {
 
@@ -90,6 +99,9 @@ void GOMP_target_data_ext(int device, TENURE_GOMP_ITEMS);
 void GOMP_target_end_data();
 void GOMP_target_update_ext(int device, TENURE_GOMP_ITEMS, unsigned flags, void** dependences);
 void GOMP_target_enter_exit_data(int device, TENURE_GOMP_ITEMS, unsigned flags, void** dependences);
+void GOMP_task(void (*function)(void*), void* data, void (*copy)(void*, void*), long bytes,
+               long alignment, bool is_deferred, unsigned flags, void** dependences, int priority,
+               void* event);
 void GOMP_taskwait_depend(void** dependences);
 int omp_get_default_device();
 int omp_get_num_devices();

@@ -1,7 +1,8 @@
 #pragma once
 
-// The order that an OpenACC program asks for, by `async` and `wait`. The work itself is done at
-// once, so that a verdict never depends on how far a queue has got.
+// The order that a program asks for: by `async` and `wait` in OpenACC, and by `nowait` and `depend`
+// in OpenMP. The work itself is done at once, so that a verdict never depends on how far it has
+// got.
 
 #include <map>
 #include <memory>
@@ -9,6 +10,7 @@
 #include <span>
 
 #include "check/events/past.h"
+#include "check/gomp/libgomp.h"
 
 namespace tenure::check::gomp {
 
@@ -24,11 +26,25 @@ class Queues {
   /// For a construct that is put in `queue`.
   std::shared_ptr<const Promise> submit(int queue);
 
+  /// For an OpenMP construct.
+  std::shared_ptr<const Promise> submit(std::span<const Dependence> dependences, bool is_deferred);
+  void wait_for(const Promise& promise);
+
  private:
+  /// The latest constructs that have named an address in `depend`, each with its past.
+  struct Users {
+    WorkSet writer;
+    WorkSet readers;
+  };
+
+  /// Adds a construct to `past`. The caller holds the mutex.
+  std::shared_ptr<const Promise> follow(WorkSet& past, bool is_deferred);
+
   std::mutex mutex_;
   WorkChains chains_;
   /// What the next work in each is ordered after.
   std::map<int, WorkSet> pasts_;
+  std::map<const void*, Users> users_;
 };
 
 }  // namespace tenure::check::gomp

@@ -101,7 +101,7 @@ void remove_variables(uintptr_t begin, uintptr_t end) {
       memory().release(*block, {nullptr, nullptr});
 }
 
-void add_lost_scalar(const instrument::LostScalar& scalar) { memory().lost_scalars.add(scalar); }
+void add_lost_scalar(const instrument::LostScalar& scalar) { LostScalars::get().add(scalar); }
 
 [[gnu::constructor]] void begin_watching_host() {
   host_observer = &memory();

@@ -11,19 +11,29 @@ namespace tenure::check {
 /// The scalars that the compiler has seen a region set in vain. Thread-safe.
 class LostScalars {
  public:
+  /// Never destroyed.
+  static LostScalars& get();
+
   void add(const instrument::LostScalar& scalar);
   /// The region there is being given the variable's value, and no clause has asked for that.
   void check(std::string_view variable, const SourceFrame& region) const;
+  /// For a compiler whose notes leave out what a clause has asked for.
+  void check_all(const SourceFrame& region) const;
 
  private:
-  struct Places {
+  struct Note {
+    std::string variable;
     SourceFrame write;
     SourceFrame read;
+
+    void report(const SourceFrame& region) const;
   };
 
+  std::map<std::string, Note> notes_at(const SourceFrame& region) const;
+
   mutable std::mutex mutex_;
-  /// By the region's line and file, and the variable.
-  std::map<std::tuple<int, std::string, std::string>, Places> scalars_;
+  /// By the region's line and file, and then by the variable.
+  std::map<std::pair<int, std::string>, std::map<std::string, Note>> notes_;
 };
 
 }  // namespace tenure::check

@@ -22,7 +22,7 @@ class HostMemory final : public HostObserver {
   }
   Range check_section(const Section& section) override;
   void pass_scalar(std::string_view variable, const SourceFrame& region) override {
-    lost_scalars.check(variable, region);
+    LostScalars::get().check(variable, region);
   }
   bool report_outlived_mappings(Range range) override;
   ProvenancePtr mapped(DeviceCopy copy) override;
@@ -44,8 +44,6 @@ class HostMemory final : public HostObserver {
   /// Names this thread's latest device allocation, if it is the one at `address`. The last `bytes`
   /// of it are the program's.
   static void label_allocation(Address address, uint64_t bytes, std::string_view name);
-
-  LostScalars lost_scalars;
 
  private:
   /// With the instructions that have been reported for it.

@@ -6,11 +6,13 @@
 
 #include "check/data/host_observer.h"
 #include "check/data/stale.h"
+#include "check/events/driver_listener.h"
 #include "check/events/execution_mode.h"
 #include "check/report/findings.h"
 #include "check/report/source_files.h"
 #include "check/watch/team_checks.h"
 #include "check/words/advice.h"
+#include "check/words/fortran_source.h"
 #include "common/os/messages.h"
 
 namespace tenure::check {
@@ -18,6 +20,17 @@ namespace {
 
 /// A thread that goes on with zeros may never end.
 constexpr uint64_t kMostMistakes = 20'000;
+
+/// libgomp runs one kernel at a time on its stacks. And at a `parallel` directive, GCC has each
+/// team copy the shared scalars in and out, whether or not they change.
+bool is_made_by_gcc(const Race& race) {
+  DriverListener* const libgomp = driver_listener;
+  if (libgomp == nullptr || race.subject.mapping || !libgomp->is_scratch(race.subject.identity))
+    return false;
+  const SourceFrame& place = race.writer().where().place;
+  return race.distance == Distance::kOtherKernel ||
+         (race.is_same_value && (line_mentions(place, "$omp") || line_mentions(place, "#pragma")));
+}
 
 bool stops_launch(FindingKind kind) {
   return kind == FindingKind::kBarrier || kind == FindingKind::kStackOverflow ||
@@ -159,6 +172,7 @@ void KernelChecks::report_findings() {
   std::erase_if(races_,
                 [&](const Race& race) { return is_seed(race.later) || is_seed(race.earlier); });
   settle_same_values(races_);
+  std::erase_if(races_, is_made_by_gcc);
   if (!hints_) {
     apply_excuses(code_, races_);
     for (UnsetUse& use : unset_uses_)
@@ -168,6 +182,8 @@ void KernelChecks::report_findings() {
   }
   findings::report_all(std::move(findings_));
   report_unset_uses(std::move(unset_uses_));
+  if (driver_listener != nullptr && is_host_seen())
+    std::ranges::for_each(races_, name_by_fortran_source);
   report_races(races_);
 }
 
