@@ -6,6 +6,7 @@
 
 #include <cstring>
 
+#include "common/base/fortran_names.h"
 #include "common/base/immortal.h"
 #include "common/dwarf/debug_information.h"
 
@@ -105,6 +106,12 @@ Whereabouts locate(const CallStack& stack) {
   for (const uintptr_t code : stack)
     std::ranges::copy_if(immortal<Symbolizer>().frames_at(code), std::back_inserter(frames),
                          &SourceFrame::is_known);
+  // A Fortran compiler writes a `main` of its own, and gives it some line of the main program.
+  const auto start = std::ranges::find_if(frames.rbegin(), frames.rend(), [](const auto& frame) {
+    return frame.function == "main" && is_fortran_file(frame.file);
+  });
+  if (frames.rend() - start > 1)
+    frames.erase(std::prev(start.base()), frames.end());
   return whereabouts_of(std::move(frames), {}, kMostCallers);
 }
 

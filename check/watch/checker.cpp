@@ -246,7 +246,12 @@ void Checker::data_event(const tenure_data_event& event) {
 }
 
 void Checker::report_leaks() const {
-  for (const MappingPtr& mapping : mappings_.snapshot())
+  std::vector<MappingPtr> mappings = mappings_.snapshot();
+  // A Fortran array's descriptor has the array's name and place, and only the first is reported.
+  std::ranges::stable_sort(mappings, std::greater(), [](const MappingPtr& mapping) {
+    return is_fortran_file(mapping->clause.place.file) ? mapping->bytes : 0;
+  });
+  for (const MappingPtr& mapping : mappings)
     if (mapping->origin != MappedData::Origin::kDeclaration)
       report_leak(*mapping);
 }

@@ -27,7 +27,7 @@ std::string_view expression_of(const char* name) {
     return {};
   const std::string_view rest = name + 1;
   const std::string_view first = rest.substr(0, rest.find(';'));
-  if (!is_fortran_file(first) || first == rest)
+  if (!(is_fortran_file(first) || first.starts_with('/')) || first == rest)
     return known(first);
   // A member may look like such a file, as s.f does.
   const std::string_view after = rest.substr(first.size() + 1);

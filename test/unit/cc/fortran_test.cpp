@@ -29,6 +29,7 @@ TEST(FortranJobs, AreReadWithTheirQuotes) {
 
 TEST(FortranNames, AreFoundInEitherCompilersOrder) {
   EXPECT_EQ(expression_of(";/src/a.f90;mesh%volume;3;1;;"), "mesh%volume");
+  EXPECT_EQ(expression_of(";/src/a.inc;mesh;3;1;;"), "mesh");
   EXPECT_EQ(expression_of(";s.f;a.c;3;1;;"), "s.f");
   EXPECT_EQ(variable_of("tiles(2)%heat(:,2:3)"), "tiles(2)%heat");
 }
