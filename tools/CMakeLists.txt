@@ -4,9 +4,10 @@ tenure_layer(tenure_tool
     output_files.cpp preloads.cpp reference.cpp run.cpp source_program.cpp supervisor.cpp
     cc/cache.cpp cc/compile.cpp cc/device_library.cpp cc/host_checks.cpp
     cc/llvm_text.cpp cc/lost_scalars.cpp cc/plan.cpp
-    cc/request.cpp cc/target.cpp
+    cc/request.cpp cc/scalar_notes.cpp cc/target.cpp
     fc/arguments.cpp fc/compile.cpp fc/cuda_fortran.cpp fc/cuda_mends.cpp
-    fc/flang.cpp fc/gfortran.cpp fc/job.cpp fc/mends.cpp
+    fc/flang.cpp fc/gfortran.cpp fc/gimple.cpp fc/hlfir.cpp fc/job.cpp fc/mends.cpp
+    fc/procedure.cpp
   USES tenure_check_instrument tenure_check_report tenure_loader tenure_openmp nlohmann_json::nlohmann_json)
 target_include_directories(tenure_tool SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 

@@ -74,7 +74,7 @@ Result<Ending> SourceProgram::build(const fs::path& source,
   const bool is_fortran = is_fortran_file(source.native());
   std::vector<std::string> words =
       is_fortran ? words_for_fortran(source, *folder_) : words_for_c(source);
-  words.insert(words.end(), {"--check", "-O1", "-o", program_});
+  words.insert(words.end(), {"--check", "-o", program_});
   if (!is_fortran)
     std::ranges::copy(options_for_cuda_calls(), std::back_inserter(words));
   if (targets)

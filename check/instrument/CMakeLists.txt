@@ -1,6 +1,7 @@
 tenure_layer(tenure_check_instrument)
 
-# `tenure cc --check` links this into programs. It is one object, which one name pulls in whole.
+# `tenure cc --check` links this into programs. These four are one object, which one name
+# pulls in whole.
 add_library(tenure_host_code STATIC library.cpp mpi.cpp sanitizer.cpp target_tasks.cpp)
 # Each of these calls a library that only some programs have, and is taken only by those.
 set(optional flang.cpp fortran_mpi.cpp gfortran.cpp)

@@ -23,7 +23,7 @@ inline uint8_t* flag_of(uintptr_t address) {
 
 enum class Use : int { kRead, kWrite };
 
-/// See tools/cc/lost_scalars.h.
+/// See tools/cc/scalar_notes.h. One that has no read is set by threads that share it.
 struct LostScalar {
   const char* variable;
   const char* file;
@@ -33,6 +33,8 @@ struct LostScalar {
   int read_line;
   int read_column;
 };
+/// An array of them, to which each object adds its own.
+inline constexpr const char* kLostScalarsSection = "tenure_lost_scalars";
 
 /// `code` is an address in the program, which tells its accesses apart.
 struct Hooks {

@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -50,6 +51,16 @@ void reserve_flags() {
   }
 }
 
+/// The pass gives no two variables the same place, so frames are larger than in a plain build.
+void widen_stack() {
+  // Linux leaves at least 128 MiB free below the first thread's stack.
+  constexpr rlim_t kRoom = rlim_t{120} << 20;
+  if (rlimit limit; getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur < kRoom) {
+    limit.rlim_cur = limit.rlim_max < kRoom ? limit.rlim_max : kRoom;
+    setrlimit(RLIMIT_STACK, &limit);
+  }
+}
+
 void report(uintptr_t address, size_t bytes, Use use, uintptr_t code) {
   if (hooks != nullptr)
     hooks->access(address, bytes, use, code);
@@ -86,24 +97,26 @@ struct Global {
 
 extern "C" {
 
+// The linker defines these if there is a kLostScalarsSection.
+[[gnu::weak, gnu::visibility("hidden")]] extern const LostScalar __start_tenure_lost_scalars[];
+[[gnu::weak, gnu::visibility("hidden")]] extern const LostScalar __stop_tenure_lost_scalars[];
+
 /// It must come before all other constructors, the pass's own included.
 void tenure_start_host_code() {
   const int error = errno;
   reserve_flags();
+  widen_stack();
   if (const auto attach = reinterpret_cast<const Hooks* (*)()>(dlsym(RTLD_DEFAULT, kAttach)))
     hooks = attach();
   else
     dlerror();
+  if (hooks != nullptr)
+    for (const LostScalar& scalar :
+         std::span(+__start_tenure_lost_scalars, +__stop_tenure_lost_scalars))
+      hooks->add_lost_scalar(scalar);
   errno = error;
 }
 [[gnu::used, gnu::section(".init_array.0")]] static auto* const kStart = tenure_start_host_code;
-
-void tenure_note_lost_scalar(const char* variable, const char* file, int region_line,
-                             int write_line, int write_column, int read_line, int read_column) {
-  if (hooks != nullptr)
-    hooks->add_lost_scalar(
-        {variable, file, region_line, write_line, write_column, read_line, read_column});
-}
 
 #define TENURE_ACCESS(verb, use, bytes)                           \
   void __asan_report_##verb##bytes##_noabort(uintptr_t address) { \

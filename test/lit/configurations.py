@@ -67,9 +67,10 @@ OUR_RUNTIME = {"TENURE_DEVICE_RUNTIME": "tenure"}
 FORTRAN = {
     "host": ("fortran/loops.f90", "fortran/project.test"),
     "nvidia": ("fortran/intrinsics.f90", "fortran/print_and_stop.f90", "fortran/manual.test",
-               "fortran/missing_reduction.f90", "fortran/stack_left_mapped.f90"),
+               "fortran/missing_reduction.f90", "fortran/stack_left_mapped.f90",
+               "fortran/clauses.f90", "fortran/included.f90"),
     "amd": ("fortran/loops.f90", "fortran/mutants.test", "fortran/module_not_updated.f90",
-            "fortran/extra_iteration.f90"),
+            "fortran/extra_iteration.f90", "fortran/lost_scalars.f90"),
 }
 EXITS = ("guarantees/exits",)
 

@@ -169,7 +169,7 @@ Result<std::vector<std::string>> command_for(const Request& request, const Choic
   append(request.arguments);
   if (request.has_inputs())
     append(choice.plan.last_flags);
-  if (request.is_for_checking && choice.plan.library && request.has_inputs() &&
+  if (request.is_for_checking && choice.plan.library && request.has_sources() &&
       request.language != Language::kFortran &&
       request.last_of({"-E", "-M", "-MM", "-###", "-fsyntax-only"}).empty())
     std::ranges::move(TENURE_TRY(flags_for_lost_scalars(command)), std::back_inserter(command));

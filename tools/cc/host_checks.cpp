@@ -7,8 +7,9 @@
 namespace tenure::cc {
 
 std::vector<std::string> flags_to_instrument_host() {
-  // The driver warns that AMD's GPU cannot have what is meant for the host alone.
-  std::vector<std::string> flags = {"-Wno-option-ignored"};
+  // The driver warns that AMD's GPU cannot have what is meant for the host alone. And a loop
+  // with checks in it cannot be made into the vectors that `simd` asks for.
+  std::vector<std::string> flags = {"-Wno-option-ignored", "-Wno-pass-failed"};
   for (const std::string& flag : std::initializer_list<std::string>{
            "-fsanitize=kernel-address", "-fsanitize-address-use-after-scope",
            fmt::format("-mllvm=-asan-mapping-offset={:#x}", check::instrument::kFlagsBegin),
@@ -20,14 +21,6 @@ std::vector<std::string> flags_to_instrument_host() {
   return flags;
 }
 
-std::vector<std::string> flags_to_link_host_checks(const std::filesystem::path& libraries) {
-  // The archive is one object, so wherever it stands in the command this takes all of it.
-  std::string options = "-Wl,--undefined=tenure_start_host_code";
-  for (const char* const function : check::instrument::kWrapped)
-    options += fmt::format(",--wrap={}", function);
-  return {options, "-Xlinker", libraries / "libtenure_host_code.a"};
-}
-
 std::vector<std::string> flags_to_instrument_gccs_host() {
   return {"-fsanitize=kernel-address",
           fmt::format("-fasan-shadow-offset={:#x}", check::instrument::kFlagsBegin),
@@ -37,10 +30,17 @@ std::vector<std::string> flags_to_instrument_gccs_host() {
           "-foffload-options=nvptx-none=-fno-sanitize=all"};
 }
 
-std::vector<std::string> flags_to_link_fortran_checks(const std::filesystem::path& libraries) {
-  std::string options = "-Wl";
-  for (const char* const function : check::instrument::kWrappedForFortran)
-    options += fmt::format(",--wrap={}", function);
+std::vector<std::string> flags_to_link_host_checks(const std::filesystem::path& libraries,
+                                                   Language language) {
+  // This name takes the archive's main object, wherever the archive stands in the command.
+  std::string options = "-Wl,--undefined=tenure_start_host_code";
+  const auto wrap = [&](std::span<const char* const> functions) {
+    for (const char* const function : functions)
+      options += fmt::format(",--wrap={}", function);
+  };
+  wrap(check::instrument::kWrapped);
+  if (language == Language::kFortran)
+    wrap(check::instrument::kWrappedForFortran);
   return {options, "-Xlinker", libraries / "libtenure_host_code.a"};
 }
 

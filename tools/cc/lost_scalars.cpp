@@ -4,9 +4,10 @@
 
 #include <algorithm>
 #include <set>
-#include <utility>
 
+#include "common/base/text.h"
 #include "tools/cc/llvm_text.h"
+#include "tools/cc/scalar_notes.h"
 
 namespace tenure::cc {
 namespace {
@@ -92,8 +93,6 @@ const IrInstruction* find_write(const IrModule& module, const IrFunction& region
   return nullptr;
 }
 
-enum class Effect { kNone, kReads, kMaySet };
-
 Effect effect_of(const IrFunction& function, const IrInstruction& instruction, Storage variable) {
   const auto is_it = [&](std::string_view address) {
     return storage_at(function, address) == variable;
@@ -114,62 +113,61 @@ Effect effect_of(const IrFunction& function, const IrInstruction& instruction, S
   return std::ranges::any_of(operands, is_it) ? Effect::kMaySet : Effect::kNone;
 }
 
-/// A read of the variable that can follow the instruction at `start`, with no write between.
-const IrInstruction* find_read(const IrFunction& function, size_t start, Storage variable) {
+std::vector<size_t> instructions_after(const IrFunction& function, size_t at) {
+  const IrInstruction& instruction = function.body[at];
+  std::vector<size_t> next;
+  if (std::ranges::count(kEndsOfBlocks, instruction.opcode) == 0)
+    next.push_back(at + 1);
+  else
+    for (const std::string_view operand : instruction.operands)
+      if (const auto block = function.blocks.find(operand.substr(1));
+          block != function.blocks.end())
+        next.push_back(block->second);
+  std::erase(next, function.body.size());
+  return next;
+}
+
+const IrInstruction* find_read_after(const IrFunction& function, size_t call, Storage variable) {
   // What is only passed to another region is not read by the host.
   std::set<const IrInstruction*> passed;
   for (const IrInstruction& each : function.body)
     if (is_passing(each))
       passed.insert(source_of(function, each));
-
-  std::set<size_t> reached;
-  for (std::vector<size_t> starts = {start}; !starts.empty();) {
-    size_t at = starts.back();
-    starts.pop_back();
-    for (; at < function.body.size() && reached.insert(at).second; ++at) {
-      const IrInstruction& each = function.body[at];
-      const Effect effect = effect_of(function, each, variable);
-      if (effect == Effect::kReads && !passed.contains(&each))
-        return &each;
-      if (effect == Effect::kMaySet)
-        break;
-      if (std::ranges::count(kEndsOfBlocks, each.opcode) == 0)
-        continue;
-      for (const std::string_view operand : each.operands)
-        if (const auto block = function.blocks.find(operand.substr(1));
-            block != function.blocks.end())
-          starts.push_back(block->second);
-      break;
-    }
-  }
-  return nullptr;
+  const std::optional<size_t> read = find_read(
+      call,
+      [&](size_t at) {
+        const IrInstruction& each = function.body[at];
+        return passed.contains(&each) ? Effect::kNone : effect_of(function, each, variable);
+      },
+      [&](size_t at) { return instructions_after(function, at); });
+  return read ? &function.body[*read] : nullptr;
 }
 
-/// IR writes a byte as \22, and C as \x22.
-std::string as_c_string(std::string_view quoted) {
+/// IR writes a backslash twice, and other odd bytes as \22.
+std::string unquoted(std::string_view quoted) {
   std::string text;
-  for (size_t at = 0; at < quoted.size(); ++at) {
-    if (quoted[at] != '\\')
+  for (size_t at = 1; at + 1 < quoted.size(); ++at) {
+    if (quoted[at] != '\\' || quoted[++at] == '\\')
       text += quoted[at];
-    else if (quoted[at + 1] == '\\')
-      text += quoted.substr(at++, 2);
     else
-      text += fmt::format(R"(\x{}"")", quoted.substr(std::exchange(at, at + 2) + 1, 2));
+      text += static_cast<char>(std::stoi(std::string(quoted.substr(at++, 2)), nullptr, 16));
   }
   return text;
 }
 
 void describe_call(const IrModule& module, const IrFunction& caller, size_t call,
-                   std::string& calls) {
+                   std::vector<ScalarNote>& notes) {
   const std::vector<std::string_view>& arguments = caller.body[call].operands;
   const auto region = std::ranges::find(module.functions, arguments.front(), &IrFunction::name);
   if (region == module.functions.end())
     return;
   const std::string_view file =
       module.field(module.debug_field(region->header, "file"), "filename");
-  const auto number = [&](const IrInstruction& instruction, std::string_view name) {
-    const std::string_view digits = module.debug_field(instruction, name);
-    return digits.empty() ? "0" : digits;
+  const auto position_of = [&](const IrInstruction& instruction) {
+    const auto number = [&](std::string_view name) {
+      return static_cast<int>(parse_integer(module.debug_field(instruction, name)).value_or(0));
+    };
+    return Position{number("line"), number("column")};
   };
   for (const std::string_view argument : arguments) {
     const IrInstruction* const word = caller.definition_of(argument);
@@ -180,15 +178,13 @@ void describe_call(const IrModule& module, const IrFunction& caller, size_t call
     const IrInstruction* const read =
         load == nullptr || file.empty()
             ? nullptr
-            : find_read(caller, call + 1, storage_at(caller, load->address()));
+            : find_read_after(caller, call, storage_at(caller, load->address()));
     if (read == nullptr)
       continue;
     const std::string_view parameter = word->address().substr(0, word->address().rfind(".casted"));
     if (const IrInstruction* const write = find_write(module, *region, parameter))
-      calls += fmt::format("  tenure_note_lost_scalar(\"{}\", {}, {}, {}, {}, {}, {});\n",
-                           parameter.substr(1), as_c_string(file), number(region->header, "line"),
-                           number(*write, "line"), number(*write, "column"), number(*read, "line"),
-                           number(*read, "column"));
+      notes.push_back({std::string(parameter.substr(1)), unquoted(file),
+                       position_of(region->header).line, position_of(*write), position_of(*read)});
   }
 }
 
@@ -206,7 +202,7 @@ std::vector<std::string> flags_to_print_host_code() {
 }
 
 std::string describe_lost_scalars(std::string_view host_code) {
-  std::string calls;
+  std::vector<ScalarNote> notes;
   // Each source file of the command has a module.
   for (size_t end = 0; !host_code.empty(); host_code.remove_prefix(end)) {
     end = std::min(host_code.find("\n; ModuleID"), host_code.size() - 1) + 1;
@@ -219,19 +215,12 @@ std::string describe_lost_scalars(std::string_view host_code) {
             each.is_call() && !each.operands.empty() &&
             each.operands.front().starts_with(kRegionPrefix) &&
             !caller.name().starts_with(kRegionPrefix))
-          describe_call(module, caller, at, calls);
+          describe_call(module, caller, at, notes);
   }
-  if (calls.empty())
+  if (notes.empty())
     return "";
-  return fmt::format(R"(#pragma GCC system_header
-#ifndef __ASSEMBLER__
-void tenure_note_lost_scalar(const char*, const char*, int, int, int, int, int)
-    __asm__("tenure_note_lost_scalar");
-__attribute__((constructor)) static void tenure_note_lost_scalars(void) {{
-{}}}
-#endif
-)",
-                     calls);
+  return fmt::format("#pragma GCC system_header\n#ifndef __ASSEMBLER__\n__asm__(\"{}\");\n#endif\n",
+                     as_assembly(notes, R"(\")"));
 }
 
 }  // namespace tenure::cc

@@ -1,11 +1,6 @@
 #pragma once
 
-// A region gets a scalar that it does not map by value. If it sets its copy, and the host then
-// reads the variable, the program has forgotten a map.
-//
-// No run can show that: the copy lives in registers, and the optimiser knows the host's value and
-// removes the read. So a checking build looks for it in clang's unoptimised code for the host,
-// which holds each region too. The checker reports it when the region runs.
+// Finds the lost scalars of C and C++ in clang's code. scalar_notes.h says what they are.
 
 #include <string>
 #include <string_view>

@@ -154,9 +154,19 @@ class Planner {
                : !has_refused_lto();
   }
 
+  /// Without optimisation, clang makes code for a debugger that NVIDIA's link refuses, and leaves
+  /// the device runtime unoptimised too. So a checking build has a little, though the program's
+  /// device code stays as it is written. Printed flags leave that to the command that they go into.
+  std::string_view optimisation() const {
+    const std::string_view asked = request_.optimisation();
+    const bool needs_more =
+        request_.is_for_checking && !request_.prints_flags && (asked.empty() || asked == "-O0");
+    return needs_more ? "-O1" : asked;
+  }
+
   /// With no -O the link optimises. One that does still leaves alone what was compiled at -O0.
   bool asks_for_little_optimisation() const {
-    const std::string_view level = request_.optimisation();
+    const std::string_view level = optimisation();
     return level == "-O0" || level == "-O1" || level == "-O" || level == "-Og";
   }
 
@@ -168,7 +178,7 @@ class Planner {
     add({"-foffload-lto"});
     // Unoptimised code with line tables becomes PTX for a debugger, which ptxas refuses in a link
     // that optimises, as one with no -O does. Optimised code has only directives in any case.
-    const bool is_for_debugger = request_.optimisation() == "-O0" && asks_for_debugging();
+    const bool is_for_debugger = optimisation() == "-O0" && asks_for_debugging();
     if (!is_for_debugger && request_.last_of({"-g0", "-gline-tables-only", "-g"}) != "-g0")
       add({fmt::format("-Xopenmp-target={}", triple_of(Vendor::kNvidia)),
            "-gline-directives-only"});
@@ -235,7 +245,7 @@ class Planner {
       return;
     if (vendor == Vendor::kNvidia)
       use_lto_for_nvidia();
-    const std::string_view level = request_.optimisation();
+    const std::string_view level = optimisation();
     if (compiler_.has(Trait::kTakesLinkPipeline))
       add_for_linker(vendor, fmt::format("--lto-newpm-passes={},lto<{}>", kInlineParallelRegions,
                                          level == "-O3" || level == "-Ofast" ? "O3" : "O2"));
@@ -266,7 +276,12 @@ class Planner {
                                 {fmt::format("-Xopenmp-target={}", triple_of(part.vendor)), flag});
     plan_.last_flags.emplace_back("-Wl,--offload-opt=-openmp-opt-disable");
     add(flags_to_instrument_host());
-    add(flags_to_link_host_checks(machine_.runtime_sources.parent_path()));
+    std::ranges::move(
+        flags_to_link_host_checks(machine_.runtime_sources.parent_path(), request_.language),
+        std::back_inserter(request_.language == Language::kFortran ? plan_.last_flags
+                                                                   : plan_.flags));
+    if (optimisation() != request_.optimisation())
+      plan_.last_flags.emplace_back(optimisation());
   }
 
   void plan_nvidia() {

@@ -142,13 +142,6 @@ Result<Request> Request::parse(std::span<const std::string> words, const Variabl
     return fail("flang's programs need Tenure's device runtime, and gfortran's have their own");
   if (request.is_for_checking || request.language == Language::kFortran)
     request.device_runtime = DeviceRuntime::kTenure;
-  // Without optimisation, clang makes code for a debugger that NVIDIA's link refuses, and leaves
-  // the device runtime unoptimised too. The program's device code stays as it is written in any
-  // case.
-  if (const std::string_view level = request.optimisation();
-      request.is_for_checking && request.language != Language::kFortran && !request.prints_flags &&
-      request.has_inputs() && (level.empty() || level == "-O0"))
-    request.arguments.emplace_back("-O1");
   constexpr const char* kRuntimeVariable = "TENURE_DEVICE_RUNTIME";
   if (const auto name = variable(kRuntimeVariable); name && !request.device_runtime)
     request.device_runtime = TENURE_TRY(device_runtime_named(*name, kRuntimeVariable));
@@ -163,6 +156,18 @@ std::string_view Request::last_of(std::initializer_list<std::string_view> flags)
 
 std::string_view Request::optimisation() const {
   return last_of({"-O0", "-O1", "-O", "-Og", "-O2", "-O3", "-Os", "-Oz", "-Ofast"});
+}
+
+bool Request::has_sources() const {
+  // An option's value may be taken for one, which costs only time.
+  std::string_view before;
+  return std::ranges::any_of(arguments, [&](const std::string& word) {
+    const std::string_view option = std::exchange(before, word);
+    const std::filesystem::path type = std::filesystem::path(word).extension();
+    const bool is_compiled =
+        type == ".o" || type == ".a" || type == ".so" || word.find(".so.") != std::string::npos;
+    return word == "-" || (!word.starts_with('-') && option != "-o" && !is_compiled);
+  });
 }
 
 bool Request::has_inputs() const {

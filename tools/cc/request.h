@@ -30,6 +30,8 @@ struct Request {
   std::string_view optimisation() const;
   /// False for a question such as -v, which flags for the linker would turn into a link.
   bool has_inputs() const;
+  /// False for that too, and for a command that only links.
+  bool has_sources() const;
 
   Language language = Language::kC;
   /// No two have one architecture. Empty leaves the choice open, as do the next three.

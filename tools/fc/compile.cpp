@@ -121,6 +121,8 @@ Status can_build(const cc::Request& request) {
 }
 
 Result<int> compile(std::span<const std::string> words) {
+  if (words.size() > 2 && words[1] == kStep)
+    return run_gfortran_step({words.begin() + 2, words.end()});
   const cc::Request request = TENURE_TRY(cc::Request::parse(words, env::text));
   return TENURE_TRY(choose_compiler(request))();
 }

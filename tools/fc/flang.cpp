@@ -4,11 +4,11 @@
 
 #include "common/base/replace_all.h"
 #include "common/base/text.h"
-#include "tools/cc/host_checks.h"
+#include "common/jit/child_process.h"
 #include "tools/commands.h"
 #include "tools/fc/job.h"
 #include "tools/fc/mends.h"
-#include "tools/installation.h"
+#include "tools/fc/procedure.h"
 
 namespace tenure::fc {
 namespace {
@@ -29,27 +29,26 @@ class Translation {
         clang_(clang),
         is_for_checking_(is_for_checking) {}
 
-  /// `step` is clang's for the host.
-  Result<std::string> for_host(const Job& step) const {
-    Job job = front_end_;
-    for (const std::string& word : step.words)
-      if (word.starts_with("--offload-targets="))
-        job.add({word});
-    const fs::path hlfir = folder_ / "host.mlir";
-    TENURE_TRY(Job(job)
-                   .add({"-emit-hlfir", "-mmlir", "--mlir-print-debuginfo", "-mmlir",
-                         "--mlir-print-op-generic"})
-                   .write(hlfir)
-                   .run());
-    TENURE_TRY(write_text(hlfir, name_maps_and_file(TENURE_TRY(read_text(hlfir)))));
-    const fs::path source = fs::absolute(front_end_.words.back());
-    const auto as_file = [](const fs::path& path) {
-      return fmt::format(R"(filename: "{}", directory: "{}")", path.filename().string(),
-                         path.parent_path().string());
-    };
-    const std::string ir = place_target_regions(
-        replace_all(TENURE_TRY(lower(job.read("mlir", hlfir))), as_file(hlfir), as_file(source)));
-    return is_for_checking_ ? add_attributes(ir, "sanitize_address") : ir;
+  /// `step` is clang's for the host. Call this first.
+  Result<std::string> for_host(const Job& step) {
+    Words targets;
+    std::ranges::copy_if(step.words, std::back_inserter(targets),
+                         [](auto& word) { return word.starts_with("--offload-targets="); });
+    Finished finished = TENURE_TRY(translate(Job(front_end_).add(targets)));
+    // flang has `private` and `firstprivate` on `target` only as an experiment, which changes how
+    // every region gets its scalars. So that is kept for the files that need it.
+    if (finished.errors.find("PRIVATE in TARGET construct") != kNowhere) {
+      front_end_.add({"-mmlir", "--enable-delayed-privatization-staging"});
+      finished = TENURE_TRY(translate(Job(front_end_).add(targets)));
+    }
+    TENURE_TRY(front_end_.conclude(finished));
+    const std::string hlfir = without_inclusions(finished.output);
+    const std::string ir = place_target_regions(TENURE_TRY(
+        lower(Job(front_end_).add(targets), wait_before_transfers(name_maps_and_file(hlfir)))));
+    if (!is_for_checking_)
+      return ir;
+    return fmt::format("{}module asm \"{}\"\n", add_attributes(ir, "sanitize_address"),
+                       cc::as_assembly(find_lost_scalars_in_hlfir(hlfir), R"(\22)"));
   }
 
   Result<std::string> for_device(const Job& step, cc::Vendor vendor) const {
@@ -63,7 +62,7 @@ class Translation {
         .add({"-O2", "-debug-info-kind=line-tables-only", kIsDevice, kHostIr,
               step.value_of(kHostIr)});
     if (vendor == cc::Vendor::kHost)
-      return lower(job);
+      return lower_for_device(job);
 
     job.drop("-triple", 1).drop("-target-cpu", 1).drop("-tune-cpu", 1).drop("-target-feature", 1);
     job.add({"-triple", step.value_of("-triple"), "-target-cpu", step.value_of("-target-cpu"),
@@ -74,18 +73,50 @@ class Translation {
       if (word.starts_with("-mcode-object-version="))
         job.add({word});
     // Any function may come to a barrier.
-    std::string ir = add_attributes(TENURE_TRY(lower(job)), "convergent");
+    std::string ir = add_attributes(TENURE_TRY(lower_for_device(job)), "convergent");
     ir = vendor == cc::Vendor::kNvidia ? suit_to_nvidia(ir) : suit_to_amd(ir);
     return is_for_checking_ ? keep_unoptimised(TENURE_TRY(without_private_copies(ir))) : ir;
   }
 
  private:
+  /// Its output is HLFIR.
+  static Result<Finished> translate(Job job) {
+    job.add(
+        {"-emit-hlfir", "-mmlir", "--mlir-print-debuginfo", "-mmlir", "--mlir-print-op-generic"});
+    return run_to_end(job.write("-").words, {});
+  }
+
+  Result<std::string> lower_for_device(const Job& job) const {
+    Finished finished = TENURE_TRY(translate(job));
+    // For NVIDIA it refuses all mention of real(10), even in the module ieee_arithmetic. The HLFIR
+    // for the host's processor differs only in its attributes, which an empty file gives.
+    if (finished.errors.find("is not an enabled type for this target") != kNowhere) {
+      Job as_host = job;
+      as_host.drop("-triple", 1).drop("-target-cpu", 1);
+      finished = TENURE_TRY(translate(as_host.add({"-triple", front_end_.value_of("-triple")})));
+      TENURE_TRY(write_text(folder_ / "empty.f90", "\n"));
+      const Finished empty = TENURE_TRY(translate(Job(job).read("f95", folder_ / "empty.f90")));
+      TENURE_TRY(job.conclude(empty, Job::Warnings::kDropped));
+      finished.output = with_attributes_of(empty.output, finished.output);
+    }
+    TENURE_TRY(job.conclude(finished, Job::Warnings::kDropped));
+    return lower(job, without_inclusions(finished.output));
+  }
+
   /// Gives IR that LLVM's passes have not seen: those are clang's to run.
-  Result<std::string> lower(Job job) const {
+  Result<std::string> lower(Job job, std::string_view hlfir) const {
+    const fs::path source = fs::absolute(job.words.back());
+    const fs::path input = folder_ / "mended.mlir";
     const fs::path ir = folder_ / "lowered.ll";
+    TENURE_TRY(write_text(input, hlfir));
     job.add({"-emit-llvm", "-mllvm", "-opt-bisect-limit=0", "-mllvm", "-opt-bisect-verbose=false"});
-    TENURE_TRY(job.write(ir).run(Job::Warnings::kDropped));
-    return without_borrowed_lines(TENURE_TRY(read_text(ir)));
+    TENURE_TRY(job.read("mlir", input).write(ir).run(Job::Warnings::kDropped));
+    const auto as_file = [](const fs::path& path) {
+      return fmt::format(R"(filename: "{}", directory: "{}")", path.filename().string(),
+                         path.parent_path().string());
+    };
+    return without_borrowed_lines(
+        replace_all(TENURE_TRY(read_text(ir)), as_file(input), as_file(source)));
   }
 
   /// flang copies a descriptor for each use of an array, which would overrun a GPU's stack.
@@ -96,7 +127,7 @@ class Translation {
     return read_text(file);
   }
 
-  const Job front_end_;
+  Job front_end_;
   const fs::path folder_;
   const cc::Compiler& clang_;
   const bool is_for_checking_;
@@ -155,8 +186,8 @@ Status Flang::compile(const Arguments::Source& source, const fs::path& folder,
   if (!source.language.empty())
     flang.insert(flang.end(), {"-x", source.language});
   flang.push_back(source.path);
-  const Translation translation(TENURE_TRY(Job::of(flang)).front(), folder, clang_.compiler,
-                                request_.is_for_checking);
+  Translation translation(TENURE_TRY(Job::of(flang)).front(), folder, clang_.compiler,
+                          request_.is_for_checking);
 
   Words words = arguments_.to_generate;
   words.insert(words.end(), {"-c", "-xc", kNoSource, "-o", object});
@@ -201,9 +232,6 @@ Result<int> Flang::build(const fs::path& folder) const {
     return EXIT_SUCCESS;
 
   if (links) {
-    if (request_.is_for_checking)
-      std::ranges::move(cc::flags_to_link_fortran_checks(tool::library_folder()),
-                        std::back_inserter(rest));
     // Its driver knows where its runtime is.
     const Job link = TENURE_TRY(Job::of({path_, "-lm"})).back();
     for (const std::string& word : link.words)

@@ -1,14 +1,22 @@
 #include "tools/fc/gfortran.h"
 
+#include <fstream>
+
 #include "common/base/text.h"
 #include "common/jit/child_process.h"
 #include "tools/cc/host_checks.h"
+#include "tools/commands.h"
+#include "tools/fc/job.h"
+#include "tools/fc/procedure.h"
 #include "tools/installation.h"
+#include "tools/supervisor.h"
+#include "tools/temporary_folder.h"
 
 namespace tenure::fc {
 
-Result<GfortranFlags> GfortranFlags::plan(const std::filesystem::path& gfortran,
-                                          const cc::Request& request) {
+namespace fs = std::filesystem;
+
+Result<GfortranFlags> GfortranFlags::plan(const fs::path& gfortran, const cc::Request& request) {
   if (request.targets.size() > 1 ||
       (!request.targets.empty() && request.targets.front().vendor != cc::Vendor::kNvidia))
     return fail("with gfortran, `tenure fc` builds for one NVIDIA GPU: other devices need flang");
@@ -50,12 +58,47 @@ Result<GfortranFlags> GfortranFlags::plan(const std::filesystem::path& gfortran,
   // Its table of regions is not position-independent.
   if (request.last_of({"-shared", "-pie"}).empty())
     flags.first.emplace_back("-no-pie");
-  if (request.is_for_checking)
-    for (const Words& more : {cc::flags_to_instrument_gccs_host(),
-                              cc::flags_to_link_host_checks(tool::library_folder()),
-                              cc::flags_to_link_fortran_checks(tool::library_folder())})
-      flags.last.insert(flags.last.end(), more.begin(), more.end());
+  if (!request.is_for_checking)
+    return flags;
+  // Unoptimised, the device's code is many times slower to check. But a store must stay in its
+  // statement, which names the variable.
+  flags.first.emplace_back("-O1");
+  flags.last = cc::flags_to_instrument_gccs_host();
+  flags.last.insert(flags.last.end(), {"-fno-move-loop-stores", "-fno-tree-sink"});
+  // GCC 12 would drop the addresses that it passes to an OpenACC region with no effect, and crash.
+  flags.last.emplace_back("-fno-tree-dse");
+  std::ranges::move(cc::flags_to_link_host_checks(tool::library_folder(), request.language),
+                    std::back_inserter(flags.last));
+  // CMake reads the command of a link, and must find the linker at its start.
+  if (request.prints_flags || request.has_sources())
+    flags.last.insert(
+        flags.last.end(),
+        {"-wrapper", fmt::format("{},fc,{}", fs::read_symlink("/proc/self/exe").string(), kStep)});
   return flags;
+}
+
+Result<int> run_gfortran_step(Words words) {
+  if (fs::path(words.front()).filename() != "f951")
+    return tool::become(std::move(words));
+  const tool::TemporaryFolder folder = TENURE_TRY(tool::make_temporary_folder());
+  const fs::path original = *folder / "original";
+  const fs::path gimple = *folder / "gimple";
+  Job compiler{std::move(words)};
+  compiler.add({"-fdump-tree-original-lineno=" + original.string(),
+                "-fdump-tree-gimple-lineno=" + gimple.string()});
+  const tool::Ending ending =
+      TENURE_TRY(tool::supervise([&] { return tool::become(compiler.words); }, -1, [] {}));
+  // A file with no procedure has no dumps.
+  if (ending.status != 0 || !fs::exists(original) || !fs::exists(gimple))
+    return ending.status;
+
+  const std::vector<cc::ScalarNote> notes =
+      find_lost_scalars_in_gimple(TENURE_TRY(read_text(original)), TENURE_TRY(read_text(gimple)));
+  const std::string output = compiler.value_of("-o");
+  std::ofstream assembly(output == "-" ? "/dev/stdout" : output, std::ios::app);
+  if (!(assembly << cc::as_assembly(notes, "\"") << '\n' << std::flush))
+    return fail("cannot write {}", output);
+  return EXIT_SUCCESS;
 }
 
 }  // namespace tenure::fc

@@ -17,4 +17,9 @@ struct GfortranFlags {
   Words last;
 };
 
+/// In a checking build, gfortran runs each of its steps by way of `tenure fc` with this option.
+inline constexpr std::string_view kStep = "--gfortran-step";
+/// Runs that step, and adds the notes on lost scalars to what the compiler proper has written.
+Result<int> run_gfortran_step(Words words);
+
 }  // namespace tenure::fc

@@ -76,7 +76,10 @@ Job& Job::read(const std::string& language, const std::filesystem::path& file) {
 }
 
 Status Job::run(Warnings warnings) const {
-  const Finished finished = TENURE_TRY(run_to_end(words, {}));
+  return conclude(TENURE_TRY(run_to_end(words, {})), warnings);
+}
+
+Status Job::conclude(const Finished& finished, Warnings warnings) const {
   if (finished.status != 0 || warnings == Warnings::kShown)
     show(finished.errors);
   if (finished.status != 0)

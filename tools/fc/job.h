@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "common/base/error.h"
+#include "common/jit/child_process.h"
 #include "tools/fc/arguments.h"
 
 namespace tenure::fc {
@@ -30,6 +31,8 @@ struct Job {
   enum class Warnings { kShown, kDropped };
   /// A failure has been printed in the program's own words.
   Status run(Warnings warnings = Warnings::kShown) const;
+  /// The second half of that, for a caller that has run it.
+  Status conclude(const Finished& finished, Warnings warnings = Warnings::kShown) const;
 
   Words words;
 };

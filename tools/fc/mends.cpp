@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 #include <vector>
 
 #include "common/base/replace_all.h"
@@ -12,8 +13,6 @@
 
 namespace tenure::fc {
 namespace {
-
-constexpr size_t kNowhere = std::string_view::npos;
 
 bool contains(std::string_view text, std::string_view part) { return text.find(part) != kNowhere; }
 
@@ -33,6 +32,14 @@ size_t after_parameters(std::string_view line) {
   for (int depth = 1; depth != 0 && ++at < line.size();)
     depth += static_cast<int>(line[at] == '(') - static_cast<int>(line[at] == ')');
   return at + 1;
+}
+
+/// Takes the first `count` of MLIR's operands or types from `list`.
+std::string_view take_items(std::string_view& list, size_t count) {
+  size_t end = 0;
+  for (int depth = 0; end < list.size() && (list[end] != ',' || depth != 0 || --count != 0); ++end)
+    depth += static_cast<int>(list[end] == '<') - static_cast<int>(list[end] == '>');
+  return std::exchange(list, trim(list.substr(std::min(end + 1, list.size())))).substr(0, end);
 }
 
 template <class Predicate>
@@ -95,6 +102,61 @@ std::string name_maps_and_file(std::string_view hlfir) {
              ? text
              : replace_all(text, "\"builtin.module\"() (",
                            fmt::format("\"builtin.module\"() <{{sym_name = {}}}> (", file));
+}
+
+std::string without_inclusions(std::string_view hlfir) {
+  std::map<std::string_view, std::string_view> places;
+  std::string mended;
+  for (const std::string_view line : split(hlfir, "\n")) {
+    if (!line.starts_with("#loc")) {
+      mended.append(line) += '\n';
+      continue;
+    }
+    const std::string_view name = line.substr(0, line.find(' '));
+    places[name] = contains(line, " = loc(fused<#fir<loc_kind_array")
+                       ? places[between(line, ">>[", ",")]
+                       : line.substr(name.size());
+    mended.append(name).append(places[name]) += '\n';
+  }
+  return mended;
+}
+
+std::string wait_before_transfers(std::string_view hlfir) {
+  std::string mended;
+  for (const std::string_view line : split(hlfir, "\n")) {
+    const std::string_view operation = between(line, "\"", "\"");
+    const std::string_view kinds = between(line, "<{depend_kinds = [", "]");
+    if (!operation.starts_with("omp.target_") || kinds.empty()) {
+      mended.append(line) += '\n';
+      continue;
+    }
+    // The dependences are its first operands.
+    const size_t count = split(kinds, ",").size();
+    std::string_view operands = between(line, "\"(", ")");
+    std::string_view types = between(line, "}> : (", ") -> ()");
+    const std::string_view awaited = take_items(operands, count);
+    const std::string_view awaited_types = take_items(types, count);
+    std::string_view segments = between(line, "operandSegmentSizes = array<i32: ", ">");
+    take_items(segments, 1);
+    mended += fmt::format(
+        R"(%now{0} = "arith.constant"() <{{value = false}}> : () -> i1{1}
+"omp.task"({2}, %now{0}) <{{depend_kinds = [{3}], operandSegmentSizes = array<i32: 0, 0, {4}, 0, 1, 0, 0, 0, 0>}}> ({{
+"omp.terminator"() : () -> (){1}
+}}) : ({5}, i1) -> (){1}
+"{6}"({7}) <{{operandSegmentSizes = array<i32: 0, {8}>}}> : ({9}) -> (){1}
+)",
+        mended.size(), line.substr(line.rfind(" loc(")), awaited, kinds, count, awaited_types,
+        operation, operands, segments, types);
+  }
+  return mended;
+}
+
+std::string with_attributes_of(std::string_view other, std::string_view hlfir) {
+  const auto attributes_of = [](std::string_view module) {
+    return between(module, "\n}) {dlti.", ", omp.is_target_device");
+  };
+  const std::string_view own = attributes_of(hlfir);
+  return own.empty() ? std::string(hlfir) : replace_all(hlfir, own, attributes_of(other));
 }
 
 std::string place_target_regions(std::string_view ir) {

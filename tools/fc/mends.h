@@ -8,12 +8,25 @@
 
 namespace tenure::fc {
 
+inline constexpr size_t kNowhere = std::string_view::npos;
+
 /// What lies between the first `before` and the next `after`, or nothing.
 std::string_view between(std::string_view text, std::string_view before, std::string_view after);
 
 /// For HLFIR in MLIR's generic form. flang tells the runtime only the names that a clause spells
 /// out, and calls every construct's file "FIRModule".
 std::string name_maps_and_file(std::string_view hlfir);
+
+/// The same. flang gives no debug information to a region in an included file, since its place
+/// also says where that was included.
+std::string without_inclusions(std::string_view hlfir);
+
+/// The same. flang cannot lower `depend` on `target update`, `enter data` or `exit data`. Such a
+/// directive is made to wait for its dependences and then to run at once, which OpenMP allows.
+std::string wait_before_transfers(std::string_view hlfir);
+
+/// The same. Gives the module the processor that another module is for.
+std::string with_attributes_of(std::string_view other, std::string_view hlfir);
 
 // The rest are for LLVM's IR.
 

@@ -56,6 +56,12 @@ class Planning : public testing::Test {
                                          "/opt/rocm/amdgcn/bitcode/oclc_isa_version_90a.bc"};
 };
 
+TEST_F(Planning, ACheckingBuildOptimisesAtLeastALittle) {
+  EXPECT_EQ(plan(20, "cc --check --for amd a.c").last_flags.back(), "-O1");
+  EXPECT_EQ(plan(20, "cc --check --for amd -O0 a.c").last_flags.back(), "-O1");
+  EXPECT_NE(plan(20, "cc --check --for amd -O3 a.c").last_flags.back(), "-O1");
+}
+
 TEST_F(Planning, ACheckingBuildTakesOurRuntimeAndOverrulesTheUsersLevel) {
   files_.insert("/llvm/lib/libomptarget-amdgpu.bc");
   const Plan checking = plan(20, "cc --check --for amd -O3 a.c");
