@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "common/base/replace_all.h"
+#include "common/base/substrings.h"
 #include "common/base/text.h"
 
 namespace tenure {

@@ -6,16 +6,13 @@
 #include <utility>
 
 #include "common/base/kernel_names.h"
+#include "common/base/substrings.h"
 #include "common/base/text.h"
 
 namespace tenure::check {
 namespace {
 
 constexpr size_t kMostCallers = 3;
-
-bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
 
 /// It goes by the prefixes of the symbols of LLVM's device runtime and of GCC's.
 bool is_of_runtime(const SourceFrame& frame) {

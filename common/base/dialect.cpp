@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "common/base/replace_all.h"
+#include "common/base/substrings.h"
 
 namespace tenure {
 namespace {

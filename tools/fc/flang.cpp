@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "common/base/replace_all.h"
+#include "common/base/substrings.h"
 #include "common/base/text.h"
 #include "common/jit/child_process.h"
 #include "tools/commands.h"

@@ -8,13 +8,12 @@
 #include <utility>
 #include <vector>
 
-#include "common/base/replace_all.h"
+#include "common/base/substrings.h"
 #include "common/base/text.h"
 
 namespace tenure::fc {
 namespace {
 
-bool contains(std::string_view text, std::string_view part) { return text.find(part) != kNowhere; }
 
 /// A component that flang maps by itself is called "mesh.volume.implicit_map".
 std::string as_spelled(std::string_view name) {
@@ -56,14 +55,6 @@ std::string add_attributes_if(std::string_view ir, std::string_view attributes, 
 }
 
 }  // namespace
-
-std::string_view between(std::string_view text, std::string_view before, std::string_view after) {
-  const size_t start = text.find(before);
-  if (start == kNowhere)
-    return {};
-  text.remove_prefix(start + before.size());
-  return text.substr(0, text.find(after));
-}
 
 std::string name_maps_and_file(std::string_view hlfir) {
   const std::vector<std::string_view> lines = split(hlfir, "\n");

@@ -10,9 +10,6 @@ namespace tenure::fc {
 
 inline constexpr size_t kNowhere = std::string_view::npos;
 
-/// What lies between the first `before` and the next `after`, or nothing.
-std::string_view between(std::string_view text, std::string_view before, std::string_view after);
-
 /// For HLFIR in MLIR's generic form. flang tells the runtime only the names that a clause spells
 /// out, and calls every construct's file "FIRModule".
 std::string name_maps_and_file(std::string_view hlfir);
