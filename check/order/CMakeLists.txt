@@ -1,5 +1,5 @@
 tenure_layer(tenure_check_order
-  SOURCES clock.cpp copies.cpp history.cpp host_tasks.cpp races.cpp shadow.cpp stamp_runs.cpp
+  SOURCES clock.cpp copies.cpp history.cpp host_tasks.cpp races.cpp run_log.cpp shadow.cpp stamp_runs.cpp
     team_order.cpp
   USES tenure_check_events)
 

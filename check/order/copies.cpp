@@ -30,10 +30,11 @@ void compare_with_stamps(const History& history, Shadow& shadow, const CopyPtr& 
   };
   shadow.for_each_page(
       copy->offset, copy->bytes, [&](Page& page, uint64_t start, uint32_t begin, uint32_t end) {
-        const int shift = page.cell_shift();
         for (const Layer& layer : page.layers) {
           if (!may_have_rivals(layer))
             continue;
+          page.stamp_logged_runs();
+          const int shift = page.cell_shift();
           for (uint32_t index = begin >> shift; index << shift < end; ++index) {
             // Writes come first, so that an update is called one.
             for (const Use use : {Use::kWrite, Use::kAtomicWrite, Use::kTeamAtomicWrite, Use::kRead,
@@ -117,6 +118,8 @@ void for_each_cell_of(const Launch& launch, Shadow& shadow, uint64_t bytes,
   shadow.for_each_page(0, bytes, [&](Page& page, uint64_t start, uint32_t, uint32_t) {
     const auto layer = std::ranges::find(page.layers, &launch,
                                          [](const Layer& each) { return each.latest.get(); });
+    if (layer != page.layers.end())
+      page.stamp_logged_runs();
     for (size_t use = 0; layer != page.layers.end() && use < kUses; ++use) {
       for (size_t index = 0; index < page.cells(); ++index) {
         // The layer's other stamps are of launches that came before.

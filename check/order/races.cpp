@@ -94,10 +94,9 @@ class RaceCheck {
     const std::lock_guard lock(page.lock);
     if (!page.enter(team_.self().launch))
       listener_.limit_reached(Limit::kUnorderedLaunches);
-    page.fit(begin, run.is_uniform ? run.bytes : access_.bytes);
     if (is_write(use_))
       page.unmark_crowded();
-    if (stamp_quickly(page, run)) {
+    if (log(page, run) || stamp_quickly(page, run)) {
       if (is_last_part && is_write(use_))
         listener_.store(run.lanes);
       return;
@@ -112,29 +111,52 @@ class RaceCheck {
     });
   }
 
-  /// False if anything is in doubt.
+  static bool is_contended(const Run& run) {
+    return run.is_uniform && first_of(run.lanes) != last_of(run.lanes);
+  }
+
+  /// Whether the horizon tells all that its threads know.
+  bool is_simple(const Run& run) const {
+    return (team_.lanes_with_clocks(access_.warp) & run.lanes) == 0 &&
+           !team_.launch().warps_are_threads;
+  }
+
+  bool log(Page& page, const Run& run) {
+    const auto begin = static_cast<uint16_t>(run.offset % Page::kBytes);
+    const uint32_t bytes = run.is_uniform ? run.bytes : access_.bytes;
+    return !is_atomic(use_) && !access_.is_in_shared_memory && !is_contended(run) &&
+           is_simple(run) && ((bytes | begin) & (bytes - 1)) == 0 &&
+           page.log(use_,
+                    {stamp_of(first_of(run.lanes)), begin, static_cast<uint16_t>(begin + run.bytes),
+                     static_cast<uint8_t>(std::countr_zero(bytes))},
+                    horizon_);
+  }
+
+  /// False if anything is in doubt. The page is then ready for a look at each cell.
   bool stamp_quickly(Page& page, const Run& run) {
     const Launch& launch = team_.launch();
-    const bool is_contended = run.is_uniform && !std::has_single_bit(run.lanes);
-    if ((team_.lanes_with_clocks(access_.warp) & run.lanes) != 0 || launch.warps_are_threads ||
-        (is_contended && may_conflict(use_, use_)) || is_team_atomic(use_))
+    const uint32_t begin = run.offset % Page::kBytes;
+    page.stamp_logged_runs();
+    page.fit(begin, run.is_uniform ? run.bytes : access_.bytes);
+    if (!is_simple(run) || (is_contended(run) && may_conflict(use_, use_)) || is_team_atomic(use_))
       return false;
     for (size_t layer = 1; layer < page.layers.size(); ++layer)
       if (has_conflicting_planes(page.layers[layer]) && !is_before_launch(page.layers[layer]))
         return false;
 
-    const uint32_t begin = run.offset % Page::kBytes;
     const uint32_t cells_per_lane =
         (run.is_uniform ? run.bytes : access_.bytes) >> page.cell_shift();
-    if (!run.is_uniform && !std::has_single_bit(cells_per_lane))
+    if (!run.is_uniform && (cells_per_lane & (cells_per_lane - 1)) != 0)
       return false;
+    if (use_ == Use::kRead && run.is_uniform && has_my_crowd(page, run))
+      return true;
     StampRun stamps{.first_cell = begin >> page.cell_shift(),
                     .cells = run.bytes >> page.cell_shift(),
                     .cells_per_thread_log2 = run.is_uniform ? 31 : std::countr_zero(cells_per_lane),
                     .first = stamp_of(first_of(run.lanes)),
-                    .warp_bits = kThreadBits & -(Stamp{launch.warp_size} << kThreadShift)};
+                    .warp_bits = warp_bits_of(launch.warp_size)};
     // Three lanes at one address do all that more would: they fill the cell and leave a crowd.
-    const LaneSet rest = is_contended ? run.lanes & (run.lanes - 1) : 0;
+    const LaneSet rest = is_contended(run) ? run.lanes & (run.lanes - 1) : 0;
     const LaneSet others = rest != 0 ? (rest & -rest) | only(last_of(rest)) : 0;
     Stamping outcome = stamp_run(page, use_, stamps, horizon_);
     for_each_in(others, [&](unsigned lane) {
@@ -145,6 +167,27 @@ class RaceCheck {
     if (outcome == Stamping::kCrowded && use_ == Use::kRead)
       page.mark_crowded(launch, begin, run.bytes);
     return outcome != Stamping::kInDoubt;
+  }
+
+  /// Whether the cells of a read at one address already stand for all of my warp, at this epoch,
+  /// and have no write of this launch. Loops that all threads go through together mostly end here.
+  bool has_my_crowd(const Page& page, const Run& run) const {
+    const Layer& layer = page.layers.front();
+    const size_t first = run.offset % Page::kBytes >> page.cell_shift();
+    const Stamp mine = stamp_of(first_of(run.lanes));
+    const Stamp warp_bits = warp_bits_of(team_.launch().warp_size);
+    for (size_t cell = first; cell < first + (run.bytes >> page.cell_shift()); ++cell) {
+      const Stamp second = layer[Use::kRead].at(cell).second;
+      const Stamp least = ((second ^ mine) & warp_bits) == 0 ? kCrowdOfWarp : kCrowdOfTeam;
+      if (epoch_of(second) != epoch_of(mine) || crowd_of(second) < least ||
+          crowd_of(second) == kCrowdOfLaunch)
+        return false;
+      for (const Use use : {Use::kWrite, Use::kAtomicWrite, Use::kTeamAtomicWrite})
+        if (const Cell write = layer[use].at(cell);
+            std::max(write.first, write.second) >= horizon_.settled)
+          return false;
+    }
+    return true;
   }
 
   bool has_conflicting_planes(const Layer& layer) const {

@@ -14,15 +14,6 @@ void for_each_array(std::vector<Layer>& layers, const Visit& visit) {
           visit(*stamps);
 }
 
-/// Calls `visit(index, mask)` for the words of a bit set that hold the bits `begin` to `end`.
-template <class Visit>
-void for_each_word(uint32_t begin, uint32_t end, const Visit& visit) {
-  for (uint32_t count = 0; begin < end; begin += count) {
-    count = std::min(end - begin, 64 - begin % 64);
-    visit(begin / 64, ~uint64_t{0} >> (64 - count) << begin % 64);
-  }
-}
-
 }  // namespace
 
 void Page::split_cells(int shift) {
@@ -47,16 +38,21 @@ bool Page::find_layer(const LaunchPtr& launch) {
       found == layers.end() && layers.size() >= kMostLayers && is_over(layers.back());
   if (is_full)
     layers.pop_back();
-  if (is_full || found == layers.end())
+  if (is_full || found == layers.end()) {
+    stamp_logged_runs();
     found = layers.emplace(layers.end());
-  if (found->latest != launch)
+  }
+  if (found->latest != launch) {
     found->latest = launch;
+    found->is_stamped = false;
+  }
   std::rotate(layers.begin(), found, found + 1);
   return !is_full;
 }
 
 void Page::clear(uint32_t offset, uint32_t bytes) {
   unmark_crowded();
+  stamp_logged_runs();
   fit(offset, bytes);
   for_each_array(layers, [&](const std::unique_ptr<Stamp[]>& stamps) {
     std::fill_n(&stamps[offset >> cell_shift_], bytes >> cell_shift_, 0);
@@ -121,6 +117,7 @@ void Shadow::clear(uint64_t offset, uint64_t bytes) {
 Stamp Shadow::find_write(uint64_t offset) {
   Stamp latest = 0;
   for_each_page(offset, 1, [&](Page& page, uint64_t, uint32_t begin, uint32_t) {
+    page.stamp_logged_runs();
     for (const Layer& layer : page.layers)
       for (const Use use : {Use::kWrite, Use::kAtomicWrite, Use::kTeamAtomicWrite})
         latest = std::max(latest, layer[use].at(begin >> page.cell_shift()).first);

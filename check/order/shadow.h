@@ -7,14 +7,25 @@
 #include <memory>
 #include <mutex>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "check/order/cell.h"
 #include "check/order/clock.h"
+#include "check/order/run_log.h"
 #include "check/order/work.h"
 #include "common/base/spin_lock.h"
 
 namespace tenure::check {
+
+/// Calls `visit(index, mask)` for the words of a bit set that hold the bits `begin` to `end`.
+template <class Visit>
+void for_each_word(uint32_t begin, uint32_t end, const Visit& visit) {
+  for (uint32_t count = 0; begin < end; begin += count) {
+    count = std::min(end - begin, 64 - begin % 64);
+    visit(begin / 64, ~uint64_t{0} >> (64 - count) << begin % 64);
+  }
+}
 
 /// The cells of one use in one page. Each stamp has an array, so that a warp's run of elements is a
 /// run of stamps. An array is null until it is needed.
@@ -33,6 +44,8 @@ struct Layer {
   std::array<Plane, kUses> planes;
   /// An atomic access has replaced that of another team. See RaceCheck::judge().
   bool has_merged_teams = false;
+  /// The latest launch has stamps here, so its runs can no longer be logged.
+  bool is_stamped = false;
 
   Plane& operator[](Use use) { return planes[static_cast<size_t>(use)]; }
   const Plane& operator[](Use use) const { return planes[static_cast<size_t>(use)]; }
@@ -56,6 +69,16 @@ class Page {
   /// Moves the launch's layer to the front. False if another's stamps had to make room for it.
   bool enter(const LaunchPtr& launch) {
     return (!layers.empty() && layers.front().latest == launch) || find_layer(launch);
+  }
+  /// Notes a run of the launch that has entered, in place of its stamps. False if it needs them.
+  bool log(Use use, LoggedRun run, const Horizon& horizon) {
+    return layers.size() == 1 && !layers.front().is_stamped &&
+           log_.add(*this, *layers.front().latest, use, run, horizon);
+  }
+  /// Gives the logged runs their stamps. It must come before any look at cells or their size.
+  void stamp_logged_runs() {
+    if (layers.size() == 1 && !std::exchange(layers.front().is_stamped, true))
+      log_.stamp_all(*this);
   }
   std::unique_ptr<Stamp[]> make_stamps() const { return std::make_unique<Stamp[]>(cells()); }
   void clear(uint32_t offset, uint32_t bytes);
@@ -90,6 +113,7 @@ class Page {
   bool find_layer(const LaunchPtr& launch);
 
   int cell_shift_ = 3;
+  RunLog log_;
   /// By its first epoch.
   std::atomic<Epoch> crowded_launch_ = 0;
   /// A bit for each four bytes.

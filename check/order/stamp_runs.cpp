@@ -70,6 +70,23 @@ enum class Age { kSettled, kBefore, kInDoubt };
   return common_crowd == kCrowdOfLaunch ? Stamping::kCrowded : Stamping::kDone;
 }
 
+[[gnu::always_inline]] inline Stamping stamp_cells(Page& page, Use use, const StampRun& run,
+                                                   const Horizon& horizon) {
+  Plane& plane = page.layers.front()[use];
+  if (!plane.firsts)
+    plane.firsts = page.make_stamps();
+  Stamp* const firsts = &plane.firsts[run.first_cell];
+  if (may_conflict(use, use) || age_of(plane, run, horizon) != Age::kInDoubt) {
+    // The seconds can stay, since whatever follows the new stamps follows them.
+    for (size_t i = 0; i < run.cells; ++i)
+      firsts[i] = stamp_at(run, i);
+    return Stamping::kDone;
+  }
+  if (!plane.seconds)
+    plane.seconds = page.make_stamps();
+  return add_to_others(firsts, &plane.seconds[run.first_cell], run, horizon);
+}
+
 }  // namespace
 
 TENURE_VECTORISED Stamping stamp_run(Page& page, Use use, const StampRun& given_run,
@@ -85,20 +102,13 @@ TENURE_VECTORISED Stamping stamp_run(Page& page, Use use, const StampRun& given_
   if (rivals == Age::kInDoubt)
     return Stamping::kInDoubt;
 
-  Plane& plane = layer[use];
-  if (!plane.firsts)
-    plane.firsts = page.make_stamps();
-  Stamp* const firsts = &plane.firsts[run.first_cell];
-  if (may_conflict(use, use) || age_of(plane, run, horizon) != Age::kInDoubt) {
-    // The seconds can stay, since whatever follows the new stamps follows them.
-    for (size_t i = 0; i < run.cells; ++i)
-      firsts[i] = stamp_at(run, i);
-    return Stamping::kDone;
-  }
-  if (!plane.seconds)
-    plane.seconds = page.make_stamps();
-  const Stamping outcome = add_to_others(firsts, &plane.seconds[run.first_cell], run, horizon);
+  const Stamping outcome = stamp_cells(page, use, run, horizon);
   return outcome == Stamping::kCrowded && rivals != Age::kSettled ? Stamping::kDone : outcome;
+}
+
+TENURE_VECTORISED void add_stamps(Page& page, Use use, const StampRun& run,
+                                  const Horizon& horizon) {
+  stamp_cells(page, use, StampRun(run), Horizon(horizon));
 }
 
 }  // namespace tenure::check

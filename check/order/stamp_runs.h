@@ -19,6 +19,10 @@ struct StampRun {
   Stamp warp_bits = 0;
 };
 
+constexpr Stamp warp_bits_of(uint32_t warp_size) {
+  return kThreadBits & -(Stamp{warp_size} << kThreadShift);
+}
+
 enum class Stamping {
   kInDoubt,  ///< Nothing has been changed.
   kDone,
@@ -27,5 +31,7 @@ enum class Stamping {
 
 /// It looks only at the page's first layer.
 Stamping stamp_run(Page& page, Use use, const StampRun& run, const Horizon& horizon);
+/// The same for a run that is known to race with nothing.
+void add_stamps(Page& page, Use use, const StampRun& run, const Horizon& horizon);
 
 }  // namespace tenure::check

@@ -17,7 +17,7 @@ constexpr uint32_t kWarpSize = 4;
 constexpr uint32_t kWarps = 2;
 constexpr uint32_t kThreads = kWarps * kWarpSize;
 constexpr uint32_t kTeams = 3;
-constexpr uint32_t kLaunches = 3;
+constexpr uint32_t kLaunches = 4;
 
 struct Counts {
   int clean = 0;
@@ -32,7 +32,7 @@ class RandomTrace {
   void play() {
     for (uint32_t index = 0; index < kLaunches; ++index) {
       begin_launch(index);
-      for (uint32_t steps = below(40); steps > 0; --steps)
+      for (uint32_t steps = below(most_steps_); steps > 0; --steps)
         step(running_[below(running_.size())]);
     }
   }
@@ -98,7 +98,7 @@ class RandomTrace {
       case 3:
       case 4:
       case 5: return access(team, below(kWarps), any_lanes(), any_ordering());
-      default: return access(team, below(kWarps), any_lanes(), one_in(8) ? kRelaxed : Ordering{});
+      default: return access(team, below(kWarps), any_lanes(), !is_dense_ && one_in(8) ? kRelaxed : Ordering{});
     }
   }
 
@@ -144,7 +144,7 @@ class RandomTrace {
                                                   {nullptr, addresses[0], bytes},
                                                   {nullptr, addresses[0], uint64_t{2} * bytes},
                                                   {addresses.data()}}};
-    const LaneAccess made{warp, lanes, shapes[below(shapes.size())], 0, bytes};
+    const LaneAccess made{warp, lanes, shapes[is_dense_ && !one_in(20) ? 1 : below(shapes.size())], 0, bytes};
     const bool writes = one_in(is_atomic ? 2 : write_rarity_);
     const bool reads = !writes || (is_atomic && !one_in(3));
 
@@ -168,6 +168,9 @@ class RandomTrace {
   const bool synchronises_ = !one_in(3);
   const uint32_t team_count_ = 1 + below(kTeams);
   const uint32_t spread_ = 1 + below(8);
+  /// Short launches of plain runs stay in the pages' logs.
+  const bool is_dense_ = !synchronises_ && one_in(2);
+  const uint32_t most_steps_ = is_dense_ ? 8 : 40;
   const uint32_t write_rarity_ = 2 + below(12);
 
   Script script_{kWarpSize};

@@ -40,6 +40,31 @@ TEST_F(Order, AnAccessMayLieInTwoPages) {
   EXPECT_TRUE(read(one, 1, Page::kBytes + 1, 1).races());
 }
 
+TEST_F(Order, RunsThatCannotRaceLeaveNoStamps) {
+  const LaneAccess bytes{0, only(32) - 1, {nullptr, kData, 1}, 0, 1};
+  EXPECT_TRUE(plain(one, bytes, Use::kRead).is_clean());
+  EXPECT_TRUE(plain(one, bytes, Use::kWrite).is_clean());
+  const Layer& layer = shadow.page_at(kData).layers.front();
+  EXPECT_FALSE(layer[Use::kRead].firsts || layer[Use::kWrite].firsts);
+  EXPECT_EQ(plain(one, {0, 0b110, {nullptr, kData + 30, 1}, 0, 1}, Use::kRead).racing_lanes, 0b010U);
+}
+
+TEST_F(Order, ARunOutlivesTheLaunchesThatDoNotCoverIt) {
+  read(one, 0, kData);
+  read(one, 0, kFlag);
+  Past past = end(*launch);
+  for (int round = 0; round < 4; ++round) {
+    const std::shared_ptr<Launch> next = begin_launch(past);
+    read(team(next, 0), 0, kFlag);
+    past = end(*next);
+  }
+  EXPECT_TRUE(copy(past, Use::kWrite, 0, Page::kBytes).conflicts.empty());
+  TeamOrder& unordered = team(begin_launch(), 0);
+  EXPECT_TRUE(write(unordered, 0, kData).races());
+  EXPECT_TRUE(write(unordered, 0, kFlag).races());
+  EXPECT_TRUE(write(unordered, 0, kOtherFlag).is_clean());
+}
+
 TEST_F(Order, ABarrierOrdersItsTeamOnly) {
   write(one, 0, kData);
   one.barrier();

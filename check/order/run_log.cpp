@@ -1,0 +1,103 @@
+#include "check/order/run_log.h"
+
+#include <algorithm>
+
+#include "check/order/stamp_runs.h"
+
+namespace tenure::check {
+namespace {
+
+/// A table that is read again and again is better off with stamps, which come to say "crowded".
+constexpr size_t kMostRuns = 96;
+
+constexpr size_t index_of(Use use) { return static_cast<size_t>(use); }
+
+/// Whether each thread of `mine` follows the thread of `old` that accessed its bytes.
+bool follows(const LoggedRun& mine, const LoggedRun& old, const Horizon& horizon) {
+  if (old.end <= mine.begin || mine.end <= old.begin)
+    return true;
+  const uint32_t first = std::max(old.begin, mine.begin);
+  const auto stamp_at_first = [&](const LoggedRun& run) {
+    return run.stamp + (Stamp{(first - run.begin) >> run.bytes_per_thread_log2} << kThreadShift);
+  };
+  // Runs are aligned, so those of one width keep in step from their first common byte on.
+  return old.bytes_per_thread_log2 == mine.bytes_per_thread_log2
+             ? horizon.is_before(stamp_at_first(old), stamp_at_first(mine))
+             : horizon.is_own(old.stamp) && old.stamp < horizon.barrier;
+}
+
+bool covers(const std::vector<LoggedRun>& runs, const std::vector<LoggedRun>& others) {
+  std::array<uint64_t, Page::kBytes / 64> bytes{};
+  for (const LoggedRun& run : runs)
+    for_each_word(run.begin, run.end, [&](uint32_t index, uint64_t mask) { bytes[index] |= mask; });
+  uint64_t missing = 0;
+  for (const LoggedRun& run : others)
+    for_each_word(run.begin, run.end,
+                  [&](uint32_t index, uint64_t mask) { missing |= mask & ~bytes[index]; });
+  return missing == 0;
+}
+
+}  // namespace
+
+bool RunLog::add(Page& page, const Launch& launch, Use use, LoggedRun run, const Horizon& horizon) {
+  if (horizon.own_begin != horizon.home)
+    return false;
+  for (const Use other : {Use::kRead, Use::kWrite})
+    if (const Runs& runs = latest_[index_of(other)];
+        may_conflict(use, other) && runs.launch_begin == launch.begin &&
+        !std::ranges::all_of(runs.all,
+                             [&](const LoggedRun& old) { return follows(run, old, horizon); }))
+      return false;
+
+  Runs& runs = latest_[index_of(use)];
+  if (runs.launch_begin != launch.begin)
+    begin_launch(page, launch, use);
+  if (runs.all.size() == kMostRuns)
+    return false;
+  run.barrier = (horizon.barrier - horizon.home) / kTick;
+  runs.all.push_back(run);
+  return true;
+}
+
+void RunLog::begin_launch(Page& page, const Launch& launch, Use use) {
+  Runs& latest = latest_[index_of(use)];
+  Runs& earlier = earlier_[index_of(use)];
+  if (!earlier.all.empty() && !covers(latest.all, earlier.all))
+    stamp(page, use, earlier);
+  std::swap(earlier, latest);
+  latest.all.clear();
+  latest.launch_begin = launch.begin;
+  latest.launch_end = launch.end();
+  latest.warp_size = launch.warp_size;
+}
+
+void RunLog::stamp_all(Page& page) {
+  for (const Use use : {Use::kRead, Use::kWrite}) {
+    stamp(page, use, earlier_[index_of(use)]);
+    stamp(page, use, latest_[index_of(use)]);
+  }
+}
+
+void RunLog::stamp(Page& page, Use use, Runs& runs) {
+  if (runs.all.empty())
+    return;
+  for (const LoggedRun& run : std::exchange(runs.all, {})) {
+    page.fit(run.begin, 1U << run.bytes_per_thread_log2);
+    const int shift = page.cell_shift();
+    const Epoch home = run.stamp & -kTeamEpochs;
+    add_stamps(page, use,
+               {.first_cell = size_t{run.begin} >> shift,
+                .cells = static_cast<size_t>(run.end - run.begin) >> shift,
+                .cells_per_thread_log2 = run.bytes_per_thread_log2 - shift,
+                .first = run.stamp,
+                .warp_bits = warp_bits_of(runs.warp_size)},
+               {.settled = runs.launch_begin,
+                .plain_end = runs.launch_end,
+                .home = home,
+                .own_begin = home,
+                .own_end = home + kTeamEpochs,
+                .barrier = home + run.barrier * kTick});
+  }
+}
+
+}  // namespace tenure::check

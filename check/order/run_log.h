@@ -1,0 +1,56 @@
+#pragma once
+
+// Most pages are only ever accessed in runs that plainly do not race. Such a run is noted as one
+// entry, and its cells get their stamps only if something comes that needs a closer look. So an
+// array costs time and memory by the warp's access, and not by the element.
+
+#include <array>
+#include <vector>
+
+#include "check/order/work.h"
+
+namespace tenure::check {
+
+class Page;
+struct Horizon;
+
+/// Consecutive bytes of a page, which consecutive threads access.
+struct LoggedRun {
+  /// The first thread's.
+  Stamp stamp = 0;
+  uint16_t begin = 0;
+  uint16_t end = 0;
+  uint8_t bytes_per_thread_log2 = 0;
+  /// Which of its team's first epochs began at the latest barrier.
+  uint8_t barrier = 0;
+};
+
+/// The plain reads and writes that a page's only layer has yet to get stamps for. The page's lock
+/// guards it.
+class RunLog {
+ public:
+  /// Notes the run, if it follows all that conflicts with it and there is room. The layer must
+  /// have no stamp of this launch.
+  [[nodiscard]] bool add(Page& page, const Launch& launch, Use use, LoggedRun run,
+                         const Horizon& horizon);
+  /// Makes the stamps that the runs would have left, and forgets the runs.
+  void stamp_all(Page& page);
+
+ private:
+  /// Of one use and one launch, oldest first.
+  struct Runs {
+    Epoch launch_begin = 0;
+    Epoch launch_end = 0;
+    uint32_t warp_size = 0;
+    std::vector<LoggedRun> all;
+  };
+
+  static void stamp(Page& page, Use use, Runs& runs);
+  void begin_launch(Page& page, const Launch& launch, Use use);
+
+  /// By use. The earlier ones are dropped if the latest come to cover them, as stamps are replaced.
+  std::array<Runs, 2> latest_;
+  std::array<Runs, 2> earlier_;
+};
+
+}  // namespace tenure::check
