@@ -26,11 +26,7 @@ constexpr i32 kEnd = __INT_MAX__;
   main_stack_used() = 0;
 }
 
-}  // namespace
-
-TENURE_LATE_ENTRY void __kmpc_barrier_simple_spmd(void*, i32) { gpu::sync_block(); }
-
-TENURE_KERNEL_ENTRY i32 __kmpc_target_init(const KernelEnvironment& kernel,
+[[gnu::always_inline]] i32 begin_kernel(const KernelEnvironment& kernel,
                                            LaunchEnvironment* launch) {
   const u32 id = gpu::thread_id();
   lone_levels() = 0;
@@ -56,6 +52,23 @@ TENURE_KERNEL_ENTRY i32 __kmpc_target_init(const KernelEnvironment& kernel,
   serve_as_worker();
   return kEnd;
 }
+
+}  // namespace
+
+TENURE_LATE_ENTRY void __kmpc_barrier_simple_spmd(void*, i32) { gpu::sync_block(); }
+
+TENURE_KERNEL_ENTRY i32 __kmpc_target_init(const KernelEnvironment& kernel,
+                                           LaunchEnvironment* launch) {
+  return begin_kernel(kernel, launch);
+}
+
+#ifdef TENURE_CHECKING
+/// The same by a name that OpenMP's optimiser does not know.
+TENURE_INLINED_ENTRY i32 __tenure_begin_kernel(const KernelEnvironment& kernel,
+                                               LaunchEnvironment* launch) {
+  return begin_kernel(kernel, launch);
+}
+#endif
 
 TENURE_KERNEL_ENTRY void __kmpc_target_deinit() {
   if (!is_spmd())

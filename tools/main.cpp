@@ -7,6 +7,7 @@
 #include "common/os/environment.h"
 #include "common/os/messages.h"
 #include "tools/cc/compile.h"
+#include "tools/cc/packer.h"
 #include "tools/check.h"
 #include "tools/commands.h"
 #include "tools/fc/compile.h"
@@ -308,6 +309,8 @@ Failure refuse_extra_word(const CLI::App& app) {
 }
 
 Result<int> dispatch(std::span<char*> arguments) {
+  if (arguments.size() > 1 && arguments[1] == cc::kPackCommand)
+    return cc::pack_for_checking(std::vector<std::string>(arguments.begin() + 1, arguments.end()));
   if (asks_to_compile(arguments.subspan(1))) {
     const std::vector<std::string> words(arguments.begin() + 1, arguments.end());
     TENURE_TRY(refuse_options_for_running(words));

@@ -150,6 +150,20 @@ bool UnsetCheck::load(const Touch& touch, const Team& team) {
   return found;
 }
 
+void UnsetCheck::begin_local_variable(const WarpStep& step, const Site& site) {
+  auto source = sources_.find({&site, nullptr});
+  if (source == sources_.end())
+    source = sources_
+                 .emplace(std::pair(&site, nullptr),
+                          Source{site, Subject("a local variable"), MemorySpace::kPrivate})
+                 .first;
+  loads_.resize(launch_.warps() * launch_.warp_size);
+  for_each_in(step.lanes, [&](unsigned lane) {
+    if (load_of(step.warp, lane) == nullptr)
+      loads_[step.warp * launch_.warp_size + lane] = {&source->second};
+  });
+}
+
 void UnsetCheck::store(const Touch& touch) {
   Contents& contents = *touch.target.contents;
   const WarpAccess& access = touch.access;
@@ -233,15 +247,17 @@ std::vector<UnsetUse> UnsetCheck::take_uses() const {
     const Whereabouts& reader = launch_.sites->locate(source.site);
     const Whereabouts& user = source.user != nullptr ? launch_.sites->locate(*source.user) : reader;
     // The optimiser takes the line from a load that it moves.
-    const Whereabouts& best = reader.place.is_known() ? reader : user;
+    const bool is_local = source.space == MemorySpace::kPrivate;
+    const Whereabouts& best = reader.place.is_known() && !is_local ? reader : user;
     Finding finding{
         .kind = FindingKind::kUninitialized,
         .location = best.place,
         .context = launch_.sites->title(),
         .count = source.uses,
-        .headline = fmt::format("{} is used, but nothing has written or copied it to the device",
-                                source.subject.element),
-        .advice = source.space == MemorySpace::kShared
+        .headline = fmt::format("{} is used, but nothing has written {}", source.subject.element,
+                                is_local ? "it" : "or copied it to the device"),
+        .advice = is_local ? "give it a value where it is declared"
+                  : source.space == MemorySpace::kShared
                       ? "set it before it is read; if another thread sets it, put a barrier between"
                       : advice_for(source.subject.mapping.get())};
     best.explain_in(finding, launch_.name_thread(source.team, source.thread) + " reads it");

@@ -44,6 +44,8 @@ class UnsetCheck {
 
   /// For a load that is not all set. True if the warp is to be traced.
   bool load(const Touch& touch, const Team& team);
+  /// The lanes have got the unset value of a variable on their stacks.
+  void begin_local_variable(const WarpStep& step, const Site& site);
   void store(const Touch& touch);
   void store_privately(const WarpAccess& access);
   void update_atomically(const Touch& touch, const Team& team, UpdateKind kind);

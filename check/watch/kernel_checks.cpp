@@ -18,6 +18,8 @@
 namespace tenure::check {
 namespace {
 
+static_assert(hints::kUnsetWord == kUnsetWord);
+
 /// A thread that goes on with zeros may never end.
 constexpr uint64_t kMostMistakes = 20'000;
 
@@ -37,8 +39,8 @@ bool stops_launch(FindingKind kind) {
          kind == FindingKind::kMisaligned;
 }
 
-std::optional<Address> find_hints(const KernelLaunch& kernel) {
-  const std::optional<KernelLaunch::Variable> variable = kernel.find_variable(hints::kVariable);
+std::optional<Address> find_address(const KernelLaunch& kernel, std::string_view symbol) {
+  const std::optional<KernelLaunch::Variable> variable = kernel.find_variable(symbol);
   return variable ? std::optional(variable->address) : std::nullopt;
 }
 
@@ -56,7 +58,8 @@ KernelChecks::KernelChecks(Checker& checker, const KernelLaunch& kernel,
     : checker_(checker),
       launch_(std::move(launch)),
       strays_(std::move(strays)),
-      hints_(find_hints(kernel)),
+      hints_(find_address(kernel, hints::kVariable)),
+      unset_source_(find_address(kernel, hints::kUnsetVariable)),
       code_(describe_code(kernel)) {}
 
 std::unique_ptr<TeamObserver> KernelChecks::observe_teams() {

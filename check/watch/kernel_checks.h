@@ -42,6 +42,10 @@ class KernelChecks final : public KernelObserver {
   const std::shared_ptr<NamedLaunch>& launch() const { return launch_; }
   /// Where a checking build stores its hints. Unset for a plain build.
   std::optional<Address> hints() const { return hints_; }
+  /// Whether it lies in what a checking build's local variables start as.
+  bool is_source_of_unset(Address address) const {
+    return unset_source_ && address - *unset_source_ < hints::kUnsetBytes;
+  }
   const PlainCode& code() const { return code_; }
   Publications& publications() { return publications_; }
   HeldLocks& held_locks() { return held_locks_; }
@@ -62,6 +66,7 @@ class KernelChecks final : public KernelObserver {
   const std::shared_ptr<NamedLaunch> launch_;
   const std::vector<StrayPointer> strays_;
   const std::optional<Address> hints_;
+  const std::optional<Address> unset_source_;
   const PlainCode code_;
   Publications publications_;
   HeldLocks held_locks_;

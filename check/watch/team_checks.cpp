@@ -121,6 +121,17 @@ const Target& TeamChecks::shared_target() {
   return shared_target_;
 }
 
+TeamChecks::Memo& TeamChecks::memo_of(const WarpAccess& access) {
+  return memos_[(access.code ^ access.code >> 9 ^ access.code >> 32) % memos_.size()];
+}
+
+const Site& TeamChecks::site_of(const WarpAccess& access) {
+  Memo& memo = memo_of(access);
+  if (memo.site == nullptr || memo.code != access.code)
+    memo = {access.code, &kernel_.launch()->sites->intern(*team_, access, access.bytes)};
+  return *memo.site;
+}
+
 void TeamChecks::count_repeats(const WarpAccess& access, Memo& memo) {
   constexpr uint32_t kRepeatsOfPolling = 1 << 18;
   const Address address = access.address(first_of(access.lanes));
@@ -135,9 +146,9 @@ void TeamChecks::count_repeats(const WarpAccess& access, Memo& memo) {
 template <class Check>
 LaneSet TeamChecks::for_each_target(const WarpAccess& access, const Site* site,
                                     const Check& check) {
-  Memo& memo = memos_[(access.code ^ access.code >> 9 ^ access.code >> 32) % memos_.size()];
-  if (site == nullptr && (memo.site == nullptr || memo.code != access.code))
-    memo = {access.code, &kernel_.launch()->sites->intern(*team_, access, access.bytes)};
+  Memo& memo = memo_of(access);
+  if (site == nullptr)
+    site = &site_of(access);
   count_repeats(access, memo);
 
   LaneSet checked = 0;
@@ -151,7 +162,7 @@ LaneSet TeamChecks::for_each_target(const WarpAccess& access, const Site* site,
     const LaneSet lanes = lanes_within(*target, access, rest);
     if (target->contents != nullptr) {
       target->contents->note_size(access.bytes);
-      check(Touch{access, lanes, *target, site != nullptr ? *site : *memo.site});
+      check(Touch{access, lanes, *target, *site});
       checked |= lanes;
     }
     rest &= ~lanes;
@@ -162,20 +173,15 @@ LaneSet TeamChecks::for_each_target(const WarpAccess& access, const Site* site,
 template <class Check>
 LaneSet TeamChecks::for_each_touch(const WarpAccess& access, Access kind, const Check& check) {
   const auto check_seen = [&](const Touch& touch) { check(touch, true); };
-  if (!hints_)
+  if (!hints_ || ((access.lanes & ~hints_->ordinary_lanes(access.warp)) == 0 &&
+                  !access.ordering.is_atomic() && !kernel_.is_stopped()))
     return for_each_target(access, nullptr, check_seen);
 
   LaneSet checked = 0;
   for (LaneSet rest = access.lanes; rest != 0;) {
     const TeamHints::Manner manner = hints_->manner_of(access.warp, first_of(rest));
     WarpAccess meant = access;
-    meant.lanes = rest & hints_->ordinary_lanes(access.warp);
-    if (manner != TeamHints::Manner{}) {
-      meant.lanes = 0;
-      for_each_in(rest, [&](unsigned lane) {
-        meant.lanes |= LaneSet{hints_->manner_of(access.warp, lane) == manner} << lane;
-      });
-    }
+    meant.lanes = hints_->lanes_like_first(access.warp, rest);
     rest &= ~meant.lanes;
 
     std::array<Address, 64> narrowed;
@@ -214,7 +220,7 @@ void TeamChecks::note_shape(const Touch& touch) const {
   const Site& site = touch.site;
   if (hints_ && hints_->holds_a_lock(touch.access.warp, first_of(touch.lanes)))
     set_once(site.is_under_lock);
-  if (!std::has_single_bit(touch.lanes) &&
+  if (first_of(touch.lanes) != last_of(touch.lanes) &&
       !site.has_several_addresses.load(std::memory_order_relaxed))
     set_once(touch.access.is_one_address(touch.lanes) ? site.is_contended
                                                       : site.has_several_addresses);
@@ -255,6 +261,10 @@ void TeamChecks::begin_atomic(const WarpAccess& access, Access kind) {
 }
 
 [[gnu::flatten]] bool TeamChecks::load(const WarpAccess& access) {
+  if (kernel_.is_source_of_unset(access.address(first_of(access.lanes)))) [[unlikely]] {
+    unset_.begin_local_variable(access, site_of(access));
+    return true;
+  }
   if (hidden_ && access.ordering.is_atomic())
     hidden_->atomic_read(access, false);
   bool traces = false;
@@ -359,9 +369,10 @@ bool TeamChecks::store(const WarpAccess& access) {
 void TeamChecks::take_hint(const WarpAccess& access) {
   for (LaneSet rest = access.lanes; rest != 0;) {
     const Address element = access.address(first_of(rest));
-    WarpStep step{access.code, 0, access.warp};
-    for_each_in(rest, [&](unsigned lane) {
-      step.lanes |= LaneSet{access.address(lane) == element} << lane;
+    WarpStep step{access.code, rest, access.warp};
+    for_each_in(access.is_one_address(rest) ? 0 : rest, [&](unsigned lane) {
+      if (access.address(lane) != element)
+        step.lanes &= ~only(lane);
     });
     rest &= ~step.lanes;
     const auto hint = static_cast<hints::Hint>((element - *kernel_.hints()) / sizeof(hints::Value));

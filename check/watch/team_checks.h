@@ -57,6 +57,8 @@ class TeamChecks final : public TeamObserver {
   LaneSet for_each_touch(const WarpAccess& access, Access kind, const Check& check);
   template <class Check>
   LaneSet for_each_target(const WarpAccess& access, const Site* site, const Check& check);
+  Memo& memo_of(const WarpAccess& access);
+  const Site& site_of(const WarpAccess& access);
   void count_repeats(const WarpAccess& access, Memo& memo);
   const Target& shared_target();
   void renew(const Touch& touch, uint64_t bytes);

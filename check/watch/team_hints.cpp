@@ -1,5 +1,6 @@
 #include "check/watch/team_hints.h"
 
+#include <cstring>
 #include <utility>
 
 namespace tenure::check {
@@ -37,10 +38,9 @@ std::optional<HeldLocks::Holder> HeldLocks::find(uint64_t key) const {
 }
 
 void TeamHints::begin_team() {
-  const Launch& launch = order_.launch();
-  threads_.assign(launch.warps() * launch.warp_size, {});
-  special_lanes_.assign(launch.warps(), 0);
-  threads_in_runtime_ = locks_held_ = barrier_.arrivals = 0;
+  warps_.assign(order_.launch().warps(), {});
+  threads_.clear();
+  locks_held_ = barrier_.arrivals = 0;
 }
 
 void TeamHints::end_team() {
@@ -50,21 +50,55 @@ void TeamHints::end_team() {
 
 std::optional<Finding> TeamHints::take(hints::Hint hint, const WarpStep& step,
                                        const std::byte* values, const Team& team) {
-  for (LaneSet lanes = step.lanes; lanes != 0; lanes &= lanes - 1) {
-    const unsigned lane = first_of(lanes);
-    Call call{{step.code, only(lane), step.warp}, team, order_.thread_at(step.warp, lane)};
-    std::memcpy(&call.value, values + lane * sizeof call.value, sizeof call.value);
-    if (std::optional<Finding> finding = take(hint, call))
+  const auto value_of = [&](unsigned lane) {
+    hints::Value value = 0;
+    std::memcpy(&value, values + lane * sizeof value, sizeof value);
+    return value;
+  };
+  for (LaneSet rest = step.lanes; rest != 0;) {
+    const hints::Value value = value_of(first_of(rest));
+    LaneSet alike = rest;
+    // Values that repeat with a period of one are all the same.
+    const std::byte* const first = values + first_of(rest) * sizeof value;
+    if (!are_neighbours(rest) ||
+        std::memcmp(first, first + sizeof value, (std::popcount(rest) - 1) * sizeof value) != 0)
+      for_each_in(rest, [&](unsigned lane) { alike &= value_of(lane) == value ? rest : ~only(lane); });
+    rest &= ~alike;
+    if (std::optional<Finding> finding = take(hint, {{step.code, alike, step.warp}, team, value}))
       return finding;
   }
   return std::nullopt;
 }
 
 std::optional<Finding> TeamHints::take(hints::Hint hint, const Call& call) {
-  Thread& thread = threads_[call.thread];
+  const WarpStep& step = call.step;
+  // Code that the compiler makes for a reduction has barriers too.
+  const LaneSet seen = step.lanes & ~warps_[step.warp].in_runtime;
   switch (hint) {
-    case hints::kEnterRuntime: threads_in_runtime_ += thread.runtime_depth++ == 0; break;
-    case hints::kLeaveRuntime: threads_in_runtime_ -= --thread.runtime_depth == 0; break;
+    case hints::kEnterRuntime: enter_runtime(step); break;
+    case hints::kLeaveRuntime: leave_runtime(step); break;
+    case hints::kThreads: barrier_.threads = seen != 0 ? call.value : barrier_.threads; break;
+    case hints::kBarrier:
+      return seen != 0 ? arrive({{step.code, seen, step.warp}, call.team, call.value})
+                       : std::nullopt;
+    case hints::kWholeTeam:
+      if (!is_any_in_runtime())
+        order_.barrier();
+      break;
+    default:
+      for (LaneSet rest = step.lanes; rest != 0; rest &= rest - 1)
+        if (std::optional<Finding> finding =
+                take_from_one(hint, {{step.code, rest & -rest, step.warp}, call.team, call.value}))
+          return finding;
+  }
+  return std::nullopt;
+}
+
+std::optional<Finding> TeamHints::take_from_one(hints::Hint hint, const Call& call) {
+  const unsigned lane = first_of(call.step.lanes);
+  const ThreadId id = thread_of(call);
+  Thread& thread = change_thread(call.step.warp, lane);
+  switch (hint) {
     case hints::kAtomic:
       thread.manner.atomic = call.value;
       if (call.value == 0)
@@ -74,61 +108,104 @@ std::optional<Finding> TeamHints::take(hints::Hint hint, const Call& call) {
       thread.manner.scope = call.value != 0 ? Scope::kTeam : Scope::kDevice;
       break;
     case hints::kFence:
-      order_.fence(call.thread, {memory_order_of(static_cast<hints::Order>(call.value)),
-                                 std::exchange(thread.manner.scope, Scope::kDevice)});
-      break;
-    case hints::kThreads: thread.barrier_threads = call.value; break;
-    // Code that the compiler makes for a reduction has barriers too.
-    case hints::kBarrier: return thread.manner.is_unseen ? std::nullopt : arrive(call);
-    case hints::kWholeTeam:
-      if (!is_any_in_runtime())
-        order_.barrier();
+      order_.fence(id, {memory_order_of(static_cast<hints::Order>(call.value)),
+                        std::exchange(thread.manner.scope, Scope::kDevice)});
       break;
     case hints::kWaitForLock: return wait_for_lock(call);
     case hints::kLock:
-      order_.lock(call.thread, call.value);
+      order_.lock(id, call.value);
       locks_.take(call.value, actor_of(call));
       ++thread.locks, ++locks_held_;
       break;
     case hints::kUnlock:
-      order_.unlock(call.thread, call.value);
+      order_.unlock(id, call.value);
       locks_.give_back(call.value);
       if (thread.locks != 0)
         --thread.locks, --locks_held_;
       break;
     case hints::kFreshBytes: thread.manner.fresh_bytes = call.value; break;
-    case hints::kHints: break;
+    default: break;
   }
-  update_special(call.thread);
+  update_announced(call.step.warp, lane);
   return std::nullopt;
 }
 
-void TeamHints::update_special(ThreadId id) {
-  Thread& thread = threads_[id];
-  thread.manner.is_unseen = thread.runtime_depth != 0;
-  const uint32_t warp_size = order_.launch().warp_size;
-  const LaneSet lane = only(id % warp_size);
-  LaneSet& special = special_lanes_[id / warp_size];
-  special = thread.manner == Manner{} ? special & ~lane : special | lane;
+void TeamHints::enter_runtime(const WarpStep& step) {
+  Warp& warp = warps_[step.warp];
+  const LaneSet again = step.lanes & warp.in_runtime;
+  for_each_in(again, [&](unsigned lane) { ++change_thread(step.warp, lane).depth; });
+  warp.nested |= again;
+  warp.in_runtime |= step.lanes;
+}
+
+void TeamHints::leave_runtime(const WarpStep& step) {
+  Warp& warp = warps_[step.warp];
+  warp.in_runtime &= ~step.lanes | warp.nested;
+  for_each_in(step.lanes & warp.nested, [&](unsigned lane) {
+    if (--change_thread(step.warp, lane).depth == 0)
+      warp.nested &= ~only(lane);
+  });
+}
+
+TeamHints::Thread& TeamHints::change_thread(uint32_t warp, unsigned lane) {
+  threads_.resize(warps_.size() * order_.launch().warp_size);
+  return threads_[order_.thread_at(warp, lane)];
+}
+
+void TeamHints::update_announced(uint32_t warp, unsigned lane) {
+  LaneSet& announced = warps_[warp].announced;
+  announced = change_thread(warp, lane).manner == Manner{} ? announced & ~only(lane)
+                                                           : announced | only(lane);
+}
+
+TeamHints::Manner TeamHints::manner_of(uint32_t warp, unsigned lane) const {
+  Manner manner;
+  if ((warps_[warp].announced & only(lane)) != 0)
+    manner = threads_[order_.thread_at(warp, lane)].manner;
+  manner.is_unseen = (warps_[warp].in_runtime & only(lane)) != 0;
+  return manner;
+}
+
+LaneSet TeamHints::lanes_like_first(uint32_t warp, LaneSet lanes) const {
+  const LaneSet first = lanes & -lanes;
+  const auto like_first_in = [&](LaneSet set) { return (set & first) != 0 ? set : ~set; };
+  lanes &= like_first_in(warps_[warp].in_runtime) & like_first_in(warps_[warp].announced);
+  if ((warps_[warp].announced & first) == 0)
+    return lanes;
+  const Manner manner = manner_of(warp, first_of(first));
+  for_each_in(lanes, [&](unsigned lane) {
+    if (manner_of(warp, lane) != manner)
+      lanes &= ~only(lane);
+  });
+  return lanes;
 }
 
 void TeamHints::use_up(uint32_t warp, LaneSet lanes) {
-  for_each_in(lanes, [&](unsigned lane) {
-    Manner& manner = threads_[order_.thread_at(warp, lane)].manner;
+  for_each_in(lanes & warps_[warp].announced, [&](unsigned lane) {
+    Manner& manner = change_thread(warp, lane).manner;
     manner.fresh_bytes = 0;
     manner.scope = Scope::kDevice;
-    update_special(order_.thread_at(warp, lane));
+    update_announced(warp, lane);
   });
 }
 
 Actor TeamHints::actor_of(const Call& call) const {
-  return {order_.self(), call.thread,
+  return {order_.self(), thread_of(call),
           &named(order_.launch()).sites->intern(call.team, call.step, 0, true)};
 }
 
 std::optional<Finding> TeamHints::arrive(const Call& call) {
-  if (barrier_.arrivals == 0)
-    barrier_ = {call.value, actor_of(call)};
+  if (barrier_.arrivals == 0) {
+    // A loop ends the same region again and again, and to find a site takes long.
+    const bool is_known = call.value == hints::kEndOfRegion && barrier_.name == call.value &&
+                          barrier_.code == call.step.code;
+    if (!is_known)
+      barrier_.first = actor_of(call);
+    barrier_.first.author.team = order_.self().team;
+    barrier_.first.thread = thread_of(call);
+    barrier_.name = call.value;
+    barrier_.code = call.step.code;
+  }
   if (call.value != barrier_.name) {
     // The finding stands at a barrier, and of two at the later.
     std::pair one(barrier_.first, barrier_.name);
@@ -152,12 +229,13 @@ std::optional<Finding> TeamHints::arrive(const Call& call) {
     return finding;
   }
 
-  threads_[call.thread].is_at_barrier = true;
-  if (++barrier_.arrivals < threads_[call.thread].barrier_threads)
+  warps_[call.step.warp].at_barrier |= call.step.lanes;
+  barrier_.arrivals += std::popcount(call.step.lanes);
+  if (barrier_.arrivals < barrier_.threads)
     return std::nullopt;
   barrier_.arrivals = 0;
-  for (Thread& thread : threads_)
-    thread.is_at_barrier = false;
+  for (Warp& warp : warps_)
+    warp.at_barrier = 0;
   order_.barrier();
   return std::nullopt;
 }
@@ -169,8 +247,11 @@ std::optional<Finding> TeamHints::wait_for_lock(const Call& call) {
   const Actor& actor = holder->actor;
   const bool is_in_team = actor.author.team == order_.self().team;
   // A holder at a barrier waits for this very thread.
+  const uint32_t warp_size = order_.launch().warp_size;
   const bool is_holder_stuck =
-      is_in_team && (actor.thread == call.thread || threads_[actor.thread].is_at_barrier);
+      is_in_team &&
+      (actor.thread == thread_of(call) ||
+       (warps_[actor.thread / warp_size].at_barrier & only(actor.thread % warp_size)) != 0);
   if (!holder->has_team_ended && !is_holder_stuck)
     return std::nullopt;
   const Actor waiter = actor_of(call);

@@ -2,6 +2,7 @@
 
 // What a checking build tells of one team, and OpenMP's rules for its barriers and locks.
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -57,49 +58,68 @@ class TeamHints {
                                             const std::byte* values, const Team& team);
 
   /// The lanes whose accesses are in no way special.
-  LaneSet ordinary_lanes(uint32_t warp) const { return ~special_lanes_[warp]; }
-  const Manner& manner_of(uint32_t warp, unsigned lane) const {
-    return threads_[order_.thread_at(warp, lane)].manner;
+  LaneSet ordinary_lanes(uint32_t warp) const {
+    return ~(warps_[warp].in_runtime | warps_[warp].announced);
   }
+  Manner manner_of(uint32_t warp, unsigned lane) const;
+  /// Those of `lanes` that have the manner of the first.
+  LaneSet lanes_like_first(uint32_t warp, LaneSet lanes) const;
   /// Those lanes have made the one access that their fresh bytes or their scope were for.
   void use_up(uint32_t warp, LaneSet lanes);
-  bool is_any_in_runtime() const { return threads_in_runtime_ != 0; }
+  bool is_any_in_runtime() const {
+    return std::ranges::any_of(warps_, [](const Warp& warp) { return warp.in_runtime != 0; });
+  }
   bool holds_a_lock(uint32_t warp, unsigned lane) const {
     return locks_held_ != 0 && threads_[order_.thread_at(warp, lane)].locks != 0;
   }
 
  private:
+  /// What nearly every kernel tells is kept by the warp, so that it takes no loop over lanes.
+  struct Warp {
+    LaneSet in_runtime = 0;
+    /// Those whose Thread has a manner, and those whose Thread has a depth.
+    LaneSet announced = 0;
+    LaneSet nested = 0;
+    LaneSet at_barrier = 0;
+  };
   struct Thread {
     Manner manner;
-    uint32_t runtime_depth = 0;
+    /// How often it has entered the runtime from within the runtime.
+    uint32_t depth = 0;
     uint32_t locks = 0;
-    uint32_t barrier_threads = 0;
-    bool is_at_barrier = false;
   };
   struct Barrier {
     hints::Value name = 0;
     Actor first;
+    CodeAddress code = 0;
     uint32_t arrivals = 0;
+    uint32_t threads = 0;
   };
-  /// One lane's hint.
+  /// A hint of some lanes, with one value.
   struct Call {
     const WarpStep step;
     const Team& team;
-    ThreadId thread;
     hints::Value value;
   };
 
   std::optional<Finding> take(hints::Hint hint, const Call& call);
+  std::optional<Finding> take_from_one(hints::Hint hint, const Call& call);
+  void enter_runtime(const WarpStep& step);
+  void leave_runtime(const WarpStep& step);
   std::optional<Finding> arrive(const Call& call);
   std::optional<Finding> wait_for_lock(const Call& call);
+  ThreadId thread_of(const Call& call) const {
+    return order_.thread_at(call.step.warp, first_of(call.step.lanes));
+  }
+  Thread& change_thread(uint32_t warp, unsigned lane);
   Actor actor_of(const Call& call) const;
-  void update_special(ThreadId thread);
+  void update_announced(uint32_t warp, unsigned lane);
 
   TeamOrder& order_;
   HeldLocks& locks_;
+  std::vector<Warp> warps_;
+  /// Empty until one of them has something to keep.
   std::vector<Thread> threads_;
-  std::vector<LaneSet> special_lanes_;  ///< By warp.
-  uint32_t threads_in_runtime_ = 0;
   uint32_t locks_held_ = 0;
   Barrier barrier_;
 };

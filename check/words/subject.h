@@ -33,6 +33,8 @@ class Storage {
 
 /// Some bytes that a finding is about.
 struct Subject {
+  /// For what has no name.
+  explicit Subject(std::string description) : element(std::move(description)) {}
   Subject(const Storage& storage, MappingPtr mapping, uint64_t offset);
   /// For an access of so many bytes to the team's shared memory.
   Subject(const Team& team, uint64_t offset, uint32_t bytes);

@@ -10,6 +10,12 @@ using Value = unsigned long long;
 
 inline constexpr const char* kVariable = "__tenure_hints";
 
+/// A local variable starts as a copy of this array, which holds kUnsetWord throughout. A thread that
+/// reads it has therefore got unset bytes. The optimiser drops the copy where all is set in time.
+inline constexpr const char* kUnsetVariable = "__tenure_unset";
+inline constexpr unsigned kUnsetBytes = 4096;
+inline constexpr unsigned kUnsetWord = 0x7FF5'A5A5;
+
 enum Hint : unsigned {
   /// Between these two the runtime works for itself. Its accesses are not checked, and its barriers
   /// and atomics give the program no order. They nest.

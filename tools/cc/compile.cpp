@@ -10,6 +10,7 @@
 #include "common/os/environment.h"
 #include "tools/cc/cache.h"
 #include "tools/cc/lost_scalars.h"
+#include "tools/cc/packer.h"
 #include "tools/cc/plan.h"
 #include "tools/commands.h"
 #include "tools/installation.h"
@@ -63,22 +64,30 @@ Result<fs::path> cache_folder() {
   return fail("there is no place for the compiled device runtime: set TENURE_CACHE_DIR or HOME");
 }
 
+Result<fs::path> cached_file(const char* name, const std::string& text) {
+  const auto write = [&](const fs::path& folder) -> Status {
+    if (!(std::ofstream(folder / name) << text << std::flush))
+      return fail("cannot write to {}", folder.string());
+    if (text.starts_with("#!"))
+      fs::permissions(folder / name, fs::perms::owner_exec, fs::perm_options::add);
+    return {};
+  };
+  return TENURE_TRY(find_or_make(TENURE_TRY(cache_folder()), text, write)) / name;
+}
+
 Result<std::vector<std::string>> flags_of(const Plan& plan) {
   std::vector<std::string> flags;
   if (plan.library)
     flags = plan.library->flags_to_use(
         TENURE_TRY(plan.library->build(runtime_sources(), TENURE_TRY(cache_folder()))));
+  if (plan.pins_accesses) {
+    const Compiler& compiler = plan.library->compiler;
+    const fs::path script =
+        TENURE_TRY(cached_file(packer_name(compiler), script_for_packer(compiler)));
+    flags.push_back("-B" + script.parent_path().string());
+  }
   flags.insert(flags.end(), plan.flags.begin(), plan.flags.end());
   return flags;
-}
-
-Result<fs::path> cached_file(const char* name, const std::string& text) {
-  const auto write = [&](const fs::path& folder) -> Status {
-    if (!(std::ofstream(folder / name) << text << std::flush))
-      return fail("cannot write to {}", folder.string());
-    return {};
-  };
-  return TENURE_TRY(find_or_make(TENURE_TRY(cache_folder()), text, write)) / name;
 }
 
 /// Printed flags are used both as $(...) and through make, and only the second reads quotes. So a

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/base/substrings.h"
 #include "common/base/text.h"
 
 namespace tenure::cc {
@@ -18,7 +19,32 @@ std::string_view token_at(std::string_view text, size_t start, std::string_view 
   return text.substr(start, end - start);
 }
 
-IrInstruction parse_instruction(std::string_view line) {
+IrFunction parse_function(std::string_view text) {
+  IrFunction function;
+  for (const std::string_view line : split(text, "\n")) {
+    if (line.starts_with("define ")) {
+      // The return type may have a name too.
+      function.header = IrInstruction::parse(line.substr(line.find('@')));
+    } else if (line.starts_with("   ") && !function.body.empty()) {
+      // The rest of a switch or an invoke.
+      std::ranges::copy(IrInstruction::parse(trim(line)).operands,
+                        std::back_inserter(function.body.back().operands));
+    } else if (line.starts_with(' ')) {
+      const IrInstruction& added = function.body.emplace_back(IrInstruction::parse(trim(line)));
+      if (!added.result.empty())
+        function.definitions.emplace(added.result, function.body.size() - 1);
+      else if (added.opcode == "store")
+        function.stores.emplace(added.address(), function.body.size() - 1);
+    } else {
+      function.blocks.emplace(token_at(line, 0, ":"), function.body.size());
+    }
+  }
+  return function;
+}
+
+}  // namespace
+
+IrInstruction IrInstruction::parse(std::string_view line) {
   IrInstruction instruction{.text = line};
   if (line.starts_with('%')) {
     instruction.result = token_at(line, 0, " ");
@@ -33,30 +59,11 @@ IrInstruction parse_instruction(std::string_view line) {
   return instruction;
 }
 
-IrFunction parse_function(std::string_view text) {
-  IrFunction function;
-  for (const std::string_view line : split(text, "\n")) {
-    if (line.starts_with("define ")) {
-      // The return type may have a name too.
-      function.header = parse_instruction(line.substr(line.find('@')));
-    } else if (line.starts_with("   ") && !function.body.empty()) {
-      // The rest of a switch or an invoke.
-      std::ranges::copy(parse_instruction(trim(line)).operands,
-                        std::back_inserter(function.body.back().operands));
-    } else if (line.starts_with(' ')) {
-      const IrInstruction& added = function.body.emplace_back(parse_instruction(trim(line)));
-      if (!added.result.empty())
-        function.definitions.emplace(added.result, function.body.size() - 1);
-      else if (added.opcode == "store")
-        function.stores.emplace(added.address(), function.body.size() - 1);
-    } else {
-      function.blocks.emplace(token_at(line, 0, ":"), function.body.size());
-    }
-  }
-  return function;
+std::string_view IrInstruction::callee() const {
+  const auto found = std::ranges::find_if(
+      operands, [&](std::string_view name) { return name.end() != text.end() && *name.end() == '('; });
+  return is_call() && found != operands.end() ? *found : std::string_view();
 }
-
-}  // namespace
 
 std::string_view IrInstruction::address() const {
   if (operands.empty())
@@ -64,6 +71,14 @@ std::string_view IrInstruction::address() const {
   if (opcode == "load" || opcode == "store")
     return operands.back();
   return opcode == "atomicrmw" || opcode == "cmpxchg" ? operands.front() : std::string_view();
+}
+
+IrVariable IrVariable::parse(std::string_view line) {
+  const std::string_view name = token_at(line, 0, " ");
+  line.remove_prefix(name.size());
+  const size_t global = line.find(" global ");
+  const size_t end = std::min(global, line.find(" constant "));
+  return {name, line.substr(0, end), global == kNowhere || end != global};
 }
 
 const IrInstruction* IrFunction::definition_of(std::string_view value) const {
@@ -74,6 +89,8 @@ const IrInstruction* IrFunction::definition_of(std::string_view value) const {
 const IrInstruction* IrFunction::only_store_to(std::string_view address) const {
   return stores.count(address) == 1 ? &body[stores.find(address)->second] : nullptr;
 }
+
+bool is_for_amd(std::string_view ir) { return contains(ir, "\ntarget triple = \"amdgcn"); }
 
 IrModule IrModule::parse(std::string_view text, std::string_view word) {
   IrModule module;

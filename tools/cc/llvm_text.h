@@ -9,16 +9,32 @@
 namespace tenure::cc {
 
 struct IrInstruction {
+  /// `line` has no indentation.
+  static IrInstruction parse(std::string_view line);
+
   /// "%3", or empty.
   std::string_view result;
   std::string_view opcode;
-  /// The names that it mentions, with their sigils, in order. A call's first is its callee.
+  /// The names that it mentions, with their sigils, in order.
   std::vector<std::string_view> operands;
   std::string_view text;
 
   bool is_call() const { return opcode == "call" || opcode == "invoke"; }
+  /// A function, or a value for a call through a pointer. It is empty for anything but a call.
+  std::string_view callee() const;
   /// Of a load, a store or an atomic update. It is empty for anything else.
   std::string_view address() const;
+};
+
+struct IrVariable {
+  /// Takes a line of the module that begins with "@".
+  static IrVariable parse(std::string_view line);
+
+  std::string_view name;
+  /// Its linkage, its address space and their like.
+  std::string_view qualifiers;
+  /// An alias counts as one.
+  bool is_constant = false;
 };
 
 struct IrFunction {
@@ -36,6 +52,8 @@ struct IrFunction {
   /// Null unless exactly one instruction stores there.
   const IrInstruction* only_store_to(std::string_view address) const;
 };
+
+bool is_for_amd(std::string_view ir);
 
 struct IrModule {
   /// It keeps only the functions whose text holds `word`.

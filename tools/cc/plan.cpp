@@ -4,6 +4,7 @@
 
 #include "common/base/text.h"
 #include "tools/cc/host_checks.h"
+#include "tools/cc/optimiser_terms.h"
 
 namespace tenure::cc {
 namespace {
@@ -259,10 +260,11 @@ class Planner {
       add({"-Wl,--offload-opt=-amdgpu-skip-threshold=0"});
   }
 
-  /// The program's device code is not optimised, so it has the accesses of the source and no
-  /// others. The link is, for the runtime's sake, and leaves such code alone. ThreadSanitizer's
-  /// pass makes each atomic operation a call, and is told to do nothing else.
+  /// The compiler does not optimise the program's device code, so that has the accesses of the
+  /// source and no others. They are pinned before anything else sees them. ThreadSanitizer's pass
+  /// makes each atomic operation a call, and is told to do nothing else.
   void plan_checking() {
+    plan_.pins_accesses = true;
     plan_.library->extra_flags.emplace_back("-DTENURE_CHECKING");
     for (const DeviceLibrary::Part& part : plan_.library->parts)
       for (const std::string& flag : std::initializer_list<std::string>{
@@ -274,7 +276,8 @@ class Planner {
                "--include=" + (machine_.runtime_sources / "whole_templates.h").string()})
         plan_.last_flags.insert(plan_.last_flags.end(),
                                 {fmt::format("-Xopenmp-target={}", triple_of(part.vendor)), flag});
-    plan_.last_flags.emplace_back("-Wl,--offload-opt=-openmp-opt-disable");
+    for (const char* const option : kRestraints)
+      plan_.last_flags.push_back(fmt::format("-Wl,--offload-opt={}", option));
     add(flags_to_instrument_host());
     std::ranges::move(
         flags_to_link_host_checks(machine_.runtime_sources.parent_path(), request_.language),

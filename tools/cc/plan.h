@@ -31,6 +31,8 @@ struct Plan {
   std::vector<std::string> last_flags;
   /// What must be compiled from devicertl/. It adds flags of its own.
   std::optional<DeviceLibrary> library;
+  /// The compiler is to pack device code through Tenure (packer.h).
+  bool pins_accesses = false;
   /// Each piece that the machine lacks, with how to get it. The plan works only if there is none.
   std::vector<std::string> missing;
 };

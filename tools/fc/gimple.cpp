@@ -6,6 +6,7 @@
 #include <cctype>
 #include <map>
 
+#include "common/base/substrings.h"
 #include "common/base/text.h"
 #include "tools/fc/mends.h"
 #include "tools/fc/procedure.h"

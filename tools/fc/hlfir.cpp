@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "common/base/substrings.h"
 #include "common/base/text.h"
 #include "tools/fc/mends.h"
 #include "tools/fc/procedure.h"

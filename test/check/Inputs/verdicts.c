@@ -141,7 +141,7 @@ static void else_branch(void) {
 #pragma omp parallel for
     for (int i = 0; i <= N; ++i)
       if (i == N)
-        a[i] += 0;
+        (void)a[i];
       else
         a[i] = a[i + 1] * 2;
   }

@@ -1,0 +1,261 @@
+#include "tools/cc/pins.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "common/base/substrings.h"
+#include "common/base/text.h"
+#include "devicertl/checking/hints.h"
+#include "tools/cc/llvm_text.h"
+#include "tools/cc/own_variables.h"
+
+namespace tenure::cc {
+namespace {
+
+/// Packed structures are mostly aligned none the less, and then need not be copied byte by byte.
+/// The assembly keeps the two copies from being made one.
+constexpr std::string_view kCopyOfPacked = R"(
+define internal void @__tenure_copy_packed(ptr %to, ptr %from, i64 %bytes, i1) alwaysinline {
+  %a = ptrtoint ptr %to to i64
+  %b = ptrtoint ptr %from to i64
+  %both = or i64 %a, %b
+  %rest = and i64 %both, 3
+  %is_aligned = icmp eq i64 %rest, 0
+  br i1 %is_aligned, label %words, label %single
+words:
+  call void asm sideeffect "", ""() nomerge
+  call void @llvm.memcpy.p0.p0.i64(ptr align 4 %to, ptr align 4 %from, i64 %bytes, i1 false)
+  call void asm sideeffect "", ""() nomerge
+  ret void
+single:
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 %bytes, i1 false)
+  ret void
+}
+)";
+
+std::string_view after_opcode(const IrInstruction& instruction) {
+  return instruction.text.substr(instruction.opcode.end() - instruction.text.begin());
+}
+
+/// Of a load, a store or an alloca. A volatile or an atomic access has none that fits a register.
+std::string_view type_of(const IrInstruction& instruction) {
+  const std::string_view rest = trim(after_opcode(instruction));
+  return rest.substr(0, rest.find(instruction.opcode == "store" ? ' ' : ','));
+}
+
+/// Zero unless its type fits one register.
+int bits_of(const IrInstruction& instruction) {
+  constexpr std::pair<std::string_view, int> kTypes[] = {
+      {"i8", 8}, {"i16", 16}, {"i32", 32}, {"float", 32}, {"i64", 64}, {"double", 64}, {"ptr", 64}};
+  for (const auto& [type, bits] : kTypes)
+    if (type == type_of(instruction))
+      return bits;
+  return 0;
+}
+
+std::string as_volatile(const IrInstruction& access) {
+  const std::string_view rest = after_opcode(access);
+  if (rest.starts_with(" volatile ") || rest.starts_with(" atomic "))
+    return std::string(access.text);
+  return fmt::format("{} volatile{}", access.text.substr(0, access.text.size() - rest.size()), rest);
+}
+
+/// malloc, operator new, and the device runtime's allocators.
+bool allocates(const IrInstruction& instruction) {
+  const std::string_view callee = instruction.callee();
+  return instruction.opcode == "call" && between(instruction.text, "call", "@").ends_with(" ptr ") &&
+         (contains(callee, "alloc") || callee.starts_with("@_Zn"));
+}
+
+/// `registers` is empty, or ends with a comma. OpenMP's optimiser must know that it calls nothing.
+std::string pin(std::string_view type = "void", std::string_view registers = "",
+                std::string_view operand = "") {
+  return fmt::format(R"(call {} asm sideeffect "", "{}~{{memory}}"({}) {})", type, registers,
+                     operand,
+                     R"(nomerge nounwind nosync nocallback "llvm.assume"="ompx_no_call_asm")");
+}
+
+class Pinner {
+ public:
+  explicit Pinner(std::string_view ir) : ir_(ir), is_for_amd_(is_for_amd(ir)) {}
+
+  std::string run() && {
+    for (const std::string_view line : split(ir_, "\n")) {
+      if (line.starts_with("  ")) {
+        copy(IrInstruction::parse(trim(line)));
+        continue;
+      }
+      pinned_.append(line) += '\n';
+      if (line.starts_with("define "))
+        begin_function(IrInstruction::parse(line.substr(line.find('@'))));
+      else if (line.starts_with('@') && IrVariable::parse(line).is_constant)
+        constants_.insert(IrVariable::parse(line).name);
+    }
+    return std::move(pinned_) + std::string(copies_packed_ ? kCopyOfPacked : "");
+  }
+
+ private:
+  using Names = std::set<std::string_view>;
+  /// What is known of the present function's values.
+  struct Values {
+    /// Addresses in its own frame, and in constants.
+    Names own;
+    Names constant;
+    Names parameters;
+    /// A region's first two parameters lead to the runtime's numbers for the calling thread. These
+    /// are those two, and the variables that they are kept in.
+    Names lead_to_own;
+    /// The results of pinned loads, and the variables that have been given one.
+    Names loaded;
+  };
+
+  void add(std::string_view instruction) { pinned_.append("  ").append(instruction) += '\n'; }
+  std::string new_name() { return fmt::format("%pinned.{}", ++names_); }
+  char register_for(int bits) const { return is_for_amd_ ? 'v' : bits == 64 ? 'l' : 'r'; }
+  /// Pins cover a block only once one of them has seen its address.
+  std::string pin_with(std::string_view address) const {
+    return pin("void", fmt::format("{},", register_for(64)), fmt::format("ptr {}", address));
+  }
+  bool is_constant(std::string_view address) const {
+    return constants_.contains(address) || values_.constant.contains(address);
+  }
+
+  void begin_function(const IrInstruction& header) {
+    const std::vector<std::string_view>& names = header.operands;
+    values_ = {.parameters = {names.begin() + 1, names.end()}};
+    if (contains(names.front(), "_omp_outlined") && names.size() > 2)
+      values_.lead_to_own = {names[1], names[2]};
+  }
+
+  void copy(const IrInstruction& instruction) {
+    const std::string_view opcode = instruction.opcode;
+    if (opcode == "alloca")
+      return copy_alloca(instruction);
+    if (opcode == "load" || opcode == "store" || opcode == "atomicrmw" || opcode == "cmpxchg")
+      return copy_access(instruction);
+    if (instruction.callee().starts_with("@llvm.mem") &&
+        !contains(instruction.text, hints::kUnsetVariable))
+      return copy_block_access(instruction);
+    add(instruction.text);
+    if (opcode == "getelementptr" || opcode == "addrspacecast")
+      follow_address(instruction);
+    else if (allocates(instruction))
+      add(pin_with(instruction.result));
+  }
+
+  void copy_alloca(const IrInstruction& alloca) {
+    if (!alloca.result.starts_with(kOwnVariable))
+      values_.own.insert(alloca.result);
+    // A packed structure's members can then be read whole.
+    const bool is_packed = between(alloca.text, " align ", ",") == "1";
+    add(is_packed ? replace_all(alloca.text, " align 1", " align 8") : std::string(alloca.text));
+    // An unset variable has some value, as on a stack. With none, the code that uses it could vanish.
+    if (const int bits = bits_of(alloca); bits != 0 && alloca.operands.empty())
+      add(fmt::format("store i{} {}, ptr {}{}, align {}", bits, 0x5A5A5A5A5A5A5A5A >> (64 - bits),
+                      contains(alloca.text, "addrspace(5)") ? "addrspace(5) " : "", alloca.result,
+                      bits / 8));
+  }
+
+  void follow_address(const IrInstruction& step) {
+    // Its other operands are types and indices.
+    for (const std::string_view operand : step.operands) {
+      if (values_.own.contains(operand))
+        values_.own.insert(step.result);
+      if (is_constant(operand))
+        values_.constant.insert(step.result);
+    }
+  }
+
+  void copy_access(const IrInstruction& access) {
+    const bool is_load = access.opcode == "load";
+    const std::string_view address = access.address();
+    if (values_.own.contains(address))
+      return is_load ? copy_own_load(access) : copy_own_change(access);
+    if (is_load && is_constant(address))
+      return add(access.text);
+    add(pin());
+    if (is_load && bits_of(access) != 0)
+      return copy_load_through_pin(access);
+    // No pin can hold so wide a value, or keep a store to a constant.
+    add(is_load || is_constant(address) ? as_volatile(access) : std::string(access.text));
+    add(pin());
+  }
+
+  /// A variable that gets a loaded value may get an unset one. To compute with that is a finding,
+  /// so the optimiser must not do it ahead of the program's tests.
+  void copy_own_load(const IrInstruction& load) {
+    if (values_.loaded.contains(load.address()) && bits_of(load) != 0)
+      return copy_load_through_pin(load);
+    if (values_.lead_to_own.contains(load.address()))
+      values_.own.insert(load.result);
+    add(load.text);
+  }
+
+  void copy_own_change(const IrInstruction& change) {
+    const std::string_view value = change.operands.front();
+    if (values_.loaded.contains(value))
+      values_.loaded.insert(change.address());
+    if (values_.lead_to_own.contains(value))
+      values_.lead_to_own.insert(change.address());
+    // The checker takes an unset byte or two as used, unless it sees them stored.
+    const bool may_be_unset = values_.loaded.contains(value) || values_.parameters.contains(value);
+    const bool is_narrow = bits_of(change) == 8 || bits_of(change) == 16;
+    add(may_be_unset && is_narrow ? as_volatile(change) : std::string(change.text));
+  }
+
+  void copy_load_through_pin(const IrInstruction& load) {
+    values_.loaded.insert(load.result);
+    const auto define = [&](std::string_view name, std::string_view operation) {
+      add(fmt::format("{} = {}", name, operation));
+      return std::string(name);
+    };
+    const auto passed = [&](std::string_view type, std::string_view value) {
+      return pin(type, fmt::format("={},0,", register_for(bits_of(load))),
+                 fmt::format("{} {}", type, value));
+    };
+    const std::string_view type = type_of(load);
+    const std::string loaded = define(new_name(), fmt::format("load{}", after_opcode(load)));
+    if (bits_of(load) >= 32) {
+      define(load.result, passed(type, loaded));
+      return;
+    }
+    const std::string wide = define(new_name(), fmt::format("zext {} {} to i32", type, loaded));
+    define(load.result,
+           fmt::format("trunc i32 {} to {}", define(new_name(), passed("i32", wide)), type));
+  }
+
+  void copy_block_access(const IrInstruction& call) {
+    constexpr std::string_view kCopy = "@llvm.memcpy.p0.p0.i64";
+    const std::string_view arguments = between(call.text, "(", ", i1 ");
+    const std::vector<std::string_view> pointers =
+        IrInstruction::parse(arguments.substr(0, arguments.rfind(", i"))).operands;
+    if (std::ranges::all_of(pointers, [&](std::string_view pointer) {
+          return values_.own.contains(pointer) || is_constant(pointer);
+        }))
+      return add(call.text);
+    const bool is_packed = call.callee() == kCopy && contains(arguments, " align 1 ");
+    copies_packed_ |= is_packed;
+    add(pin());
+    add(is_packed ? replace_all(call.text, kCopy, "@__tenure_copy_packed") : std::string(call.text));
+    // Of a copy into the thread's own variable, the parts that are not used would vanish.
+    const std::string_view to = pointers.front();
+    const bool is_generic = to.starts_with('%') && !contains(between(arguments, "", to), "(");
+    add(is_generic ? pin_with(to) : pin());
+  }
+
+  const std::string_view ir_;
+  const bool is_for_amd_;
+  std::string pinned_;
+  Names constants_;
+  Values values_;
+  bool copies_packed_ = false;
+  uint64_t names_ = 0;
+};
+
+}  // namespace
+
+std::string pin_accesses(std::string_view ir) { return Pinner(ir).run(); }
+
+}  // namespace tenure::cc
