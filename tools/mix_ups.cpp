@@ -5,9 +5,11 @@
 #include <algorithm>
 
 #include "check/report/channel.h"
+#include "common/base/bytes.h"
 #include "common/base/text.h"
 #include "common/os/environment.h"
 #include "common/os/messages.h"
+#include "common/ownership/system.h"
 #include "tools/embedded_images.h"
 #include "tools/source_program.h"
 
@@ -140,6 +142,18 @@ void warn_of_idle_checks(const Options& options,
   else if (watches_gpus && !guards_host && !has_software_gpu)
     print_warning(
         fmt::format("TENURE_CHECKS needs a software GPU, so no kernel is checked\n  {}", kAdvice));
+}
+
+void warn_of_gccs_runtime(const Options& options, const std::filesystem::path& program) {
+  if (!options.transfers && !options.profile)
+    return;
+  const Result<Pages> file = map_file(program.c_str());
+  const auto mentions = [&](std::string_view name) {
+    return file && as_text(file->get()).find(name) != std::string_view::npos;
+  };
+  if (mentions("GOMP_offload_register") && !mentions("libomptarget.so"))
+    print_warning(fmt::format("{} uses GCC's runtime, whose work {} cannot see", program.string(),
+                              options.transfers ? "--transfers" : "--profile"));
 }
 
 }  // namespace tenure::tool

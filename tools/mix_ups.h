@@ -30,4 +30,7 @@ Status refuse_to_run_source(const std::filesystem::path& program);
 void warn_of_idle_checks(const Options& options,
                          const std::optional<std::filesystem::path>& program);
 
+/// --transfers and --profile listen to Tenure's runtime, which GCC's programs do not use.
+void warn_of_gccs_runtime(const Options& options, const std::filesystem::path& program);
+
 }  // namespace tenure::tool

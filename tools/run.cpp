@@ -61,6 +61,7 @@ Result<int> run(Options options, std::vector<std::string> command) {
         "--for nvidia` or `--for amd`",
         program.string()));
   warn_of_idle_checks(options, program);
+  warn_of_gccs_runtime(options, program);
   TENURE_TRY(start_page(options, command.front(), /*has_findings=*/false));
   apply(changes);
   apply(TENURE_TRY(launch_environment(options, program)));

@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "check/events/driver_listener.h"
 #include "check/gomp/queues.h"
 #include "check/report/findings.h"
 #include "check/report/source_files.h"
@@ -63,7 +64,9 @@ void TargetTask::note_dependent_host_task() { has_dependent_host_tasks = true; }
 
 void TargetTask::wait_for(void** dependences) {
   TENURE_GOMP(GOMP_taskwait_depend)(dependences);
-  Queues::get().submit(read_dependences(dependences), false);
+  // A program may use libgomp for the host alone, and get its order from CUDA's streams.
+  if (driver_listener != nullptr)
+    Queues::get().submit(read_dependences(dependences), false);
 }
 
 TargetTask::TargetTask(const SourceFrame& directive, void** dependences, bool has_nowait)

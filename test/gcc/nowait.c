@@ -3,7 +3,9 @@
 // RUN: tenure check %t ordered 2>&1 | FileCheck %s --check-prefix=ORDERED
 // RUN: not tenure check %t readers 2>&1 | FileCheck %s --check-prefix=KERNELS
 // RUN: not tenure check %t unawaited 2>&1 | FileCheck %s --check-prefix=COPY
+// RUN: tenure check --transfers %t ordered 2>&1 | FileCheck %s --check-prefix=TRANSFERS
 
+// TRANSFERS: uses GCC's runtime, whose work --transfers cannot see
 // ORDERED: no errors, no warnings
 // KERNELS: error: race: two kernels update cells[0], and nothing orders them
 // KERNELS: try: order the two regions with depend(inout: cells)

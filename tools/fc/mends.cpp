@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <map>
 #include <set>
 #include <utility>
@@ -41,6 +42,18 @@ std::string_view take_items(std::string_view& list, size_t count) {
   return std::exchange(list, trim(list.substr(std::min(end + 1, list.size())))).substr(0, end);
 }
 
+/// As a string in the IR is written, with \XX for some characters.
+std::string file_of_region(std::string_view ir, std::string_view region) {
+  const std::string_view function =
+      between(ir, fmt::format("DISubprogram(name: \"__omp_offloading_{}\"", region), "\n");
+  if (function.empty())
+    return std::string(between(ir, "source_filename = \"", "\""));
+  const std::string_view file =
+      between(ir, fmt::format("\n{} = ", between(function, "file: ", ",")), "\n");
+  return std::filesystem::path(between(file, "directory: \"", "\"")) /
+         between(file, "filename: \"", "\"");
+}
+
 template <class Predicate>
 std::string add_attributes_if(std::string_view ir, std::string_view attributes, Predicate wants) {
   std::string mended;
@@ -69,7 +82,7 @@ std::string name_maps_and_file(std::string_view hlfir) {
   // The data of an allocatable or a pointer have no name, and come just before their descriptor.
   std::vector<std::string> mended(lines.begin(), lines.end());
   std::string name;
-  std::string_view file;
+  std::map<std::string_view, int> uses_of_files;
   for (size_t index = lines.size(); index-- != 0;) {
     const std::string_view line = lines[index];
     const bool is_map = contains(line, " = \"omp.map.info\"(");
@@ -78,8 +91,8 @@ std::string name_maps_and_file(std::string_view hlfir) {
     // This keeps its closing parenthesis: "FILE":LINE:COLUMN).
     const std::string_view place = places[location_in(line)];
     const bool has_no_name = place.starts_with('"') && contains(place, "\":");
-    if (has_no_name && (!is_map || file.empty()))
-      file = place.substr(0, place.rfind("\":") + 1);
+    if (has_no_name)
+      ++uses_of_files[place.substr(0, place.rfind("\":") + 1)];
     if (!is_map)
       continue;
     if (const std::string_view own = between(line, " name = \"", "\""); !own.empty())
@@ -89,10 +102,13 @@ std::string name_maps_and_file(std::string_view hlfir) {
           fmt::format("{} loc(\"{}\"({})", line.substr(0, line.rfind(" loc(")), name, place);
   }
   const std::string text = join(mended, "\n");
-  return file.empty()
-             ? text
-             : replace_all(text, "\"builtin.module\"() (",
-                           fmt::format("\"builtin.module\"() <{{sym_name = {}}}> (", file));
+  // The directives for data can have only one file between them.
+  const auto file =
+      std::ranges::max_element(uses_of_files, {}, [](auto& use) { return use.second; });
+  if (file == uses_of_files.end())
+    return text;
+  return replace_all(text, "\"builtin.module\"() (",
+                     fmt::format("\"builtin.module\"() <{{sym_name = {}}}> (", file->first));
 }
 
 std::string without_inclusions(std::string_view hlfir) {
@@ -152,8 +168,6 @@ std::string with_attributes_of(std::string_view other, std::string_view hlfir) {
 
 std::string place_target_regions(std::string_view ir) {
   constexpr std::string_view kLaunch = "@__tgt_target_kernel(ptr @";
-  // The module's name is written as a string in the IR is, with \XX for some characters.
-  const std::string_view file = between(ir, "source_filename = \"", "\"");
   std::string mended;
   std::string places;
   for (const std::string_view line : split(ir, "\n")) {
@@ -162,7 +176,7 @@ std::string place_target_regions(std::string_view ir) {
       mended.append(line) += '\n';
       continue;
     }
-    const std::string text = fmt::format(";{};unknown;{};0;;\\00", file,
+    const std::string text = fmt::format(";{};unknown;{};0;;\\00", file_of_region(ir, region),
                                          between(region.substr(region.rfind("_l")), "_l", "_"));
     const std::string name = fmt::format("place.{}", places.size());
     const size_t bytes = text.size() - 2 * std::ranges::count(text, '\\');
