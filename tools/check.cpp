@@ -18,6 +18,7 @@
 #include "tools/embedded_images.h"
 #include "tools/installation.h"
 #include "tools/launch_environment.h"
+#include "tools/mix_ups.h"
 #include "tools/output_files.h"
 #include "tools/source_program.h"
 #include "tools/supervisor.h"
@@ -122,6 +123,7 @@ Result<Ending> check_program(Options options, const CheckOptions& checks,
   // LLVM's runtime must not hide frees in a pool.
   if (options.stock)
     set_unless_given(changes, "LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD", "0");
+  warn_of_gccs_runtime(options, program);
   apply(changes);
   apply(TENURE_TRY(launch_environment(options, program)));
   return run_and_gather(options, program, command);

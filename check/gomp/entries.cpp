@@ -31,7 +31,7 @@ void perform(const std::optional<Model>& model, const Directive& directive, Item
   if (!model)
     return pass_on(items.kinds);
   if (kind == "target")
-    LostScalars::get().check_all(directive.place);
+    LostScalars::get().check({}, directive.place);
   Construct construct(*model, directive, std::move(promise));
   if (kind == "target update" || kind == "target exit data") {
     construct.notice(items);

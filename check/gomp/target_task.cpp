@@ -82,12 +82,14 @@ TargetTask::TargetTask(const SourceFrame& directive, void** dependences, bool ha
   if (dependences != nullptr && !is_deferred)
     TENURE_GOMP(GOMP_taskwait_depend)(dependences);
   promise_ = Queues::get().submit(list, is_deferred);
+  if (is_deferred)
+    for_stand_in_ = std::make_unique<Promise>(*promise_);
 }
 
 TargetTask::~TargetTask() {
-  if (!promise_->is_deferred)
+  if (!for_stand_in_)
     return;
-  void* promise = new Promise(*promise_);
+  void* promise = for_stand_in_.release();
   size_t size = 0;
   uint16_t kind = kValue;
   void* no_launch = nullptr;

@@ -30,6 +30,8 @@ class TargetTask {
  private:
   void** const dependences_;
   std::shared_ptr<const Promise> promise_;
+  /// A copy for the empty task to own, if there is to be one.
+  std::unique_ptr<Promise> for_stand_in_;
 };
 
 }  // namespace tenure::check::gomp

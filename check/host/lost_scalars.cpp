@@ -33,13 +33,8 @@ std::map<std::string, LostScalars::Note> LostScalars::notes_at(const SourceFrame
 
 void LostScalars::check(std::string_view variable, const SourceFrame& region) const {
   for (const auto& [name, note] : notes_at(region))
-    if (name == variable)
+    if (variable.empty() || name == variable)
       note.report(region);
-}
-
-void LostScalars::check_all(const SourceFrame& region) const {
-  for (const auto& [name, note] : notes_at(region))
-    note.report(region);
 }
 
 void LostScalars::Note::report(const SourceFrame& region) const {

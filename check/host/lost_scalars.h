@@ -16,9 +16,8 @@ class LostScalars {
 
   void add(const instrument::LostScalar& scalar);
   /// The region there is being given the variable's value, and no clause has asked for that.
+  /// Fortran's notes leave out what a clause has asked for, so there an empty name stands for all.
   void check(std::string_view variable, const SourceFrame& region) const;
-  /// For a compiler whose notes leave out what a clause has asked for.
-  void check_all(const SourceFrame& region) const;
 
  private:
   struct Note {

@@ -7,6 +7,7 @@
 
 #include "check/data/host_observer.h"
 #include "check/report/findings.h"
+#include "common/base/fortran_names.h"
 #include "common/base/immortal.h"
 #include "common/base/source_text.h"
 #include "runtime/devices.h"
@@ -29,6 +30,9 @@ bool is_always_copied(const events::Operation& operation) {
 
 void tell_of_scalars(const events::Construct& construct) {
   const SourcePlace place = SourcePlace::of(construct.source);
+  // flang does not always name or mark its scalars.
+  if (is_fortran_file(place.file))
+    return check::host_observer->pass_scalar({}, frame_of(place));
   for (const events::Item& item : construct.clauses)
     if (item.type.all(MapType::kLiteral | MapType::kImplicit))
       check::host_observer->pass_scalar(expression_of(item.name), frame_of(place));

@@ -147,7 +147,9 @@ const IrInstruction* find_read_after(const IrFunction& function, size_t call, St
 std::string unquoted(std::string_view quoted) {
   std::string text;
   for (size_t at = 1; at + 1 < quoted.size(); ++at) {
-    if (quoted[at] != '\\' || quoted[++at] == '\\')
+    const bool is_escaped = quoted[at] == '\\';
+    at += is_escaped ? 1 : 0;
+    if (!is_escaped || quoted[at] == '\\')
       text += quoted[at];
     else
       text += static_cast<char>(std::stoi(std::string(quoted.substr(at++, 2)), nullptr, 16));

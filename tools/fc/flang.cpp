@@ -43,7 +43,7 @@ class Translation {
     }
     TENURE_TRY(front_end_.conclude(finished));
     const std::string hlfir = without_inclusions(finished.output);
-    const std::string ir = place_target_regions(TENURE_TRY(
+    std::string ir = place_target_regions(TENURE_TRY(
         lower(Job(front_end_).add(targets), wait_before_transfers(name_maps_and_file(hlfir)))));
     if (!is_for_checking_)
       return ir;

@@ -3,6 +3,7 @@
 // or begins with one that ends in "({", has "}, {" between its regions, and ends with "}) ... loc".
 
 #include <algorithm>
+#include <fstream>
 #include <map>
 
 #include "common/base/substrings.h"
@@ -61,6 +62,23 @@ bool is_local_to(std::string_view procedure, std::string_view variable) {
   if (const size_t letter = scope.rfind('P'); letter != kNowhere)
     scope[letter] = 'F';
   return variable.starts_with(scope + 'E') || variable.starts_with(scope + 'B');
+}
+
+/// In a file that has `firstprivate` on `target`, flang gives that clause to every scalar. Only the
+/// directive at that line tells which were asked for.
+bool may_say_firstprivate(const std::string& file, int line, std::string_view name) {
+  std::ifstream source(file);
+  std::string directive;
+  std::string text;
+  for (int number = 1; std::getline(source, text); ++number) {
+    if (number > line && text.find('$') == kNowhere)
+      break;
+    if (number >= line)
+      directive += to_lower(text);
+  }
+  const std::vector<std::string_view> words = split(directive, " \t\r,&()");
+  return words.empty() ||
+         std::find(std::ranges::find(words, "firstprivate"), words.end(), name) != words.end();
 }
 
 class HlfirReader {
@@ -187,7 +205,7 @@ class HlfirReader {
       const std::string variable(found->second);
       if (line.is_one_of(kAliases))
         variables_[line.result] = found->second;
-      else if (line.has("(ByCopy)") && line.has("clause_map_flags implicit>"))
+      else if (line.has("(ByCopy)") && (line.has("flags implicit>") || line.has("flags to>")))
         copied_[line.result] = found->second;
       else if (line.operation == "fir.load")
         step.reads.insert(variable);
@@ -208,13 +226,15 @@ class HlfirReader {
       const auto is_its_map = [&](std::string_view operand) {
         return copied_.contains(operand) && copied_.at(operand) == variable;
       };
-      if (declaration.parent != start || std::ranges::none_of(region.operands, is_its_map) ||
-          region.makes_private(variable))
+      if (declaration.parent != start || std::ranges::none_of(region.operands, is_its_map))
         continue;
       Procedure::Copy copy{.variable = std::string(variable),
                            .name = std::string(variable.substr(variable.rfind('E') + 1)),
                            .file = std::string(between(place_of(region), "\"", "\":")),
                            .region = start - first_};
+      if (region.makes_private(variable) &&
+          may_say_firstprivate(copy.file, position_of(region).line, copy.name))
+        continue;
       for (size_t at = index + 1; at < region.end; ++at)
         if (std::ranges::count(lines_[at].operands, declaration.result) != 0)
           note_use(lines_[at], declaration, copy);

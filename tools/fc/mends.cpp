@@ -101,7 +101,7 @@ std::string name_maps_and_file(std::string_view hlfir) {
       mended[index] =
           fmt::format("{} loc(\"{}\"({})", line.substr(0, line.rfind(" loc(")), name, place);
   }
-  const std::string text = join(mended, "\n");
+  std::string text = join(mended, "\n");
   // The directives for data can have only one file between them.
   const auto file =
       std::ranges::max_element(uses_of_files, {}, [](auto& use) { return use.second; });
