@@ -15,24 +15,23 @@ constinit Checker* listening_checker = nullptr;
 
 /// The processor does not name an address above kHostAddressEnd, so it is looked for in the
 /// registers. A checking build faults sooner, at that address's flag.
-std::optional<Address> find_device_address(const siginfo_t& fault, const mcontext_t& registers) {
+std::optional<Address> find_device_address(const HostFault& fault) {
   const auto is_devices = [](Address address) {
     return address / kHostAddressEnd == 1 && (listening_checker->memory().find(address) ||
                                               listening_checker->mappings().ended_at(address));
   };
-  if (fault.si_code != SI_KERNEL) {
-    const Address flagged =
-        (host_address(fault.si_addr) - instrument::kFlagsBegin) * instrument::kBytesPerFlag;
+  if (fault.is_address_named) {
+    const Address flagged = (fault.address - instrument::kFlagsBegin) * instrument::kBytesPerFlag;
     return is_devices(flagged) ? std::optional(flagged) : std::nullopt;
   }
-  for (const Address value : std::span(registers.gregs, REG_RSP))
+  for (const Address value : fault.registers)
     if (is_devices(value))
       return value;
   return std::nullopt;
 }
 
-std::optional<std::string> report_fault(const siginfo_t& fault, const mcontext_t& registers, bool) {
-  const std::optional<Address> address = find_device_address(fault, registers);
+std::optional<std::string> report_fault(const HostFault& fault) {
+  const std::optional<Address> address = find_device_address(fault);
   if (!address)
     return std::nullopt;
   Finding finding{.kind = FindingKind::kDeviceMemory,

@@ -1,9 +1,11 @@
 #include "common/os/fault_handler.h"
 
+#include <ucontext.h>
 #include <unistd.h>
 
 #include <array>
 #include <atomic>
+#include <csignal>
 
 #include "common/os/messages.h"
 
@@ -15,6 +17,23 @@ constinit std::array<std::atomic<FaultExplainer>, 4> explainers{};
 /// By signal.
 constinit std::array<struct sigaction, NSIG> earlier_actions{};
 
+HostFault describe(const siginfo_t& signal, const mcontext_t& machine, bool may_be_expected) {
+  HostFault fault{.address = reinterpret_cast<uintptr_t>(signal.si_addr),
+                  .is_address_named = signal.si_code != SI_KERNEL,
+                  .is_unmapped = signal.si_code == SEGV_MAPERR,
+                  .may_be_expected = may_be_expected};
+#ifdef __x86_64__
+  constexpr greg_t kWriteBit = 2;
+  fault.instruction = machine.gregs[REG_RIP];
+  fault.action = (machine.gregs[REG_ERR] & kWriteBit) != 0 ? "write" : "read";
+  fault.registers = {reinterpret_cast<const uintptr_t*>(machine.gregs), REG_RSP};
+#else
+  fault.instruction = machine.pc;
+  fault.registers = {reinterpret_cast<const uintptr_t*>(machine.regs), std::size(machine.regs)};
+#endif
+  return fault;
+}
+
 void on_fault(int number, siginfo_t* fault, void* context) {
   const struct sigaction& earlier = earlier_actions[number];
   const bool has_handler = earlier.sa_handler != SIG_DFL && earlier.sa_handler != SIG_IGN;
@@ -24,8 +43,8 @@ void on_fault(int number, siginfo_t* fault, void* context) {
   for (const FaultExplainer explain : explainers) {
     if (explain == nullptr || !is_real)
       continue;
-    if (const auto text =
-            explain(*fault, static_cast<ucontext_t*>(context)->uc_mcontext, has_handler)) {
+    if (const auto text = explain(
+            describe(*fault, static_cast<ucontext_t*>(context)->uc_mcontext, has_handler))) {
       // Often a whole team makes the same mistake. The first thread speaks, and ends the process.
       static constinit std::atomic<bool> is_taken = false;
       while (is_taken.exchange(true))

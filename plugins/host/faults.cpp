@@ -69,19 +69,17 @@ std::string describe_place(uintptr_t address) {
   return place;
 }
 
-std::optional<Mistake> diagnose(const siginfo_t& fault, const mcontext_t& registers) {
-  constexpr greg_t kWriteBit = 2;
-  const DeviceAddress address(fault.si_addr);
+std::optional<Mistake> diagnose(const HostFault& fault) {
+  const DeviceAddress address(fault.address);
   const std::optional<Extent> extent = checked_extent_at(address);
-  if (!extent && !is_in_image(registers.gregs[REG_RIP]))
+  if (!extent && !is_in_image(fault.instruction))
     return std::nullopt;
 
   // The processor does not say how wide the access was.
-  const std::string action = fmt::format(
-      "{} at {}", (registers.gregs[REG_ERR] & kWriteBit) != 0 ? "write" : "read", address);
+  const std::string action = fmt::format("{} at {}", fault.action, address);
   if (extent)
     return misused_allocation(action, address.value(), 1, *extent);
-  if (fault.si_code == SI_KERNEL)
+  if (!fault.is_address_named)
     return Mistake{FindingKind::kOutOfBounds, "a wild pointer, or a misaligned vector access", "",
                    "check that the pointer was initialised; if the data needs more alignment than "
                    "its size has, set TENURE_CHECK_ALIGNMENT=64"};
@@ -93,11 +91,11 @@ std::optional<Mistake> diagnose(const siginfo_t& fault, const mcontext_t& regist
 
 // This allocates only once the fault is known to be ours, and so not inside malloc. Nor does the
 // code that holds the table's lock touch a guard.
-std::optional<std::string> explain(const siginfo_t& fault, const mcontext_t& registers, bool) {
-  const std::optional<Mistake> mistake = diagnose(fault, registers);
+std::optional<std::string> explain(const HostFault& fault) {
+  const std::optional<Mistake> mistake = diagnose(fault);
   if (!mistake)
     return std::nullopt;
-  const uintptr_t address = address_in_image(registers.gregs[REG_RIP]);
+  const uintptr_t address = address_in_image(fault.instruction);
   return findings::record(*mistake, describe_place(address),
                           address != 0 ? source_line_of(address) : "");
 }

@@ -10,10 +10,10 @@ void start_listeners(Target target, const backend::Driver& driver) {
   listen_for_checker(target, driver);
   listen_for_transfers();
   listen_for_tool();
-  explain_faults_with([](const siginfo_t& fault, const mcontext_t&, bool may_be_expected) {
-    return may_be_expected && fault.si_code != SEGV_MAPERR
+  explain_faults_with([](const HostFault& fault) {
+    return fault.may_be_expected && !fault.is_unmapped
                ? std::nullopt
-               : Copying::explain_fault(host_address(fault.si_addr), !may_be_expected);
+               : Copying::explain_fault(fault.address, !fault.may_be_expected);
   });
 }
 

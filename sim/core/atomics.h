@@ -28,11 +28,15 @@ T atomic_update(std::byte* at, Update update) {
   return old;
 }
 
-/// Orders this thread's earlier stores before its later loads. It is an exchange because
-/// ThreadSanitizer rejects fences.
+/// Orders this thread's earlier accesses before its later ones.
 inline void full_fence() {
+#ifdef __SANITIZE_THREAD__
+  // ThreadSanitizer rejects fences. On x86-64 an exchange is one.
   int unused = 0;
   __atomic_exchange_n(&unused, 1, __ATOMIC_SEQ_CST);
+#else
+  __atomic_thread_fence(__ATOMIC_SEQ_CST);
+#endif
 }
 
 }  // namespace tenure::sim

@@ -16,7 +16,11 @@ using u32 = uint32_t;
 using i32 = int32_t;
 using u64 = uint64_t;
 using i64 = int64_t;
+#ifdef __aarch64__
+using f16 = __fp16;  // There GCC 12 has no _Float16 for C++.
+#else
 using f16 = _Float16;
+#endif
 using f32 = float;
 using f64 = double;
 

@@ -21,7 +21,11 @@ struct Format<f32> {
 
 template <>
 struct Format<f64> {
+#ifdef __x86_64__
   using Wider = __float128;
+#else
+  using Wider = long double;
+#endif
   static constexpr int kBias = 1023;
   static constexpr int kScale = 128;
   static constexpr int kHugeQuotient = 768;

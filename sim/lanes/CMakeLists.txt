@@ -4,8 +4,11 @@ tenure_layer(tenure_sim_lanes SOURCES host_vectors.cpp USES tenure_sim_core)
 # flags, and -O2 alone leaves the lane loops scalar.
 set(TENURE_ENGINE_OPTIONS -ffp-contract=off -fno-math-errno -fno-trapping-math -ftree-vectorize
   $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed> CACHE INTERNAL "")
-tenure_precompile(tenure_engine_headers HEADERS ${TENURE_STANDARD_HEADERS} cmath deque immintrin.h
-  OPTIONS ${TENURE_ENGINE_OPTIONS})
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  set(intrinsics immintrin.h)
+endif()
+tenure_precompile(tenure_engine_headers HEADERS ${TENURE_STANDARD_HEADERS} cmath deque
+  ${intrinsics} OPTIONS ${TENURE_ENGINE_OPTIONS})
 
 # tenure_engine(NAME SOURCES file... [USES target...]): a layer that is written in lane loops.
 function(tenure_engine name)

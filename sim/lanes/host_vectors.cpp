@@ -11,6 +11,8 @@ HostVectors of_processor() {
 #ifdef __SANITIZE_THREAD__
   // Only the portable form reaches memory through atomics alone.
   return HostVectors::kNone;
+#elif !defined(__x86_64__)
+  return HostVectors::kAvx512;
 #else
   __builtin_cpu_init();
   if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||

@@ -8,6 +8,7 @@
 
 namespace tenure::sim {
 
+/// Any other processor than x86-64 has one kind of vectors, which both names stand for.
 enum class HostVectors : uint8_t { kNone, kAvx2, kAvx512 };
 
 /// The widest that this processor has, unless TENURE_SIM_VECTORS asks for less.
