@@ -1,5 +1,5 @@
 tenure_layer(tenure_runtime_core
-  SOURCES device_work.cpp devices.cpp interop.cpp libomp.cpp place.cpp policy.cpp
+  SOURCES device_work.cpp devices.cpp idling.cpp interop.cpp libomp.cpp place.cpp policy.cpp
     libraries/declared_variable.cpp libraries/descriptor.cpp libraries/device_image.cpp
     libraries/library.cpp libraries/registry.cpp libraries/requirements.cpp
     listeners/checker.cpp listeners/fingerprint.cpp listeners/info.cpp listeners/listeners.cpp
@@ -17,7 +17,7 @@ tenure_shared_library(tenure_runtime
   FILE libtenure_runtime.so FOLDER runtime
   EXPORTS runtime.exports
   SOURCES entries/constructs.cpp entries/interop.cpp entries/kernel_language.cpp
-    entries/registration.cpp entries/routines.cpp
+    entries/registration.cpp entries/routines.cpp entries/waits.cpp
   USES tenure_runtime_core)
 
 add_subdirectory(stubs)

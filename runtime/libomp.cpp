@@ -12,26 +12,21 @@
 namespace tenure::runtime::libomp {
 namespace {
 
-/// kmp_task_t, with our own data behind it.
-struct Task {
-  void* shared;
-  int32_t (*routine)(int32_t thread, Task* task);
-  int32_t part;
-  void* reserved[2];
+struct TaskWithWork : Task {
   std::function<void()>* work;
 };
 
 struct Entries {
   int (*default_device)();
   double (*wall_time)();
+  int (*in_parallel)();
+  int (*number_in_team)();
   int32_t (*thread_number)(const Ident*);
   void (*wait_for)(const Ident*, int32_t thread, int32_t count, Dependence*, int32_t, Dependence*);
-  Task* (*allocate_task)(const Ident*, int32_t thread, int32_t flags, size_t task_bytes,
-                         size_t shared_bytes, decltype(Task::routine), int64_t device);
-  int32_t (*submit_task)(const Ident*, int32_t thread, Task*, int32_t count, Dependence*, int32_t,
-                         Dependence*);
+  decltype(Hidden::allocate_task) allocate_task;
+  decltype(Hidden::submit_task) submit_task;
   Task* (*allocate_plain_task)(const Ident*, int32_t thread, int32_t flags, size_t task_bytes,
-                               size_t shared_bytes, decltype(Task::routine));
+                               size_t shared_bytes, Task::Routine);
   void (*begin_task_at_once)(const Ident*, int32_t thread, Task*);
   void (*complete_task_at_once)(const Ident*, int32_t thread, Task*);
   int32_t (*yield)(const Ident*, int32_t thread, int32_t);
@@ -51,7 +46,7 @@ constexpr Ident kNowhere{.source = ";unknown;unknown;0;0;;"};
 Result<DynamicLibrary> find_library() {
   constexpr int kKeepLoaded = RTLD_NOLOAD | RTLD_NODELETE;
   Dl_info info{};
-  if (dladdr(dlsym(RTLD_DEFAULT, "__kmpc_omp_target_task_alloc"), &info) != 0)
+  if (dladdr(dlsym(RTLD_DEFAULT, "__kmpc_omp_task_alloc"), &info) != 0)
     return DynamicLibrary::open(info.dli_fname, kKeepLoaded);
   if (Result<DynamicLibrary> debian = DynamicLibrary::open("libomp.so.5", kKeepLoaded))
     return debian;
@@ -64,7 +59,42 @@ bool bind(const DynamicLibrary& library, const char* name, Function*& entry) {
   return entry != nullptr;
 }
 
+Hidden find_hidden(void* scope) {
+  const auto find = [&]<class Function>(Function*& entry, const char* name) {
+    entry = reinterpret_cast<Function*>(dlsym(scope, name));
+  };
+  Hidden hidden{};
+  find(hidden.allocate_task, "__kmpc_omp_target_task_alloc");
+  find(hidden.submit_task, "__kmpc_omp_task_with_deps");
+  find(hidden.wait_for_children, "__kmpc_omp_taskwait");
+  return hidden;
+}
+
+/// Among the libraries that the one at `place` needs, where ours may come first.
+Hidden find_hidden_near(const Ident* place) {
+  const auto open = [](const void* address) {
+    Dl_info info{};
+    return dladdr(address, &info) != 0 ? DynamicLibrary::open(info.dli_fname, RTLD_NOLOAD)
+                                       : fail("it is in no library");
+  };
+  const Result<DynamicLibrary> library = open(place).and_then(
+      [&](const DynamicLibrary& caller) { return open(caller.find<void>("__kmpc_omp_task")); });
+  return library ? find_hidden(library->handle()) : find_hidden(find_library().value().handle());
+}
+
 }  // namespace
+
+Hidden hidden_from(const Ident* place) {
+  static const Hidden global = find_hidden(RTLD_NEXT);
+  static constinit thread_local std::pair<const Ident*, Hidden> latest{};
+  if (global.wait_for_children == nullptr &&
+      (latest.first != place || latest.second.wait_for_children == nullptr))
+    latest = {place, find_hidden_near(place)};
+  Hidden hidden = global.wait_for_children != nullptr ? global : latest.second;
+  const Entries* entries = connected.load(std::memory_order_acquire);
+  hidden.is_connected = entries != nullptr && entries->allocate_task == hidden.allocate_task;
+  return hidden;
+}
 
 void connect() {
   if (connected.load(std::memory_order_acquire) != nullptr)
@@ -73,6 +103,8 @@ void connect() {
   Entries found{};
   if (library && bind(*library, "omp_get_default_device", found.default_device) &&
       bind(*library, "omp_get_wtime", found.wall_time) &&
+      bind(*library, "omp_in_parallel", found.in_parallel) &&
+      bind(*library, "omp_get_thread_num", found.number_in_team) &&
       bind(*library, "__kmpc_global_thread_num", found.thread_number) &&
       bind(*library, "__kmpc_omp_wait_deps", found.wait_for) &&
       bind(*library, "__kmpc_omp_target_task_alloc", found.allocate_task) &&
@@ -114,13 +146,14 @@ void defer(std::function<void()> work, std::span<Dependence* const> dependences)
     list.push_back(*dependence);
 
   const auto run = [](int32_t, Task* task) {
-    const std::unique_ptr<std::function<void()>> work(task->work);
+    const std::unique_ptr<std::function<void()>> work(static_cast<TaskWithWork*>(task)->work);
     (*work)();
     return 0;
   };
   const int32_t thread = entries->thread_number(&kNowhere);
-  Task* task = entries->allocate_task(&kNowhere, thread, 0, sizeof(Task), 0, run, kDefaultDevice);
-  task->work = new std::function<void()>(std::move(work));
+  Task* task =
+      entries->allocate_task(&kNowhere, thread, 0, sizeof(TaskWithWork), 0, run, kDefaultDevice);
+  static_cast<TaskWithWork*>(task)->work = new std::function<void()>(std::move(work));
   entries->submit_task(&kNowhere, thread, task, list.size(), list.data(), 0, nullptr);
 }
 
@@ -133,13 +166,28 @@ int helper_count() {
   return count;
 }
 
-void** unfinished_work_of_task() {
+bool is_helper() {
   const Entries* entries = connected.load(std::memory_order_acquire);
-  if (entries == nullptr || entries->unfinished_work == nullptr)
-    return nullptr;
+  // The second question would make a thread known to libomp that is not.
+  if (entries == nullptr || entries->number_in_team() == 0)
+    return false;
   // That team's threads are numbered from 1.
   const int32_t thread = entries->thread_number(&kNowhere);
-  return thread >= 1 && thread <= helper_count() + 1 ? entries->unfinished_work(thread) : nullptr;
+  return thread >= 1 && thread <= helper_count() + 1;
+}
+
+bool is_in_parallel() { return connected.load(std::memory_order_acquire)->in_parallel() != 0; }
+
+TaskId present_task(int32_t thread) {
+  const Entries& entries = *connected.load(std::memory_order_acquire);
+  return entries.unfinished_work != nullptr ? entries.unfinished_work(thread) : nullptr;
+}
+
+void** unfinished_work_of_task() {
+  const Entries* entries = connected.load(std::memory_order_acquire);
+  return is_helper() && entries->unfinished_work != nullptr
+             ? entries->unfinished_work(entries->thread_number(&kNowhere))
+             : nullptr;
 }
 
 void run_another_task() {

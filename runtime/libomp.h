@@ -18,6 +18,31 @@ struct Dependence {
   uint8_t flags;
 };
 
+/// kmp_task_t. What its maker keeps for it comes behind.
+struct Task {
+  using Routine = int32_t (*)(int32_t thread, Task* task);
+
+  void* shared;
+  Routine routine;
+  int32_t part;
+  void* reserved[2];
+};
+
+/// libomp's functions that a preloaded runtime hides from the program.
+struct Hidden {
+  Task* (*allocate_task)(const Ident*, int32_t thread, int32_t flags, size_t task_bytes,
+                         size_t shared_bytes, Task::Routine, int64_t device);
+  int32_t (*submit_task)(const Ident*, int32_t thread, Task*, int32_t count, Dependence*, int32_t,
+                         Dependence*);
+  int32_t (*wait_for_children)(const Ident*, int32_t thread);
+  /// They are of the libomp that the rest of this file calls.
+  bool is_connected;
+};
+
+/// Those that the code at `place` would have called. Under Python, each library may bring a libomp
+/// of its own.
+Hidden hidden_from(const Ident* place);
+
 /// Looks for libomp unless it is known. Call it with no lock held.
 void connect();
 
@@ -31,6 +56,13 @@ void defer(std::function<void()> work, std::span<Dependence* const> dependences)
 
 /// How many hidden helper threads run `nowait` constructs.
 int helper_count();
+
+bool is_helper();
+bool is_in_parallel();
+
+/// It differs among the tasks that exist. Null before libomp 16.
+using TaskId = const void*;
+TaskId present_task(int32_t thread);
 
 /// Where the current task keeps work that it leaves unfinished. While that is not null, libomp
 /// queues the task again, and calls __tgt_target_nowait_query in its place. Null unless this thread

@@ -1,5 +1,5 @@
-// libomp's entries for a `nowait` construct, by the linker's --wrap. check/tasks/turns.h says why
-// the checker holds the program up there.
+// libomp's entries for a `nowait` construct, by the linker's --wrap. check/tasks/task_tool.h says
+// why the checker holds the program up there.
 
 #include "check/instrument/program.h"
 

@@ -4,6 +4,7 @@
 // a helper thread. So the nowait forms read no further arguments: old compilers pass none.
 
 #include "runtime/entries/exported.h"
+#include "runtime/idling.h"
 #include "runtime/mapping/item.h"
 #include "runtime/mapping/request.h"
 #include "runtime/policy.h"
@@ -101,6 +102,10 @@ TENURE_EXPORT void __tgt_push_mapper_component(MapperComponents* components, voi
 }
 
 /// libomp calls this in place of a task that has left work unfinished.
-TENURE_EXPORT void __tgt_target_nowait_query(void** work) { resume(*work); }
+TENURE_EXPORT void __tgt_target_nowait_query(void** work) {
+  idling::begin_work();
+  resume(*work);
+  idling::end_work(*work == nullptr);
+}
 
 }  // namespace tenure::runtime

@@ -1,11 +1,12 @@
 // Threads wait for exactly what they need. Kernels here run until the host lets them go, so a
 // needless wait never ends.
 // REQUIRES: gpu && clang-19-or-later
-// RUN: %compile -fopenmp-version=51 -pthread && %run %t
+// RUN: %compile -fopenmp-version=51 -pthread && timeout 60 %run %t
 
 #include <dlfcn.h>
 #include <omp.h>
 #include <pthread.h>
+#include <string.h>
 
 #include "expect.h"
 
@@ -69,6 +70,52 @@ static void all_deferred_regions_are_in_flight(void) {
     EXPECT_EQ(results[k], 2 * k);
 }
 
+static int is_asleep(const char* status_file) {
+  char text[256] = "";
+  FILE* file = fopen(status_file, "r");
+  EXPECT(file != NULL && fgets(text, sizeof text, file) != NULL);
+  fclose(file);
+  return strstr(text, ") S ") != NULL;
+}
+
+static void* open_once_main_sleeps(void* unused) {
+  for (int times = 0; times < 20; usleep(100))
+    times += gate->has_arrived && is_asleep("/proc/self/stat");
+  gate->is_open = 1;
+  return unused;
+}
+
+static void taskwait_sleeps(void) {
+  volatile struct Gate* mine = gate;
+  int value = 1;
+  close_gate();
+#pragma omp target nowait map(value) depend(inout : value) if (mine == NULL)
+  value += 1;
+#pragma omp target nowait map(value) depend(inout : value) is_device_ptr(mine)
+  for (mine->has_arrived = 1, value *= 10; !mine->is_open;) {
+  }
+  pthread_t thread;
+  EXPECT_EQ(pthread_create(&thread, NULL, open_once_main_sleeps, NULL), 0);
+#pragma omp taskwait
+  pthread_join(thread, NULL);
+  EXPECT_EQ(value, 20);
+}
+
+static void taskwait_runs_the_hosts_tasks(void) {
+  volatile struct Gate* mine = gate;
+  int value = 1;
+  close_gate();
+#pragma omp target nowait is_device_ptr(mine)
+  while (!mine->is_open) {
+  }
+#pragma omp target nowait map(value) depend(out : value)
+  value += 1;
+#pragma omp task shared(value) depend(in : value)
+  mine->is_open = value;
+#pragma omp taskwait
+  EXPECT_EQ(mine->is_open, 2);
+}
+
 static void interop_waits_for_another_librarys_work(void) {
   void* cuda = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
   if (cuda == NULL)
@@ -96,6 +143,8 @@ int main(void) {
   gate = omp_alloc(sizeof *gate, llvm_omp_target_host_mem_alloc);
   a_shared_table_is_present_and_usable();
   all_deferred_regions_are_in_flight();
+  taskwait_sleeps();
+  taskwait_runs_the_hosts_tasks();
   interop_waits_for_another_librarys_work();
   omp_free((void*)gate, llvm_omp_target_host_mem_alloc);
 }
