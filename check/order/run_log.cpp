@@ -12,9 +12,11 @@ constexpr size_t kMostRuns = 96;
 
 constexpr size_t index_of(Use use) { return static_cast<size_t>(use); }
 
+bool overlap(const LoggedRun& a, const LoggedRun& b) { return a.begin < b.end && b.begin < a.end; }
+
 /// Whether each thread of `mine` follows the thread of `old` that accessed its bytes.
 bool follows(const LoggedRun& mine, const LoggedRun& old, const Horizon& horizon) {
-  if (old.end <= mine.begin || mine.end <= old.begin)
+  if (!overlap(mine, old))
     return true;
   const uint32_t first = std::max(old.begin, mine.begin);
   const auto stamp_at_first = [&](const LoggedRun& run) {
@@ -40,8 +42,6 @@ bool covers(const std::vector<LoggedRun>& runs, const std::vector<LoggedRun>& ot
 }  // namespace
 
 bool RunLog::add(Page& page, const Launch& launch, Use use, LoggedRun run, const Horizon& horizon) {
-  if (horizon.own_begin != horizon.home)
-    return false;
   for (const Use other : {Use::kRead, Use::kWrite})
     if (const Runs& runs = latest_[index_of(other)];
         may_conflict(use, other) && runs.launch_begin == launch.begin &&
@@ -52,9 +52,16 @@ bool RunLog::add(Page& page, const Launch& launch, Use use, LoggedRun run, const
   Runs& runs = latest_[index_of(use)];
   if (runs.launch_begin != launch.begin)
     begin_launch(page, launch, use);
-  if (runs.all.size() == kMostRuns)
+  // After a team's first epochs a stamp no longer tells its team, which two reads of a cell need.
+  const bool is_late = run.stamp >= horizon.plain_end;
+  const auto needs_teams = [&](const LoggedRun& old) {
+    return (is_late || old.stamp >= horizon.plain_end) && overlap(run, old);
+  };
+  runs.has_late |= is_late;
+  if (runs.all.size() == kMostRuns ||
+      (use == Use::kRead && runs.has_late && std::ranges::any_of(runs.all, needs_teams)))
     return false;
-  run.barrier = (horizon.barrier - horizon.home) / kTick;
+  run.barrier = is_late ? 0 : (horizon.barrier - horizon.home) / kTick;
   runs.all.push_back(run);
   return true;
 }
@@ -66,6 +73,7 @@ void RunLog::begin_launch(Page& page, const Launch& launch, Use use) {
     stamp(page, use, earlier);
   std::swap(earlier, latest);
   latest.all.clear();
+  latest.has_late = false;
   latest.launch_begin = launch.begin;
   latest.launch_end = launch.end();
   latest.warp_size = launch.warp_size;

@@ -42,6 +42,8 @@ class RunLog {
     Epoch launch_begin = 0;
     Epoch launch_end = 0;
     uint32_t warp_size = 0;
+    /// Some are from after their team's first epochs.
+    bool has_late = false;
     std::vector<LoggedRun> all;
   };
 

@@ -50,7 +50,9 @@ void TeamOrder::tick() {
 }
 
 void TeamOrder::barrier() {
-  tick();
+  // Barriers often come several in a row, and the team's first epochs are the quickest.
+  if (now_ != horizon_.barrier || std::ranges::any_of(active_, std::identity()))
+    tick();
   horizon_.barrier = now_;
   for (Thread& thread : threads_) {
     if (std::exchange(thread.knows_other_teams, false))

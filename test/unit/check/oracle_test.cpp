@@ -30,7 +30,7 @@ class RandomTrace {
   RandomTrace(uint64_t seed, Counts& counts) : random_(seed), counts_(counts) {}
 
   void play() {
-    for (uint32_t index = 0; index < kLaunches; ++index) {
+    for (uint32_t index = 0; index < launch_count_; ++index) {
       begin_launch(index);
       for (uint32_t steps = below(most_steps_); steps > 0; --steps)
         step(running_[below(running_.size())]);
@@ -98,16 +98,20 @@ class RandomTrace {
       case 3:
       case 4:
       case 5: return access(team, below(kWarps), any_lanes(), any_ordering());
-      default: return access(team, below(kWarps), any_lanes(), !is_dense_ && one_in(8) ? kRelaxed : Ordering{});
+      default:
+        return access(team, below(kWarps), any_lanes(),
+                      !is_dense_ && one_in(8) ? kRelaxed : Ordering{});
     }
   }
 
   LaneSet any_lanes() { return one_in(2) ? only(kWarpSize) - 1 : 1 + below(only(kWarpSize) - 1); }
 
   void barrier(const Running& team) {
-    // Enough of them use up the team's first epochs.
-    for (int count = one_in(10) ? 70 : 1; count > 0; --count)
-      team.order->barrier();
+    // Some use up the team's first epochs.
+    for (Epoch used = one_in(is_dense_ ? 2 : 10) ? 0 : kTeamEpochs; used < kTeamEpochs;
+         used += kTick)
+      team.order->tick();
+    team.order->barrier();
     oracle_.meet(threads(team.first, kThreads), threads(team.first, kThreads));
   }
 
@@ -144,7 +148,8 @@ class RandomTrace {
                                                   {nullptr, addresses[0], bytes},
                                                   {nullptr, addresses[0], uint64_t{2} * bytes},
                                                   {addresses.data()}}};
-    const LaneAccess made{warp, lanes, shapes[is_dense_ && !one_in(20) ? 1 : below(shapes.size())], 0, bytes};
+    const LaneAccess made{warp, lanes, shapes[is_dense_ && !one_in(20) ? 1 : below(shapes.size())],
+                          0, bytes};
     const bool writes = one_in(is_atomic ? 2 : write_rarity_);
     const bool reads = !writes || (is_atomic && !one_in(3));
 
@@ -166,6 +171,9 @@ class RandomTrace {
   Counts& counts_;
   // Each trace has a temper of its own, so that some have few races.
   const bool synchronises_ = !one_in(3);
+  /// Launches that synchronise with each other reach Limit::kRelay, the more often the more there
+  /// are.
+  const uint32_t launch_count_ = synchronises_ ? kLaunches - 1 : kLaunches;
   const uint32_t team_count_ = 1 + below(kTeams);
   const uint32_t spread_ = 1 + below(8);
   /// Short launches of plain runs stay in the pages' logs.

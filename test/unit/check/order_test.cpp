@@ -46,7 +46,17 @@ TEST_F(Order, RunsThatCannotRaceLeaveNoStamps) {
   EXPECT_TRUE(plain(one, bytes, Use::kWrite).is_clean());
   const Layer& layer = shadow.page_at(kData).layers.front();
   EXPECT_FALSE(layer[Use::kRead].firsts || layer[Use::kWrite].firsts);
-  EXPECT_EQ(plain(one, {0, 0b110, {nullptr, kData + 30, 1}, 0, 1}, Use::kRead).racing_lanes, 0b010U);
+  EXPECT_EQ(plain(one, {0, 0b110, {nullptr, kData + 30, 1}, 0, 1}, Use::kRead).racing_lanes,
+            0b010U);
+}
+
+TEST_F(Order, ALateRunIsLoggedAndHidesNoOther) {
+  for (Epoch used = 0; used < kTeamEpochs; used += kTick)
+    one.tick();
+  read(one, 0, kData);
+  EXPECT_FALSE(shadow.page_at(kData).layers.front()[Use::kRead].firsts);
+  read(two, 0, kData);
+  EXPECT_TRUE(write(one, 0, kData).races());
 }
 
 TEST_F(Order, ARunOutlivesTheLaunchesThatDoNotCoverIt) {
