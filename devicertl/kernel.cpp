@@ -27,7 +27,7 @@ constexpr i32 kEnd = __INT_MAX__;
 }
 
 [[gnu::always_inline]] i32 begin_kernel(const KernelEnvironment& kernel,
-                                           LaunchEnvironment* launch) {
+                                        LaunchEnvironment* launch) {
   const u32 id = gpu::thread_id();
   lone_levels() = 0;
   record_if_any() = nullptr;

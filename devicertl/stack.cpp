@@ -55,6 +55,14 @@ using namespace tenure;
 }
 
 // The optimiser replaces most pairs of these by plain variables, and must see the calls to do so.
+#ifdef TENURE_CHECKING
+/// Before an access of so many bytes to a variable on the thread's own stack.
+TENURE_INLINED_ENTRY void __tenure_test_local(u32 offset, u64 bytes, u64 size) {
+  if (bytes != 0 && (bytes > size || offset > size - bytes)) [[unlikely]]
+    checking::tell(hints::kOutsideLocal, size << 32 | offset);
+}
+#endif
+
 extern "C" [[gnu::noinline]] void* __kmpc_alloc_shared(u64 bytes) { return push_block(bytes); }
 extern "C" [[gnu::noinline]] void __kmpc_free_shared(void* block, u64 bytes) {
   pop_block(block, bytes);

@@ -1,5 +1,5 @@
 // Included before a C++ program's own device code in a checking build. libstdc++ leaves the members
-// of std::string to its library for the host, unless they are inlined, and here nothing is.
+// of std::string to its library for the host, unless they are inlined, which is done too late here.
 
 #pragma once
 #pragma clang system_header

@@ -3,7 +3,8 @@ tenure_layer(tenure_tool
     info.cpp inspect.cpp inspection.cpp launch_environment.cpp load.cpp mix_ups.cpp
     output_files.cpp preloads.cpp reference.cpp run.cpp source_program.cpp supervisor.cpp
     cc/cache.cpp cc/call_graph.cpp cc/compile.cpp cc/device_library.cpp cc/host_checks.cpp
-    cc/llvm_text.cpp cc/lost_scalars.cpp cc/optimiser_terms.cpp cc/own_variables.cpp cc/packer.cpp
+    cc/llvm_text.cpp cc/local_bounds.cpp
+    cc/lost_scalars.cpp cc/optimiser_terms.cpp cc/own_variables.cpp cc/packer.cpp
     cc/pins.cpp cc/plan.cpp cc/request.cpp cc/scalar_notes.cpp cc/target.cpp
     fc/arguments.cpp fc/compile.cpp fc/cuda_fortran.cpp fc/cuda_mends.cpp
     fc/flang.cpp fc/gfortran.cpp fc/gimple.cpp fc/hlfir.cpp fc/job.cpp fc/mends.cpp

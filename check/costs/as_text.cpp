@@ -58,7 +58,9 @@ std::string costs_as_text(std::span<const KernelCost> kernels, Vendor vendor) {
       text += "\n  try: " + advice.with_place();
   }
   if (std::ranges::any_of(kernels, &Launches::is_checking_build, &KernelCost::launches))
-    text += "\n\nA checking build is not optimised. For its real costs, build it without --check.";
+    text +=
+        "\n\nA checking build is only partly optimised. For its real costs, build it without "
+        "--check.";
   if (std::ranges::none_of(kernels, &SourceFrame::is_known, &KernelCost::place))
     text += "\n\nFor lines and names, compile with -gline-tables-only, or with nvcc -lineinfo.";
   return text;

@@ -11,7 +11,8 @@ namespace {
 constexpr auto kRelaxed = std::memory_order_relaxed;
 
 template <class Change>
-[[gnu::always_inline]] inline void for_each_word(uint64_t* words, uint64_t begin, uint64_t end, Change change) {
+[[gnu::always_inline]] inline void for_each_word(uint64_t* words, uint64_t begin, uint64_t end,
+                                                 Change change) {
   while (begin < end) {
     const uint64_t count = std::min(end - begin, 64 - begin % 64);
     change(std::atomic_ref(words[begin / 64]), ~uint64_t{0} >> (64 - count) << begin % 64);

@@ -134,7 +134,7 @@ void UnsetCheck::note_use(Load& load, uint32_t thread, const Site* user) {
   load = {};
 }
 
-bool UnsetCheck::load(const Touch& touch, const Team& team) {
+bool UnsetCheck::load(const Touch& touch, const Team& team, bool is_programs) {
   const Contents& contents = *touch.target.contents;
   bool found = false;
   touch.for_each_lane([&](unsigned lane) {
@@ -146,6 +146,7 @@ bool UnsetCheck::load(const Touch& touch, const Team& team) {
     const int narrow_loads = load.narrow_loads + (touch.access.bytes < kWord);
     load = note_load(touch, lane, team);
     load.narrow_loads = narrow_loads;
+    load.is_programs = is_programs;
   });
   return found;
 }
@@ -227,11 +228,13 @@ void UnsetCheck::update_atomically(const Touch& touch, const Team& team, UpdateK
   });
 }
 
-void UnsetCheck::compute(const WarpStep& step, const Team& team) {
+void UnsetCheck::compute(const WarpStep& step, const Team& team, LaneSet in_runtime) {
   const Site* user = nullptr;
   for (uint64_t lanes = step.lanes; lanes != 0; lanes &= lanes - 1) {
     const unsigned lane = std::countr_zero(lanes);
-    if (Load* const load = load_of(step.warp, lane)) {
+    // The optimiser may move the program's arithmetic in among the runtime's.
+    if (Load* const load = load_of(step.warp, lane);
+        load != nullptr && (load->is_programs || (in_runtime & only(lane)) == 0)) {
       if (user == nullptr && load->source->uses == 0)
         user = &launch_.sites->intern(team, step, 0);
       note_use(*load, step.warp * launch_.warp_size + lane, user);

@@ -43,13 +43,13 @@ class UnsetCheck {
   void end_team();
 
   /// For a load that is not all set. True if the warp is to be traced.
-  bool load(const Touch& touch, const Team& team);
+  bool load(const Touch& touch, const Team& team, bool is_programs);
   /// The lanes have got the unset value of a variable on their stacks.
   void begin_local_variable(const WarpStep& step, const Site& site);
   void store(const Touch& touch);
   void store_privately(const WarpAccess& access);
   void update_atomically(const Touch& touch, const Team& team, UpdateKind kind);
-  void compute(const WarpStep& step, const Team& team);
+  void compute(const WarpStep& step, const Team& team, LaneSet in_runtime);
 
   std::vector<UnsetUse> take_uses() const;
 
@@ -72,6 +72,8 @@ class UnsetCheck {
     uint64_t offset = 0;
     /// A byte or two say too little to be followed, so they count as used unless they are stored.
     int narrow_loads = 0;
+    /// The program made it, and not the device runtime.
+    bool is_programs = true;
   };
 
   Load note_load(const Touch& touch, unsigned lane, const Team& team);

@@ -283,7 +283,7 @@ void TeamChecks::begin_atomic(const WarpAccess& access, Access kind) {
     if (nan_) [[unlikely]]
       nan_->load(touch);
     if (!is_all_set(touch))
-      traces |= unset_.load(touch, *team_);
+      traces |= unset_.load(touch, *team_, is_seen);
   });
   if (atomics_)
     atomics_.unlock();
@@ -388,8 +388,7 @@ LaneSet TeamChecks::seen_lanes(uint32_t warp, LaneSet lanes) const {
 }
 
 void TeamChecks::compute_with_unset(const WarpStep& step) {
-  if (const LaneSet lanes = seen_lanes(step.warp, step.lanes))
-    unset_.compute({step.code, lanes, step.warp}, *team_);
+  unset_.compute(step, *team_, ~seen_lanes(step.warp, step.lanes));
 }
 
 void TeamChecks::compute_floats(const WarpStep& step, const FloatValues& values) {

@@ -1,5 +1,7 @@
 #include "check/watch/team_hints.h"
 
+#include <fmt/core.h>
+
 #include <cstring>
 #include <utility>
 
@@ -62,7 +64,8 @@ std::optional<Finding> TeamHints::take(hints::Hint hint, const WarpStep& step,
     const std::byte* const first = values + first_of(rest) * sizeof value;
     if (!are_neighbours(rest) ||
         std::memcmp(first, first + sizeof value, (std::popcount(rest) - 1) * sizeof value) != 0)
-      for_each_in(rest, [&](unsigned lane) { alike &= value_of(lane) == value ? rest : ~only(lane); });
+      for_each_in(rest,
+                  [&](unsigned lane) { alike &= value_of(lane) == value ? rest : ~only(lane); });
     rest &= ~alike;
     if (std::optional<Finding> finding = take(hint, {{step.code, alike, step.warp}, team, value}))
       return finding;
@@ -111,6 +114,7 @@ std::optional<Finding> TeamHints::take_from_one(hints::Hint hint, const Call& ca
       order_.fence(id, {memory_order_of(static_cast<hints::Order>(call.value)),
                         std::exchange(thread.manner.scope, Scope::kDevice)});
       break;
+    case hints::kOutsideLocal: return leave_local_variable(call);
     case hints::kWaitForLock: return wait_for_lock(call);
     case hints::kLock:
       order_.lock(id, call.value);
@@ -238,6 +242,16 @@ std::optional<Finding> TeamHints::arrive(const Call& call) {
     warp.at_barrier = 0;
   order_.barrier();
   return std::nullopt;
+}
+
+Finding TeamHints::leave_local_variable(const Call& call) const {
+  Finding finding{.kind = FindingKind::kOutOfBounds,
+                  .headline = fmt::format("a local variable of {} bytes is accessed at offset {}",
+                                          call.value >> 32, static_cast<int32_t>(call.value)),
+                  .advice = "check the index against the size of the array"};
+  const Actor actor = actor_of(call);
+  actor.where().lead(finding, "by " + actor.name());
+  return finding;
 }
 
 std::optional<Finding> TeamHints::wait_for_lock(const Call& call) {

@@ -53,7 +53,7 @@ class TeamHints {
   void end_team();
 
   /// `step` has stored `values`, by lane, in the element for `hint`. After a finding the team
-  /// would hang.
+  /// would hang, or go on with a damaged stack.
   [[nodiscard]] std::optional<Finding> take(hints::Hint hint, const WarpStep& step,
                                             const std::byte* values, const Team& team);
 
@@ -107,6 +107,7 @@ class TeamHints {
   void enter_runtime(const WarpStep& step);
   void leave_runtime(const WarpStep& step);
   std::optional<Finding> arrive(const Call& call);
+  Finding leave_local_variable(const Call& call) const;
   std::optional<Finding> wait_for_lock(const Call& call);
   ThreadId thread_of(const Call& call) const {
     return order_.thread_at(call.step.warp, first_of(call.step.lanes));

@@ -10,8 +10,9 @@ using Value = unsigned long long;
 
 inline constexpr const char* kVariable = "__tenure_hints";
 
-/// A local variable starts as a copy of this array, which holds kUnsetWord throughout. A thread that
-/// reads it has therefore got unset bytes. The optimiser drops the copy where all is set in time.
+/// A local variable starts as a copy of this array, which holds kUnsetWord throughout. A thread
+/// that reads it has therefore got unset bytes. The optimiser drops the copy where all is set in
+/// time.
 inline constexpr const char* kUnsetVariable = "__tenure_unset";
 inline constexpr unsigned kUnsetBytes = 4096;
 inline constexpr unsigned kUnsetWord = 0x7FF5'A5A5;
@@ -42,6 +43,11 @@ enum Hint : unsigned {
 
   /// The thread's next access is to the first of so many bytes, which are a new variable.
   kFreshBytes,
+
+  /// An access does not lie within its local variable. The low half of the value is the offset,
+  /// with
+  /// a sign, and the high half is the variable's size.
+  kOutsideLocal,
 
   kHints,
 };

@@ -17,6 +17,8 @@
 // NULL: error: {{.*}}null
 
 // RUN: not tenure check -- %t unset_local 2>&1 | FileCheck %s --check-prefix=UNSET
+// RUN: not tenure check -- %t past_local 2>&1 | FileCheck %s --check-prefix=PAST
+// RUN: not tenure check -- %t before_local 2>&1 | FileCheck %s --check-prefix=BEFORE
 
 #include <stdlib.h>
 #include <string.h>
@@ -103,6 +105,35 @@ static void unset_local(void) {
     a[i] = twice(i % 2, 1);
 }
 
+#pragma omp declare target
+static void fill(double* values, int last) {
+  for (int k = 0; k <= last; ++k)
+    // PAST: error: out-of-bounds: a local variable of 32 bytes is accessed at offset 32
+    // PAST: pins.c:[[#@LINE+1]]
+    values[k] = k;
+}
+#pragma omp end declare target
+
+static void past_local(void) {
+#pragma omp target teams distribute parallel for
+  for (int i = 0; i < N; ++i) {
+    double stencil[4];
+    fill(stencil, 4);
+    a[i] = (int)stencil[0];
+  }
+}
+
+static void before_local(void) {
+  int weights[3];
+#pragma omp target teams distribute parallel for private(weights)
+  for (int i = 0; i < N; ++i) {
+    weights[0] = weights[1] = weights[2] = i;
+    // BEFORE: error: out-of-bounds: a local variable of 12 bytes is accessed at offset -4
+    // BEFORE: pins.c:[[#@LINE+1]]
+    a[i] = weights[i % 3 - 1];
+  }
+}
+
 // Only the tests keep these threads from one another's elements, and from values that are unset.
 static void correct(void) {
   double values[N];
@@ -128,7 +159,7 @@ static void correct(void) {
 }
 
 int main(int argc, char** argv) {
-#define CASE(name) \
+#define CASE(name)                 \
   if (strcmp(argv[1], #name) == 0) \
     return name(), 0;
   CASE(correct)
@@ -139,5 +170,7 @@ int main(int argc, char** argv) {
   CASE(restricted)
   CASE(null)
   CASE(unset_local)
+  CASE(past_local)
+  CASE(before_local)
   return 2;
 }

@@ -60,8 +60,9 @@ IrInstruction IrInstruction::parse(std::string_view line) {
 }
 
 std::string_view IrInstruction::callee() const {
-  const auto found = std::ranges::find_if(
-      operands, [&](std::string_view name) { return name.end() != text.end() && *name.end() == '('; });
+  const auto found = std::ranges::find_if(operands, [&](std::string_view name) {
+    return name.end() != text.end() && *name.end() == '(';
+  });
   return is_call() && found != operands.end() ? *found : std::string_view();
 }
 
@@ -71,6 +72,20 @@ std::string_view IrInstruction::address() const {
   if (opcode == "load" || opcode == "store")
     return operands.back();
   return opcode == "atomicrmw" || opcode == "cmpxchg" ? operands.front() : std::string_view();
+}
+
+std::string_view IrInstruction::type() const {
+  const std::string_view rest = trim(after_opcode());
+  return rest.substr(0, rest.find(opcode == "store" ? ' ' : ','));
+}
+
+int IrInstruction::bits() const {
+  constexpr std::pair<std::string_view, int> kTypes[] = {
+      {"i8", 8}, {"i16", 16}, {"i32", 32}, {"float", 32}, {"i64", 64}, {"double", 64}, {"ptr", 64}};
+  for (const auto& [name, bits] : kTypes)
+    if (name == type())
+      return bits;
+  return 0;
 }
 
 IrVariable IrVariable::parse(std::string_view line) {
@@ -88,6 +103,16 @@ const IrInstruction* IrFunction::definition_of(std::string_view value) const {
 
 const IrInstruction* IrFunction::only_store_to(std::string_view address) const {
   return stores.count(address) == 1 ? &body[stores.find(address)->second] : nullptr;
+}
+
+std::string edited(std::string_view ir, const IrEdits& edits) {
+  std::string result;
+  const char* copied = ir.data();
+  for (const auto& [line, text] : edits) {
+    result.append(copied, line).append(text);
+    copied = std::find(line, ir.end(), '\n');
+  }
+  return result.append(copied, ir.end());
 }
 
 bool is_for_amd(std::string_view ir) { return contains(ir, "\ntarget triple = \"amdgcn"); }

@@ -1,8 +1,9 @@
 #pragma once
 
-// As much of LLVM's textual IR as clang's unoptimised output needs. All views point into the text.
+// As much of LLVM's textual IR as a checking build's edits need. All views point into the text.
 
 #include <map>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -24,6 +25,11 @@ struct IrInstruction {
   std::string_view callee() const;
   /// Of a load, a store or an atomic update. It is empty for anything else.
   std::string_view address() const;
+  /// Of a load, a store or an alloca. A volatile or an atomic access has none that fits a register.
+  std::string_view type() const;
+  /// Zero unless that type fits one register.
+  int bits() const;
+  std::string_view after_opcode() const { return text.substr(opcode.end() - text.begin()); }
 };
 
 struct IrVariable {
@@ -52,6 +58,10 @@ struct IrFunction {
   /// Null unless exactly one instruction stores there.
   const IrInstruction* only_store_to(std::string_view address) const;
 };
+
+/// What takes the place of some instructions, by where they begin in the text.
+using IrEdits = std::map<const char*, std::string>;
+std::string edited(std::string_view ir, const IrEdits& edits);
 
 bool is_for_amd(std::string_view ir);
 

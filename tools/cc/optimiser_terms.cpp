@@ -14,10 +14,8 @@ std::string with_leave_to_optimise(std::string_view attributes) {
   constexpr std::string_view kKeepMistakes =
       R"( null_pointer_is_valid "disable-tail-calls"="true")";
   // The sanitizer has done its work, and its mark would keep the runtime from being inlined.
-  std::string line = replace_all(attributes, " sanitize_thread", "");
-  return contains(line, " optnone ")
-             ? replace_all(replace_all(line, " noinline ", " "), " optnone", kKeepMistakes)
-             : line;
+  const std::string line = replace_all(attributes, " sanitize_thread", "");
+  return replace_all(replace_all(line, " noinline ", " "), " optnone", kKeepMistakes);
 }
 
 /// A pin does not cover memory that has no other name, and an unset argument would end its caller.

@@ -8,8 +8,8 @@
 namespace tenure::cc {
 
 /// LLVM's options for every later step. OpenMP's optimiser may simplify the device runtime, but not
-/// change where threads meet or where variables lie. On AMD, one lane would do the atomic updates of
-/// its warp, and an array that is overrun would be in registers.
+/// change where threads meet or where variables lie. On AMD, one lane would do the atomic updates
+/// of its warp, and an array that is overrun would be in registers.
 inline constexpr const char* kRestraints[] = {
     "-openmp-opt-disable-barrier-elimination", "-openmp-opt-disable-deglobalization",
     "-amdgpu-atomic-optimizer-strategy=None", "-disable-promote-alloca-to-vector",

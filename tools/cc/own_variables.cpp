@@ -16,10 +16,7 @@ namespace {
 constexpr std::string_view kAllocate = "@__kmpc_alloc_shared";
 constexpr std::string_view kFree = "@__kmpc_free_shared";
 
-/// What takes the place of some lines, by where they begin in the text.
-using Edits = std::map<const char*, std::string>;
-
-void move_variables(const IrFunction& function, bool is_for_amd, Edits& edits) {
+void move_variables(const IrFunction& function, bool is_for_amd, IrEdits& edits) {
   std::string allocas;
   std::set<std::string_view> moved;
   for (const IrInstruction& call : function.body) {
@@ -66,19 +63,11 @@ std::string move_own_variables_to_stack(std::string_view ir) {
     return std::string(ir);
   const IrModule module = IrModule::parse(ir, "");
   const FunctionNames meeting = find_functions_that_meet(module);
-  Edits edits;
+  IrEdits edits;
   for (const IrFunction& function : module.functions)
     if (!meeting.contains(function.name()))
       move_variables(function, is_for_amd(ir), edits);
-
-  std::string edited;
-  const char* copied = ir.data();
-  for (const auto& [line, text] : edits) {
-    edited.append(copied, line).append(text);
-    copied = std::find(line, ir.end(), '\n');
-  }
-  edited.append(copied, ir.end());
-  return edits.empty() ? edited : edited + define_unset_bytes(ir);
+  return edits.empty() ? std::string(ir) : edited(ir, edits) + define_unset_bytes(ir);
 }
 
 }  // namespace tenure::cc

@@ -4,6 +4,7 @@
 
 #include "common/base/substrings.h"
 #include "common/jit/child_process.h"
+#include "tools/cc/local_bounds.h"
 #include "tools/cc/optimiser_terms.h"
 #include "tools/cc/own_variables.h"
 #include "tools/cc/pins.h"
@@ -28,16 +29,25 @@ Status optimise_in_place(const std::string& clang, std::string_view image) {
   if (!is_bitcode(file) || TENURE_TRY(Target::of_triple(triple)).vendor == Vendor::kHost)
     return {};
   const auto run = [&](std::vector<std::string> words, std::string_view input) {
-    words.insert(words.begin(), {clang, "-cc1", "-triple", triple, "-target-cpu",
-                                 std::string(between(between(image, ",arch=", ","), "", ":")), "-w",
-                                 "-x", "ir"});
+    words.insert(words.begin(),
+                 {clang, "-cc1", "-triple", triple, "-target-cpu",
+                  std::string(between(between(image, ",arch=", ","), "", ":")), "-w", "-x", "ir"});
     return run_filter(std::move(words), std::as_bytes(std::span(input)));
   };
-  const std::string ir = TENURE_TRY(run({"-disable-llvm-passes", "-emit-llvm", file, "-o", "-"}, {}));
-  std::vector<std::string> words{"-O2", "-flto=full", "-emit-llvm-bc", "-", "-o", file};
-  for (const char* const option : kRestraints)
-    words.insert(words.end(), {"-mllvm", option});
-  TENURE_TRY(run(std::move(words), pin_accesses(set_optimiser_terms(move_own_variables_to_stack(ir)))));
+  const std::string ir =
+      TENURE_TRY(run({"-disable-llvm-passes", "-emit-llvm", file, "-o", "-"}, {}));
+  const std::string pinned = pin_accesses(set_optimiser_terms(move_own_variables_to_stack(ir)));
+  const auto optimise = [&](std::vector<std::string> words, std::string_view input) {
+    words.insert(words.end(), {"-O2", "-flto=full", "-"});
+    for (const char* const option : kRestraints)
+      words.insert(words.end(), {"-mllvm", option});
+    return run(std::move(words), input);
+  };
+  // Once calls have been inlined, most accesses to a local variable are in its own function.
+  const std::optional<std::string> marked = mark_local_arrays(pinned);
+  const std::string tested =
+      marked ? test_local_bounds(TENURE_TRY(optimise({"-emit-llvm", "-o", "-"}, *marked))) : pinned;
+  TENURE_TRY(optimise({"-emit-llvm-bc", "-o", file}, tested));
   return {};
 }
 

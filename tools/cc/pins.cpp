@@ -35,37 +35,19 @@ single:
 }
 )";
 
-std::string_view after_opcode(const IrInstruction& instruction) {
-  return instruction.text.substr(instruction.opcode.end() - instruction.text.begin());
-}
-
-/// Of a load, a store or an alloca. A volatile or an atomic access has none that fits a register.
-std::string_view type_of(const IrInstruction& instruction) {
-  const std::string_view rest = trim(after_opcode(instruction));
-  return rest.substr(0, rest.find(instruction.opcode == "store" ? ' ' : ','));
-}
-
-/// Zero unless its type fits one register.
-int bits_of(const IrInstruction& instruction) {
-  constexpr std::pair<std::string_view, int> kTypes[] = {
-      {"i8", 8}, {"i16", 16}, {"i32", 32}, {"float", 32}, {"i64", 64}, {"double", 64}, {"ptr", 64}};
-  for (const auto& [type, bits] : kTypes)
-    if (type == type_of(instruction))
-      return bits;
-  return 0;
-}
-
 std::string as_volatile(const IrInstruction& access) {
-  const std::string_view rest = after_opcode(access);
+  const std::string_view rest = access.after_opcode();
   if (rest.starts_with(" volatile ") || rest.starts_with(" atomic "))
     return std::string(access.text);
-  return fmt::format("{} volatile{}", access.text.substr(0, access.text.size() - rest.size()), rest);
+  return fmt::format("{} volatile{}", access.text.substr(0, access.text.size() - rest.size()),
+                     rest);
 }
 
 /// malloc, operator new, and the device runtime's allocators.
 bool allocates(const IrInstruction& instruction) {
   const std::string_view callee = instruction.callee();
-  return instruction.opcode == "call" && between(instruction.text, "call", "@").ends_with(" ptr ") &&
+  return instruction.opcode == "call" &&
+         between(instruction.text, "call", "@").ends_with(" ptr ") &&
          (contains(callee, "alloc") || callee.starts_with("@_Zn"));
 }
 
@@ -109,6 +91,8 @@ class Pinner {
     Names lead_to_own;
     /// The results of pinned loads, and the variables that have been given one.
     Names loaded;
+    /// The compiler wrote it to move a reduction's values for the runtime, which is not checked.
+    bool serves_runtime = false;
   };
 
   void add(std::string_view instruction) { pinned_.append("  ").append(instruction) += '\n'; }
@@ -124,13 +108,16 @@ class Pinner {
 
   void begin_function(const IrInstruction& header) {
     const std::vector<std::string_view>& names = header.operands;
-    values_ = {.parameters = {names.begin() + 1, names.end()}};
+    values_ = {.parameters = {names.begin() + 1, names.end()},
+               .serves_runtime = names.front().starts_with("@_omp_reduction_")};
     if (contains(names.front(), "_omp_outlined") && names.size() > 2)
       values_.lead_to_own = {names[1], names[2]};
   }
 
   void copy(const IrInstruction& instruction) {
     const std::string_view opcode = instruction.opcode;
+    if (values_.serves_runtime)
+      return add(instruction.text);
     if (opcode == "alloca")
       return copy_alloca(instruction);
     if (opcode == "load" || opcode == "store" || opcode == "atomicrmw" || opcode == "cmpxchg")
@@ -151,8 +138,9 @@ class Pinner {
     // A packed structure's members can then be read whole.
     const bool is_packed = between(alloca.text, " align ", ",") == "1";
     add(is_packed ? replace_all(alloca.text, " align 1", " align 8") : std::string(alloca.text));
-    // An unset variable has some value, as on a stack. With none, the code that uses it could vanish.
-    if (const int bits = bits_of(alloca); bits != 0 && alloca.operands.empty())
+    // An unset variable has some value, as on a stack. With none, the code that uses it could
+    // vanish.
+    if (const int bits = alloca.bits(); bits != 0 && alloca.operands.empty())
       add(fmt::format("store i{} {}, ptr {}{}, align {}", bits, 0x5A5A5A5A5A5A5A5A >> (64 - bits),
                       contains(alloca.text, "addrspace(5)") ? "addrspace(5) " : "", alloca.result,
                       bits / 8));
@@ -176,7 +164,7 @@ class Pinner {
     if (is_load && is_constant(address))
       return add(access.text);
     add(pin());
-    if (is_load && bits_of(access) != 0)
+    if (is_load && access.bits() != 0)
       return copy_load_through_pin(access);
     // No pin can hold so wide a value, or keep a store to a constant.
     add(is_load || is_constant(address) ? as_volatile(access) : std::string(access.text));
@@ -186,7 +174,7 @@ class Pinner {
   /// A variable that gets a loaded value may get an unset one. To compute with that is a finding,
   /// so the optimiser must not do it ahead of the program's tests.
   void copy_own_load(const IrInstruction& load) {
-    if (values_.loaded.contains(load.address()) && bits_of(load) != 0)
+    if (values_.loaded.contains(load.address()) && load.bits() != 0)
       return copy_load_through_pin(load);
     if (values_.lead_to_own.contains(load.address()))
       values_.own.insert(load.result);
@@ -201,23 +189,27 @@ class Pinner {
       values_.lead_to_own.insert(change.address());
     // The checker takes an unset byte or two as used, unless it sees them stored.
     const bool may_be_unset = values_.loaded.contains(value) || values_.parameters.contains(value);
-    const bool is_narrow = bits_of(change) == 8 || bits_of(change) == 16;
+    const bool is_narrow = change.bits() == 8 || change.bits() == 16;
     add(may_be_unset && is_narrow ? as_volatile(change) : std::string(change.text));
   }
 
   void copy_load_through_pin(const IrInstruction& load) {
     values_.loaded.insert(load.result);
+    // Where the compiler makes one of a load and its use, that may get the line of either.
+    const std::string_view line = between(load.text, "!dbg ", ",");
     const auto define = [&](std::string_view name, std::string_view operation) {
-      add(fmt::format("{} = {}", name, operation));
+      const bool lacks_line = !line.empty() && !contains(operation, "!dbg ");
+      add(fmt::format("{} = {}{}", name, operation,
+                      lacks_line ? fmt::format(", !dbg {}", line) : ""));
       return std::string(name);
     };
     const auto passed = [&](std::string_view type, std::string_view value) {
-      return pin(type, fmt::format("={},0,", register_for(bits_of(load))),
+      return pin(type, fmt::format("={},0,", register_for(load.bits())),
                  fmt::format("{} {}", type, value));
     };
-    const std::string_view type = type_of(load);
-    const std::string loaded = define(new_name(), fmt::format("load{}", after_opcode(load)));
-    if (bits_of(load) >= 32) {
+    const std::string_view type = load.type();
+    const std::string loaded = define(new_name(), fmt::format("load{}", load.after_opcode()));
+    if (load.bits() >= 32) {
       define(load.result, passed(type, loaded));
       return;
     }
@@ -238,7 +230,8 @@ class Pinner {
     const bool is_packed = call.callee() == kCopy && contains(arguments, " align 1 ");
     copies_packed_ |= is_packed;
     add(pin());
-    add(is_packed ? replace_all(call.text, kCopy, "@__tenure_copy_packed") : std::string(call.text));
+    add(is_packed ? replace_all(call.text, kCopy, "@__tenure_copy_packed")
+                  : std::string(call.text));
     // Of a copy into the thread's own variable, the parts that are not used would vanish.
     const std::string_view to = pointers.front();
     const bool is_generic = to.starts_with('%') && !contains(between(arguments, "", to), "(");

@@ -157,7 +157,7 @@ class Planner {
 
   /// Without optimisation, clang makes code for a debugger that NVIDIA's link refuses, and leaves
   /// the device runtime unoptimised too. So a checking build has a little, though the program's
-  /// device code stays as it is written. Printed flags leave that to the command that they go into.
+  /// accesses stay as they are written. Printed flags leave that to the command that they go into.
   std::string_view optimisation() const {
     const std::string_view asked = request_.optimisation();
     const bool needs_more =

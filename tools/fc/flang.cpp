@@ -119,11 +119,12 @@ class Translation {
         replace_all(TENURE_TRY(read_text(ir)), as_file(input), as_file(source)));
   }
 
-  /// flang copies a descriptor for each use of an array, which would overrun a GPU's stack.
+  /// flang copies a descriptor for each use of an array, which would overrun a GPU's stack. It also
+  /// loads a reduction's variable for no use, which would race with the teams that have finished.
   Result<std::string> without_private_copies(std::string_view ir) const {
     const fs::path file = folder_ / "lowered.ll";
     TENURE_TRY(write_text(file, ir));
-    TENURE_TRY((Job{{clang_.tools / "opt", "-S", "-passes=sroa", file, "-o", file}}.run()));
+    TENURE_TRY((Job{{clang_.tools / "opt", "-S", "-passes=dce,sroa", file, "-o", file}}.run()));
     return read_text(file);
   }
 

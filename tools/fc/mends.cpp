@@ -15,7 +15,6 @@
 namespace tenure::fc {
 namespace {
 
-
 /// A component that flang maps by itself is called "mesh.volume.implicit_map".
 std::string as_spelled(std::string_view name) {
   constexpr std::string_view kImplicit = ".implicit";
