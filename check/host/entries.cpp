@@ -50,14 +50,15 @@ Range range_at(uintptr_t address, size_t bytes) { return {address, address + byt
 
 /// Tenure's own blocks are left out, which also keeps these functions from calling themselves.
 bool is_programs_call(uintptr_t code) {
-  static constinit std::array<std::atomic<uintptr_t>, 256> known{};
+  // Each holds an address, and below that the answer.
+  static constinit std::array<std::atomic<uintptr_t>, 1024> known{};
   std::atomic<uintptr_t>& slot = known[code % known.size()];
-  if (slot.load(std::memory_order_relaxed) == code)
-    return true;
-  if (is_our_code(code))
-    return false;
-  slot.store(code, std::memory_order_relaxed);
-  return true;
+  uintptr_t answer = slot.load(std::memory_order_relaxed);
+  if (answer >> 1 != code) {
+    answer = code << 1 | uintptr_t{!is_our_code(code)};
+    slot.store(answer, std::memory_order_relaxed);
+  }
+  return (answer & 1) != 0;
 }
 
 void* note_block(void* block, size_t bytes, const void* caller) {

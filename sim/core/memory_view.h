@@ -40,8 +40,9 @@ class MemoryView {
   /// quick, ask for one lane and test the others against the answer. The window is valid until
   /// the next call.
   Window window(Address address, uint64_t bytes, Access access) {
-    for (const Entry& entry : entries_)
-      if (address - entry.base < entry.bytes)
+    uint8_t& likely = likely_entries_[(address >> 20) % likely_entries_.size()];
+    for (size_t tried = 0; tried < kEntries; ++tried, likely = (likely + 1) % kEntries)
+      if (const Entry& entry = entries_[likely]; address - entry.base < entry.bytes) [[likely]]
         return checked(*entry.allocation, address, bytes, access);
     return look_up(address, bytes, access);
   }
@@ -77,7 +78,10 @@ class MemoryView {
 
   const Memory& memory_;
   int device_;
-  std::array<Entry, 8> entries_;
+  static constexpr size_t kEntries = 32;
+  std::array<Entry, kEntries> entries_;
+  /// Where an address was last found, by its mebibyte. Allocations lie at least that far apart.
+  std::array<uint8_t, 256> likely_entries_{};
   size_t next_entry_ = 0;
   Window host_pages_;  ///< With unified memory, the last that were found to be mapped.
 };

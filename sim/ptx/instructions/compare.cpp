@@ -121,9 +121,11 @@ struct Select {
     Row& result = warp.row(instruction.operands[0]);
     const Row& if_true = warp.row(instruction.operands[1]);
     const Row& if_false = warp.row(instruction.operands[2]);
-    const LaneMask condition = warp.predicate(instruction.operands[3]);
-    Host::assign(result, lanes & condition, [&](size_t lane) { return if_true[lane]; });
-    Host::assign(result, lanes & ~condition, [&](size_t lane) { return if_false[lane]; });
+    const LaneMask chosen = lanes & warp.predicate(instruction.operands[3]);
+    if (chosen != 0)
+      Host::assign(result, chosen, [&](size_t lane) { return if_true[lane]; });
+    if (chosen != lanes)
+      Host::assign(result, lanes & ~chosen, [&](size_t lane) { return if_false[lane]; });
   }
 };
 
