@@ -106,7 +106,8 @@ def main() -> None:
     OUT.mkdir(exist_ok=True)
 
     print("| Work | Beside | Theirs | Ours | Theirs / ours | Spread |\n|---|---|--:|--:|--:|--:|")
-    for row in [*host_rows(), *growth_rows(), *gpu_rows("nvidia"), *gpu_rows("amd")]:
+    for row in [*host_rows(), *growth_rows(), *gpu_rows("nvidia"), *gpu_rows("amd"),
+                *(Row(*pair) for pair in kernels.pairs_on_host())]:
         if not re.search(arguments.pattern, f"{row.work} {row.beside}"):
             continue
         pairs = ([(row.theirs(), row.ours())] if row.is_count

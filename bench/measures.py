@@ -21,11 +21,11 @@ Measure = Callable[[], float]
 
 
 @cache
-def compiled(source: str, clang: int, device: str) -> Path:
-    program = OUT / f"{source}-{device}-{clang}"
+def compiled(source: str, clang: int, device: str, *flags: str) -> Path:
+    program = OUT / f"{source}-{device}-{clang}{''.join(flags)}"
     subprocess.run([BENCH.parent / "scripts/offload-cc", str(clang), ARCHITECTURES[device], "-O2",
                     "-D_GNU_SOURCE",  # for AMD, clang includes libc's headers before the source
-                    "-pthread", BENCH / f"{source}.c", "-o", program], check=True)
+                    "-pthread", *flags, BENCH / f"{source}.c", "-o", program], check=True)
     return program
 
 

@@ -12,9 +12,9 @@
 #include <sys/resource.h>
 #include <time.h>
 
-enum Kernel { kMatmul, kStencil, kReduction, kSearch, kDivision, kCollatz, kKernelCount };
-static const char* const kNames[] = {"matmul", "stencil",  "reduction",
-                                     "search", "division", "collatz"};
+enum Kernel { kMatmul, kStencil, kReduction, kSearch, kDivision, kCollatz, kBytes, kKernelCount };
+static const char* const kNames[] = {"matmul",   "stencil", "reduction", "search",
+                                     "division", "collatz", "bytes"};
 
 struct Work {
   enum Kernel kernel;
@@ -68,7 +68,7 @@ static inline void report(const struct Work* work) {
   long long checksum = 0;
   for (int i = 0; i < work->count; i++)
     checksum += (long long)work->c[i];
-  static const int arrays_touched[] = {3, 2, 2, 3, 3, 1};
+  static const int arrays_touched[] = {3, 2, 2, 3, 3, 1, 2};
   struct rusage usage;
   getrusage(RUSAGE_SELF, &usage);
   printf("checksum %lld touched_bytes %zu peak_bytes %ld\n", checksum,

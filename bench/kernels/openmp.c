@@ -41,6 +41,11 @@ static void run(const struct Work* work) {
       for (int i = 0; i < n; i++)
         c[i] = continued_fraction(a[i], b[i]);
       break;
+    case kBytes:
+#pragma omp target teams distribute parallel for
+      for (int i = 0; i < n * (int)sizeof *a; i++)
+        ((char*)c)[i] = ((const char*)a)[i];
+      break;
     default:
 #pragma omp target teams distribute parallel for
       for (int i = 0; i < n; i++)
