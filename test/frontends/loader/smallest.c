@@ -24,6 +24,7 @@
 // BAD-NEXT: a block of 5000 threads is more than the kernel's limit
 // BAD-NEXT: --blocks{{.*}} not in range
 // BAD-NEXT: tenure load has no option --thread
+// BAD-NEXT: try: --threads
 // BAD-NEXT: tenure load needs a program
 
 #include "../Inputs/gpu.h"
