@@ -1,11 +1,15 @@
 #include "check/gomp/construct.h"
 
+#include <fmt/core.h>
 #include <tenure/memory_checker.h>
 
 #include <ranges>
 #include <utility>
 
 #include "check/host/call_stack.h"
+#include "check/report/findings.h"
+#include "common/base/text.h"
+#include "common/os/loaded_object.h"
 
 namespace tenure::check::gomp {
 namespace {
@@ -33,6 +37,21 @@ bool may_be_gccs_own_scalar(const Item& item) {
   constexpr size_t kLargestScalar = 16;
   return item.range.size() <= kLargestScalar &&
          (item.kind == kTo || (item.kind & kImplicit) == kImplicit);
+}
+
+/// GCC copies each scalar of OpenACC's `kernels` back, even a dummy argument that is a constant.
+bool may_be_fetched(Range range, const Directive& directive) {
+  if (!is_read_only(range.begin))
+    return true;
+  const std::optional<NamedData> data = find_variable({range});
+  const std::string name = data ? data->section(range) : format_size(range.size());
+  findings::report({.kind = FindingKind::kReadOnly,
+                    .location = directive.place,
+                    .headline = fmt::format(
+                        "{} is copied back over a constant, which would crash the program", name),
+                    .advice = fmt::format("name it in {} on the construct, or pass a variable",
+                                          directive.is_openacc ? "copyin(...)" : "map(to: ...)")});
+  return false;
 }
 
 }  // namespace
@@ -92,7 +111,8 @@ uint16_t* Construct::map(Items items, Lasting lasting) {
         holds_pointer(item.range, items) || model_.device_address_of(item.range.begin) != 0)
       continue;
     const bool sends = any_copies(item.range, items, kTo);
-    const bool fetches = any_copies(item.range, items, kFrom);
+    const bool fetches =
+        any_copies(item.range, items, kFrom) && may_be_fetched(item.range, directive_);
     const Address device = Informant::hold(model_, item.range);
     const bool is_only_here = lasting == Lasting::kOnlyHere;
     const bool is_by_value = is_only_here && may_be_gccs_own_scalar(item);

@@ -41,7 +41,26 @@ class Symbolizer {
   }
 
   std::optional<NamedData> find_variable(const WantedData& wanted, std::vector<StackFrame> frames) {
+    // GCC maps the same scalars for each launch, and a search may go through all the program's
+    // data.
+    constexpr size_t kLargestRemembered = 256;
+    constexpr size_t kMostRemembered = 1 << 14;
     const std::lock_guard lock(mutex_);
+    if (wanted.range.size() > kLargestRemembered)
+      return search(wanted, std::move(frames));
+    if (small_variables_.size() == kMostRemembered)
+      small_variables_.clear();
+    std::vector<uintptr_t> where{wanted.range.begin, wanted.range.end};
+    std::ranges::transform(frames, std::back_inserter(where), &StackFrame::code);
+    const auto [known, is_new] =
+        small_variables_.try_emplace({std::move(where), std::string(wanted.name)});
+    if (is_new)
+      known->second = search(wanted, std::move(frames));
+    return known->second;
+  }
+
+ private:
+  std::optional<NamedData> search(const WantedData& wanted, std::vector<StackFrame> frames) {
     std::vector<const link_map*> objects;
     for (StackFrame& frame : frames) {
       const link_map* const object = object_of(frame.code);
@@ -60,7 +79,6 @@ class Symbolizer {
     return std::nullopt;
   }
 
- private:
   struct File {
     explicit File(const char* path) : debug(path) {}
 
@@ -76,6 +94,9 @@ class Symbolizer {
 
   std::mutex mutex_;
   std::map<std::string, File> files_;
+  /// By their bytes and the calls that led to the search, and by the name that was wanted.
+  std::map<std::pair<std::vector<uintptr_t>, std::string>, std::optional<NamedData>>
+      small_variables_;
 };
 
 }  // namespace

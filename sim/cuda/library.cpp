@@ -1,7 +1,10 @@
 #include "sim/cuda/library.h"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 
+#include "check/report/findings.h"
 #include "common/base/immortal.h"
 #include "common/base/text.h"
 #include "common/os/environment.h"
@@ -34,6 +37,20 @@ bool is_loading_lazy(int version) {
   return version >= 11070 && (choice ? *choice == 1 : version >= 12020);
 }
 
+bool is_loaded(const char* library) {
+  void* const handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
+  return handle != nullptr && dlclose(handle) == 0;
+}
+
+constexpr int kEnoughToCheck = 4;
+
+/// GCC's runtime starts teams for every multiprocessor, however short the loop. Only the costs of
+/// kernels need so many.
+bool needs_few_teams() {
+  return findings::are_wanted() && !env::flag("TENURE_KERNELS").value_or(false) &&
+         is_loaded("libgomp-plugin-nvptx.so.1");
+}
+
 }  // namespace
 
 Library::Library()
@@ -45,7 +62,8 @@ Library::Library()
       env::text("TENURE_SIM_DEVICES") ? driver.settings().devices : architectures.size();
   for (const size_t device : visible_devices("CUDA_VISIBLE_DEVICES", count)) {
     Model model = Model::of(architectures[std::min(device, architectures.size() - 1)]);
-    model.multiprocessors = compute_units_or(model.multiprocessors);
+    model.multiprocessors =
+        compute_units_or(needs_few_teams() ? kEnoughToCheck : model.multiprocessors);
     contexts.emplace_back(driver, contexts.size(), model);
   }
 }

@@ -1,6 +1,6 @@
 // `tenure check` needs no runtime of ours for races and unset memory.
 // RUN: %gcc -fopenmp %s -o %t.omp && %gcc -fopenacc %s -o %t.acc
-// DEFINE: %{check} = env -u LD_LIBRARY_PATH TENURE_SIM_COMPUTE_UNITS=2 tenure check --
+// DEFINE: %{check} = env -u LD_LIBRARY_PATH tenure check --
 // RUN: %{check} %t.omp 2>&1 | FileCheck %s --check-prefix=CLEAN
 // RUN: %{check} %t.acc 2>&1 | FileCheck %s --check-prefix=CLEAN
 // RUN: not %{check} %t.omp wrongly 2>&1 | FileCheck %s
