@@ -22,13 +22,13 @@ constexpr std::chrono::milliseconds kPatience(10);
 /// A wait that is shorter than this is not worth the cost of being woken.
 constexpr std::chrono::microseconds kSpin(50);
 /// A helper looks for tasks between two yields, and this gives it time to find one.
-constexpr int kYieldsBeforeSleep = 4;
+constexpr unsigned kYieldsBeforeSleep = 4;
 
 struct State {
   std::mutex mutex;
   std::condition_variable has_finished_all;
   std::condition_variable may_have_task;
-  /// The task that made all the unfinished ones, or null if it must not sleep.
+  /// The task that made all the unfinished ones, or null if several did.
   libomp::TaskId creator = nullptr;
   int at_work = 0;
 };
@@ -36,7 +36,9 @@ struct State {
 /// It changes under the mutex.
 constinit std::atomic<int64_t> unfinished = 0;
 constinit thread_local int work_depth = 0;
-constinit thread_local int yields = 0;
+constinit thread_local unsigned yields = 0;
+/// Since its last `taskwait`.
+constinit thread_local bool has_host_tasks = false;
 
 State& state() {
   // A child of fork has none of the threads that held the mutex or slept.
@@ -59,12 +61,7 @@ void note_new_task(int32_t thread) {
   all.may_have_task.notify_one();
 }
 
-void note_dependent_host_task() {
-  if (unfinished == 0)
-    return;
-  const std::lock_guard lock(state().mutex);
-  state().creator = nullptr;
-}
+void note_dependent_host_task() { has_host_tasks = true; }
 
 void begin_work() {
   ++work_depth;
@@ -85,7 +82,9 @@ void end_work(bool is_finished) {
   std::unique_lock lock(all.mutex);
   --all.at_work;
   // A child of fork may end work that its parent began.
-  if (is_finished && unfinished > 0 && --unfinished == 0) {
+  if (!is_finished || unfinished == 0)
+    return;
+  if (--unfinished == 0) {
     lock.unlock();
     all.has_finished_all.notify_all();
   }
@@ -93,7 +92,7 @@ void end_work(bool is_finished) {
 
 void sleep_before_taskwait(int32_t thread) {
   // In a team, this thread is wanted for the team's tasks.
-  if (unfinished == 0 || work_depth != 0 || libomp::is_in_parallel())
+  if (unfinished == 0 || work_depth != 0 || has_host_tasks || libomp::is_in_parallel())
     return;
   const libomp::TaskId task = libomp::present_task(thread);
   State& all = state();
@@ -114,6 +113,7 @@ void sleep_before_taskwait(int32_t thread) {
 }
 
 void note_taskwait(int32_t thread) {
+  has_host_tasks = false;
   if (unfinished == 0)
     return;
   const libomp::TaskId task = libomp::present_task(thread);

@@ -149,7 +149,7 @@ void warn_of_gccs_runtime(const Options& options, const std::filesystem::path& p
     return;
   const Result<Pages> file = map_file(program.c_str());
   const auto mentions = [&](std::string_view name) {
-    return file && as_text(file->get()).find(name) != std::string_view::npos;
+    return file && tenure::as_text(file->get()).find(name) != std::string_view::npos;
   };
   if (mentions("GOMP_offload_register") && !mentions("libomptarget.so"))
     print_warning(fmt::format("{} uses GCC's runtime, whose work {} cannot see", program.string(),

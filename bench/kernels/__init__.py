@@ -1,4 +1,4 @@
-"""Kernels on the software GPUs: beside native code, under `tenure check`, and beside other tools."""
+"""Kernels on the software GPUs, unchecked and checked: beside native code and other tools."""
 
 import os
 import subprocess
