@@ -6,6 +6,10 @@
 namespace tenure::openmp {
 namespace {
 
+/// The checker is many times slower with a team that has passed some sixty barriers, and a team has
+/// one after each chunk of its loop.
+constexpr uint64_t kMostChunks = 24;
+
 uint64_t divide_up(uint64_t count, uint64_t divisor) { return (count - 1) / divisor + 1; }
 
 uint32_t choose_threads(const LaunchRequest& request, const KernelLimits& kernel,
@@ -97,7 +101,8 @@ LaunchShape choose_shape(const LaunchRequest& request, const KernelLimits& kerne
     teams = has_team_per_iteration ? request.trip_count : divide_up(request.trip_count, threads);
     teams = std::max(teams, least_teams);
     if (settings.reuse_teams_for_long_loops)
-      teams = std::min<uint64_t>(teams, device.preferred_blocks);
+      teams = std::min(teams, std::max<uint64_t>(device.preferred_blocks,
+                                                 kernel.is_for_checking ? teams / kMostChunks : 0));
     if (may_narrow && kernel.favours_narrow_teams && !settings.max_threads_per_team &&
         !settings.max_teams)
       std::tie(teams, threads) = shape_for_long_reduction(request.trip_count, kernel, device)

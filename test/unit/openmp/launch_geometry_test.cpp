@@ -56,6 +56,7 @@ TEST(LaunchGeometry, GivesACheckingBuildTwoWideTeamsUnlessItAsks) {
     return Shape(chosen.blocks.x, chosen.threads.x);
   };
   EXPECT_EQ(checking({.trip_count = 3}), Shape(2, 256));
+  EXPECT_EQ(checking({.trip_count = 24 * 256 * 1000}), Shape(1000, 256));
   EXPECT_EQ(checking({.teams = 1, .thread_limit = 8, .trip_count = 3}), Shape(1, 8));
 }
 
