@@ -287,6 +287,9 @@ class Adviser {
                   "let the parallel loop run over the {} index, or store the array "
                   "the other way round",
                   index);
+    if (16 * access.traffic.bytes < access.traffic.variable_bytes * kernel_.launches.count)
+      return "if this is an edge of the array, as a halo is, that cannot be helped; otherwise " +
+             remedy;
     if (is_transposing(access))
       remedy += "; if that spoils the line's other access, go through a tile in shared memory";
     return remedy;

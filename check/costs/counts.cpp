@@ -3,6 +3,7 @@
 namespace tenure::check {
 
 void Traffic::add(const Traffic& other) {
+  variable_bytes = std::max(variable_bytes, other.variable_bytes);
   requests += other.requests;
   steps += other.steps;
   ideal_steps += other.ideal_steps;

@@ -50,6 +50,8 @@ struct Traffic {
   /// Where the first lanes of atomics went, from the start of the variable.
   uint64_t lowest = UINT64_MAX;
   uint64_t highest = 0;
+  /// The most that the variable has had. Zero if it is not mapped.
+  uint64_t variable_bytes = 0;
 
   Request worst;
   uint32_t worst_excess = 0;

@@ -81,11 +81,13 @@ void TallySheet::count_further_part(Traffic& traffic, const WarpAccess& access) 
 void TallySheet::find_variable(AccessState& state, const WarpAccess& access, Access kind) {
   const Address first = access.address(first_of(access.lanes));
   std::string name;
+  uint64_t bytes = 0;
   if (access.space == MemorySpace::kGlobal) {
     const Mappings::Stretch stretch = mappings_.around(first);
     state.begin = stretch.begin;
     state.end = stretch.end;
     name = stretch.mapping ? stretch.mapping->variable() : "";
+    bytes = stretch.mapping ? stretch.mapping->bytes : 0;
   } else {
     const Team::SharedVariable variable = team_->shared_variable_at(first);
     state.begin = variable.offset;
@@ -94,6 +96,7 @@ void TallySheet::find_variable(AccessState& state, const WarpAccess& access, Acc
   }
   state.launch = launch_;
   Traffic* const traffic = &counts_.traffic[{access.code, access.space, kind, std::move(name)}];
+  traffic->variable_bytes = std::max(traffic->variable_bytes, bytes);
   // The other variable has not considered the requests that are remembered.
   if (std::exchange(state.traffic, traffic) != traffic)
     state.known_starts = 0;

@@ -33,6 +33,13 @@ static void mended_rows(int n) {
       b[i][j] = 2 * a[i][j];
 }
 
+// CHECK-NEXT: halo: {{.*}} read a[] 1,024 bytes apart: if this is an edge of the array, as a halo is
+static void halo(int n) {
+#pragma omp target teams distribute parallel for
+  for (int i = 0; i < kRows; ++i)
+    y[i] = a[i][n - 1];
+}
+
 // CHECK-NEXT: slow_short_loop: 40 iterations fill 1 of 16 {{multiprocessors|compute units}}: add collapse(2)
 static void slow_short_loop(int n) {
 #pragma omp target teams distribute parallel for
@@ -250,6 +257,7 @@ int main(int argc, char** argv) {
   }
   slow_rows(16 * argc);
   mended_rows(16 * argc);
+  halo(argc);
   slow_short_loop(128 * argc);
   mended_short_loop(128 * argc);
   slow_structures();
