@@ -20,6 +20,7 @@
 // RUN: not tenure check -- %t past_local 2>&1 | FileCheck %s --check-prefix=PAST
 // RUN: not tenure check -- %t before_local 2>&1 | FileCheck %s --check-prefix=BEFORE
 
+#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -154,7 +155,11 @@ static void correct(void) {
         pairs[i].used = (int)(value * 2) + (a[N] != 0 ? letter : 0);
     }
   }
-  if (a[1] != 2 || pairs[4].used != 8)
+  int constant = 23;
+#pragma omp target uses_allocators(omp_const_mem_alloc) allocate(omp_const_mem_alloc : constant) \
+    firstprivate(constant)
+  a[N] = constant;
+  if (a[N] != 23 || a[1] != 2 || pairs[4].used != 8)
     abort();
 }
 

@@ -54,9 +54,25 @@ std::vector<std::string> elements_to_keep(std::string_view line) {
                                       variable.name)};
 }
 
+/// Clang puts a variable of omp_const_mem_alloc in constant memory and then stores to it, which
+/// works only if the optimiser removes the variable. So it is moved to global memory.
+std::string with_writable_variables(std::string_view ir) {
+  constexpr std::string_view kInConstantMemory = " = internal addrspace(4) global ";
+  std::string text(ir);
+  for (const std::string_view line : split(ir, "\n")) {
+    if (!line.starts_with('@') || !contains(line, kInConstantMemory))
+      continue;
+    const std::string_view name = IrVariable::parse(line).name;
+    text = replace_all(text, fmt::format("addrspace(4) {} to ptr", name),
+                       fmt::format("addrspace(1) {} to ptr", name));
+  }
+  return replace_all(text, kInConstantMemory, " = internal addrspace(1) global ");
+}
+
 }  // namespace
 
-std::string set_optimiser_terms(std::string_view ir) {
+std::string set_optimiser_terms(std::string_view original) {
+  const std::string ir = with_writable_variables(original);
   const FunctionNames nesting = find_functions_that_nest(IrModule::parse(ir, ""));
   std::string text;
   std::vector<std::string> kept;

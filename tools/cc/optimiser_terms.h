@@ -17,6 +17,6 @@ inline constexpr const char* kRestraints[] = {
 
 /// Takes and gives LLVM's textual IR. It lets the optimiser at the functions, and takes back the
 /// promises by which that could see through a pin or assume a mistake away.
-std::string set_optimiser_terms(std::string_view ir);
+std::string set_optimiser_terms(std::string_view original);
 
 }  // namespace tenure::cc
