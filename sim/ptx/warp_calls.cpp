@@ -34,8 +34,11 @@ void Warp::extend_stack(unsigned lane, uint64_t end, uint64_t stack_used, const 
     return reserve_local_memory(end);
   Mistake mistake = stack_overrun(stack_used, 1, Access::kWrite, stack_limit_);
   mistake.kind = FindingKind::kStackOverflow;
-  mistake.what = "no room is left for " +
-                 (callee != nullptr ? "a call of " + callee->name : "an array of variable length");
+  // The optimiser adds to the names of the functions that it copies.
+  mistake.what =
+      "no room is left for " +
+      (callee != nullptr ? "a call of " + callee->name.substr(0, callee->name.find("_$_"))
+                         : "an array of variable length");
   fail(lane, FaultKind::kIllegalAddress, std::move(mistake));
 }
 

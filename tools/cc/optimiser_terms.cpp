@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "common/base/substrings.h"
 #include "common/base/text.h"
 #include "tools/cc/call_graph.h"
