@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "common/base/substrings.h"
 #include "common/base/text.h"
@@ -93,6 +94,7 @@ class Pinner {
     Names loaded;
     /// The compiler wrote it to move a reduction's values for the runtime, which is not checked.
     bool serves_runtime = false;
+    bool has_announced_load = false;
   };
 
   void add(std::string_view instruction) { pinned_.append("  ").append(instruction) += '\n'; }
@@ -116,6 +118,14 @@ class Pinner {
 
   void copy(const IrInstruction& instruction) {
     const std::string_view opcode = instruction.opcode;
+    // Where ThreadSanitizer's pass makes a call of an atomic load, clang 19's keeps the load,
+    // unused.
+    if (opcode == "load" && std::exchange(values_.has_announced_load, false) &&
+        instruction.after_opcode().starts_with(" atomic "))
+      return add(fmt::format("{} = add i32 0, 0", instruction.result));
+    if (instruction.is_call())
+      values_.has_announced_load = instruction.callee().starts_with("@__tsan_atomic") &&
+                                   instruction.callee().ends_with("_load");
     if (values_.serves_runtime)
       return add(instruction.text);
     if (opcode == "alloca")
