@@ -88,6 +88,10 @@ int IrInstruction::bits() const {
   return 0;
 }
 
+std::string_view IrInstruction::debug_record() const {
+  return token_at(between(text, "!dbg ", ","), 0, " ");
+}
+
 IrVariable IrVariable::parse(std::string_view line) {
   const std::string_view name = token_at(line, 0, " ");
   line.remove_prefix(name.size());
@@ -134,9 +138,7 @@ IrModule IrModule::parse(std::string_view text, std::string_view word) {
 
 std::string_view IrModule::debug_field(const IrInstruction& instruction,
                                        std::string_view name) const {
-  constexpr std::string_view kMark = "!dbg ";
-  const size_t mark = instruction.text.find(kMark);
-  return mark != kNowhere ? field(token_at(instruction.text, mark + kMark.size(), " ,"), name) : "";
+  return field(instruction.debug_record(), name);
 }
 
 std::string_view IrModule::field(std::string_view record, std::string_view name) const {

@@ -29,6 +29,8 @@ struct IrInstruction {
   std::string_view type() const;
   /// Zero unless that type fits one register.
   int bits() const;
+  /// Such as "!12". It is empty if the instruction has no line.
+  std::string_view debug_record() const;
   std::string_view after_opcode() const { return text.substr(opcode.end() - text.begin()); }
 };
 

@@ -92,7 +92,7 @@ class BoundsTests {
       const std::string distance = define(fmt::format("sub i32 {}, {}", to, from));
       offset = define(fmt::format("add i32 {}, {}", offset, distance));
     }
-    const std::string_view line = between(access.text, "!dbg ", ",");
+    const std::string_view line = access.debug_record();
     code += fmt::format("call void {}(i32 {}, i64 {}, i64 {}){}{}\n  ", kTest, offset, bytes,
                         size->second, line.empty() ? "" : ", !dbg ", line);
     edits_.try_emplace(access.text.data(), access.text).first->second.insert(0, code);

@@ -206,7 +206,7 @@ class Pinner {
   void copy_load_through_pin(const IrInstruction& load) {
     values_.loaded.insert(load.result);
     // Where the compiler makes one of a load and its use, that may get the line of either.
-    const std::string_view line = between(load.text, "!dbg ", ",");
+    const std::string_view line = load.debug_record();
     const auto define = [&](std::string_view name, std::string_view operation) {
       const bool lacks_line = !line.empty() && !contains(operation, "!dbg ");
       add(fmt::format("{} = {}{}", name, operation,
