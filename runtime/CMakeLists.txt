@@ -1,5 +1,5 @@
 tenure_layer(tenure_runtime_core
-  SOURCES device_work.cpp devices.cpp idling.cpp interop.cpp libomp.cpp place.cpp policy.cpp
+  SOURCES device_work.cpp devices.cpp idling.cpp interop.cpp place.cpp policy.cpp
     libraries/declared_variable.cpp libraries/descriptor.cpp libraries/device_image.cpp
     libraries/library.cpp libraries/registry.cpp libraries/requirements.cpp
     listeners/checker.cpp listeners/fingerprint.cpp listeners/info.cpp listeners/listeners.cpp

@@ -7,22 +7,15 @@
 #include <cstdint>
 
 #include "common/base/map_type.h"
+#include "common/openmp/ident.h"
 
 namespace tenure::runtime {
-
-/// libomp's ident_t.
-struct Ident {
-  int32_t reserved[4];
-  const char* source;  ///< ";FILE;FUNCTION;LINE;COLUMN;;"
-};
 
 inline const char* source_of(const Ident* ident) {
   return ident != nullptr ? ident->source : nullptr;
 }
 
-/// The device number of a construct without a device clause.
-inline constexpr int64_t kDefaultDevice = -1;
-/// omp_initial_device. In a device clause it cannot be told from the above.
+/// omp_initial_device. In a device clause it cannot be told from kDefaultDevice.
 inline constexpr int kInitialDevice = -1;
 
 /// One dimension of a strided update, outermost first. The last describes a single element.

@@ -9,7 +9,7 @@
 #include <thread>
 
 #include "common/base/immortal.h"
-#include "runtime/libomp.h"
+#include "common/openmp/libomp.h"
 
 namespace tenure::runtime::idling {
 namespace {

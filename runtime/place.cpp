@@ -3,8 +3,9 @@
 #include <cstring>
 #include <functional>
 
+#include "common/openmp/libomp.h"
+#include "runtime/compiler_abi.h"
 #include "runtime/devices.h"
-#include "runtime/libomp.h"
 #include "runtime/policy.h"
 
 namespace tenure::runtime {

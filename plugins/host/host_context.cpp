@@ -3,12 +3,14 @@
 #include <cstring>
 
 #include "common/events/findings.h"
+#include "common/openmp/libomp.h"
 #include "common/plugin_set/call_in_progress.h"
 #include "plugins/host/faults.h"
 #include "plugins/host/host_call.h"
 #include "plugins/host/host_copy.h"
 #include "plugins/host/host_memory.h"
 #include "plugins/host/host_module.h"
+#include "plugins/host/stand_in.h"
 
 namespace tenure::host {
 namespace {
@@ -44,15 +46,20 @@ class Stream : public backend::Stream {
     return {};
   }
 
-  Status launch(const backend::Launch& launch) override {
-    const CallInProgress::InKernel scope;
-    return call(static_cast<const Kernel&>(launch.kernel).function(), launch.arguments);
+  Status launch(const backend::Launch& launch) final {
+    return libomp::is_helper() ? run_on_stand_in([&] { return run(launch); }) : run(launch);
   }
 
   Status record(backend::Event&) override { return {}; }
   Status wait(backend::Event&) override { return {}; }
   Status synchronize() override { return {}; }
   Result<bool> is_done() override { return true; }
+
+ protected:
+  virtual Status run(const backend::Launch& launch) {
+    const CallInProgress::InKernel scope;
+    return call(static_cast<const Kernel&>(launch.kernel).function(), launch.arguments);
+  }
 };
 
 class Context : public backend::Context {
@@ -66,6 +73,7 @@ class Context : public backend::Context {
     return borrow_memory(memory);
   }
   Result<std::unique_ptr<backend::Module>> load(const Image& image) override {
+    libomp::connect();
     return load_module(*image.elf(), ordinal_);
   }
   Result<std::unique_ptr<backend::Stream>> create_stream() override {
@@ -105,11 +113,12 @@ class CheckedStream final : public Stream {
     return Stream::fill(range, pattern);
   }
 
-  Status launch(const backend::Launch& launch) override {
+ private:
+  Status run(const backend::Launch& launch) override {
     const RunningKernel running(launch.kernel, ordinal_);
     if (findings::are_wanted())
       findings::count_kernel();
-    TENURE_TRY(Stream::launch(launch));
+    TENURE_TRY(Stream::run(launch));
     // What the kernel reached through other pointers is looked at when it is freed.
     for (const Argument& argument : launch.arguments)
       if (const auto mistake = find_stray_write(DeviceAddress(word_of(argument))))
@@ -117,7 +126,6 @@ class CheckedStream final : public Stream {
     return {};
   }
 
- private:
   static Failure refuse(const Mistake& mistake, std::string_view place) {
     return fail(Error::Kind::kMistake, "{}", findings::record(mistake, place));
   }

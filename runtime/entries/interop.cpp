@@ -3,10 +3,11 @@
 #include <array>
 
 #include "common/base/source_text.h"
+#include "common/openmp/libomp.h"
+#include "runtime/compiler_abi.h"
 #include "runtime/devices.h"
 #include "runtime/entries/exported.h"
 #include "runtime/interop.h"
-#include "runtime/libomp.h"
 #include "runtime/policy.h"
 
 namespace tenure::runtime {

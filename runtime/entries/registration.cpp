@@ -3,11 +3,11 @@
 #include <cstdio>
 
 #include "common/device/description.h"
+#include "common/openmp/libomp.h"
 #include "common/settings/info_mask.h"
 #include "common/settings/settings.h"
 #include "runtime/devices.h"
 #include "runtime/entries/exported.h"
-#include "runtime/libomp.h"
 #include "runtime/libraries/registry.h"
 #include "runtime/listeners/listeners.h"
 #include "runtime/policy.h"

@@ -5,10 +5,10 @@
 #include <cstring>
 
 #include "common/events/findings.h"
+#include "common/openmp/libomp.h"
 #include "common/os/messages.h"
 #include "runtime/devices.h"
 #include "runtime/entries/exported.h"
-#include "runtime/libomp.h"
 #include "runtime/libraries/requirements.h"
 #include "runtime/place.h"
 #include "runtime/policy.h"

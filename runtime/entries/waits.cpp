@@ -5,9 +5,9 @@
 
 #include <new>
 
+#include "common/openmp/libomp.h"
 #include "runtime/entries/exported.h"
 #include "runtime/idling.h"
-#include "runtime/libomp.h"
 
 namespace tenure::runtime {
 namespace {

@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "common/base/source_text.h"
+#include "common/openmp/libomp.h"
 #include "common/settings/info_mask.h"
 #include "runtime/devices.h"
-#include "runtime/libomp.h"
 #include "runtime/listeners/listeners.h"
 #include "runtime/mapping/construct.h"
 #include "runtime/policy.h"

@@ -6,9 +6,9 @@
 #include <set>
 
 #include "common/base/immortal.h"
+#include "common/openmp/libomp.h"
 #include "common/os/loaded_object.h"
 #include "runtime/devices.h"
-#include "runtime/libomp.h"
 #include "runtime/listeners/listeners.h"
 #include "runtime/ompt/trace.h"
 

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <utility>
 
-#include "runtime/libomp.h"
+#include "common/openmp/libomp.h"
 
 namespace tenure::runtime::ompt {
 namespace {

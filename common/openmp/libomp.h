@@ -1,15 +1,15 @@
 #pragma once
 
-// What the runtime needs from LLVM's libomp. It is found when it is needed, not linked: the runtime
+// What Tenure needs from LLVM's libomp. It is found when it is needed, not linked: the runtime
 // is preloaded into processes that have none, and each program brings its own version.
 
 #include <cstdint>
 #include <functional>
 #include <span>
 
-#include "runtime/compiler_abi.h"
+#include "common/openmp/ident.h"
 
-namespace tenure::runtime::libomp {
+namespace tenure::libomp {
 
 /// kmp_depend_info_t, which an omp_depend_t points to.
 struct Dependence {
@@ -82,4 +82,4 @@ void connect_to_tool(void* result);
 /// Whether the process has a tool that libomp will find first.
 bool may_have_tool();
 
-}  // namespace tenure::runtime::libomp
+}  // namespace tenure::libomp

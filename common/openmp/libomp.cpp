@@ -1,4 +1,4 @@
-#include "runtime/libomp.h"
+#include "common/openmp/libomp.h"
 
 #include <dlfcn.h>
 
@@ -9,7 +9,7 @@
 #include "common/os/environment.h"
 #include "common/ownership/dynamic_library.h"
 
-namespace tenure::runtime::libomp {
+namespace tenure::libomp {
 namespace {
 
 struct TaskWithWork : Task {
@@ -54,19 +54,16 @@ Result<DynamicLibrary> find_library() {
 }
 
 template <class Function>
-bool bind(const DynamicLibrary& library, const char* name, Function*& entry) {
-  entry = library.find<Function>(name);
+bool bind(void* scope, const char* name, Function*& entry) {
+  entry = reinterpret_cast<Function*>(dlsym(scope, name));
   return entry != nullptr;
 }
 
 Hidden find_hidden(void* scope) {
-  const auto find = [&]<class Function>(Function*& entry, const char* name) {
-    entry = reinterpret_cast<Function*>(dlsym(scope, name));
-  };
   Hidden hidden{};
-  find(hidden.allocate_task, "__kmpc_omp_target_task_alloc");
-  find(hidden.submit_task, "__kmpc_omp_task_with_deps");
-  find(hidden.wait_for_children, "__kmpc_omp_taskwait");
+  bind(scope, "__kmpc_omp_target_task_alloc", hidden.allocate_task);
+  bind(scope, "__kmpc_omp_task_with_deps", hidden.submit_task);
+  bind(scope, "__kmpc_omp_taskwait", hidden.wait_for_children);
   return hidden;
 }
 
@@ -100,22 +97,25 @@ void connect() {
   if (connected.load(std::memory_order_acquire) != nullptr)
     return;
   const Result<DynamicLibrary> library = find_library();
+  if (!library)
+    return;
+  void* const scope = library->handle();
   Entries found{};
-  if (library && bind(*library, "omp_get_default_device", found.default_device) &&
-      bind(*library, "omp_get_wtime", found.wall_time) &&
-      bind(*library, "omp_in_parallel", found.in_parallel) &&
-      bind(*library, "omp_get_thread_num", found.number_in_team) &&
-      bind(*library, "__kmpc_global_thread_num", found.thread_number) &&
-      bind(*library, "__kmpc_omp_wait_deps", found.wait_for) &&
-      bind(*library, "__kmpc_omp_target_task_alloc", found.allocate_task) &&
-      bind(*library, "__kmpc_omp_task_with_deps", found.submit_task) &&
-      bind(*library, "__kmpc_omp_task_alloc", found.allocate_plain_task) &&
-      bind(*library, "__kmpc_omp_task_begin_if0", found.begin_task_at_once) &&
-      bind(*library, "__kmpc_omp_task_complete_if0", found.complete_task_at_once) &&
-      bind(*library, "__kmpc_omp_taskyield", found.yield)) {
-    bind(*library, "__kmpc_omp_get_target_async_handle_ptr", found.unfinished_work);
-    bind(*library, "ompt_libomp_connect", found.connect_to_tool);
-    bind(*library, "ompt_start_tool", found.start_tool);
+  if (bind(scope, "omp_get_default_device", found.default_device) &&
+      bind(scope, "omp_get_wtime", found.wall_time) &&
+      bind(scope, "omp_in_parallel", found.in_parallel) &&
+      bind(scope, "omp_get_thread_num", found.number_in_team) &&
+      bind(scope, "__kmpc_global_thread_num", found.thread_number) &&
+      bind(scope, "__kmpc_omp_wait_deps", found.wait_for) &&
+      bind(scope, "__kmpc_omp_target_task_alloc", found.allocate_task) &&
+      bind(scope, "__kmpc_omp_task_with_deps", found.submit_task) &&
+      bind(scope, "__kmpc_omp_task_alloc", found.allocate_plain_task) &&
+      bind(scope, "__kmpc_omp_task_begin_if0", found.begin_task_at_once) &&
+      bind(scope, "__kmpc_omp_task_complete_if0", found.complete_task_at_once) &&
+      bind(scope, "__kmpc_omp_taskyield", found.yield)) {
+    bind(scope, "__kmpc_omp_get_target_async_handle_ptr", found.unfinished_work);
+    bind(scope, "ompt_libomp_connect", found.connect_to_tool);
+    bind(scope, "ompt_start_tool", found.start_tool);
     static const Entries entries = found;
     connected.store(&entries, std::memory_order_release);
   }
@@ -216,4 +216,4 @@ bool may_have_tool() {
          (env::text("OMP_TOOL_LIBRARIES") || (first != nullptr && first != entries->start_tool));
 }
 
-}  // namespace tenure::runtime::libomp
+}  // namespace tenure::libomp
