@@ -119,6 +119,7 @@ struct Store {
                   const Lanes* rows) {
     LocatedLanes::for_each_place<Host>(
         wave, addresses, transfer.bytes, Access::kWrite, [&](LocatedLanes& to) {
+          wave.memory->saw_activity |= to.place() == Place::kShared;
           for (unsigned at = 0; at < transfer.bytes && to.place() != Place::kNowhere;
                at += sizeof(T))
             if (store<Host>(wave, &rows[at / 4], transfer, to, at))
@@ -168,7 +169,6 @@ void load_lanes(Wave& wave, const LaneAddresses& addresses, Transfer transfer, u
 }
 
 void store_lanes(Wave& wave, const LaneAddresses& addresses, Transfer transfer, unsigned from) {
-  wave.memory->saw_activity = true;
   for_unit_of<Store>(transfer)(wave, addresses, transfer, &wave.vectors[from]);
 }
 

@@ -18,7 +18,8 @@ auto scalar_state(const Wave& wave) {
 bool StallDetector::repeats(std::span<const Wave> waves) {
   if (std::ranges::equal(waves, earlier_, [](const Wave& now, const Snapshot& then) {
         return scalar_state(now) == scalar_state(then.wave) &&
-               std::equal(then.vectors.begin(), then.vectors.end(), now.vectors);
+               std::equal(then.vectors.begin(), then.vectors.end(), now.vectors) &&
+               std::equal(then.scratch.begin(), then.scratch.end(), now.scratch.rows);
       }))
     return true;
   // Doubling the distance between snapshots finds a cycle of any length (Brent's method).
@@ -26,7 +27,10 @@ bool StallDetector::repeats(std::span<const Wave> waves) {
   if (rounds_ >= kPatience && std::has_single_bit(rounds_)) {
     earlier_.clear();
     for (const Wave& wave : waves)
-      earlier_.push_back({wave, {wave.vectors, wave.vectors + kFirstSpareRegister}});
+      earlier_.push_back(
+          {wave,
+           {wave.vectors, wave.vectors + kFirstSpareRegister},
+           {wave.scratch.rows, wave.scratch.rows + wave.scratch.bytes_per_lane / 4}});
   }
   return false;
 }

@@ -7,8 +7,9 @@
 
 namespace tenure::sim::gfx9 {
 
-/// Proves that a group is stuck, with no timeout to guess: if its registers come back to an earlier
-/// state while it neither changes its own memory nor looks at any other, they will for ever.
+/// Proves that a group is stuck, with no timeout to guess: if its registers and stacks come back
+/// to an earlier state while it neither changes its shared memory nor looks at any other, they will
+/// for ever.
 class StallDetector {
  public:
   /// Memory has played a part, so earlier states prove nothing.
@@ -24,6 +25,7 @@ class StallDetector {
   struct Snapshot {
     Wave wave;
     std::vector<Lanes> vectors;
+    std::vector<Lanes> scratch;
   };
 
   uint64_t rounds_ = 0;

@@ -45,7 +45,7 @@ class ActiveLanes {
 struct GroupMemory {
   MemoryView* global = nullptr;
   std::span<std::byte> lds;
-  /// Set by an access that changes the group's memory or could see someone else's change.
+  /// Set by an access that changes shared memory or could see someone else's change.
   bool saw_activity = false;
   TeamObserver* observer = nullptr;  ///< Null unless checks are on.
   Address arguments = 0;             ///< Of the kernel, which the observer does not hear of.
