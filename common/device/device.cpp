@@ -202,7 +202,8 @@ void Device::finish_modules() {
 uint64_t Device::count_launches() const {
   uint64_t count = 0;
   for (const Launches& launches : launches_)
-    count += launches.count;
+    // A kernel on the host may have called exit.
+    count += launches.count + (launches.running != nullptr ? 1 : 0);
   return count;
 }
 
