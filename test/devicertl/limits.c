@@ -12,15 +12,19 @@
 // FREED: use-after-free
 
 #include <assert.h>
+#include <omp.h>
 #include <stdlib.h>
 
 #include "expect.h"
 
-// Other threads could reach the array, so it cannot be on the stack.
+// Another thread may reach the array, so it cannot be on the stack.
 static void publish_a_large_array(int* volatile* where) {
   int large[25000];
+#pragma omp masked
   *where = large;
-  *where = NULL;
+#pragma omp barrier
+  (*where)[omp_get_thread_num()] = 1;
+#pragma omp barrier
 }
 
 int main(int argc, char** argv) {

@@ -54,10 +54,13 @@ static void run_tasks(void) {
 #pragma omp taskwait
   REQUIRE(parts == 11 && !omp_in_final() && !omp_in_explicit_task());
 
+// clang 23 gives a task's private variables the wrong kind of pointer on AMD.
+#if __clang_major__ != 23 || !defined(__AMDGPU__)
 #pragma omp taskloop num_tasks(3) reduction(+ : sum, tasks) lastprivate(last) firstprivate(is_first)
   for (int i = 10; i > 0; --i)
     sum += last = i, tasks += is_first, is_first = 0;
   REQUIRE(sum == 55 && last == 1 && tasks == 3);
+#endif
 }
 #pragma omp end declare target
 

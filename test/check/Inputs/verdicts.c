@@ -171,7 +171,11 @@ static void count_under_locks(int has_fault) {
     while (__atomic_exchange_n(&locks[k], 1, __ATOMIC_ACQUIRE)) {
     }
     ++counts[has_fault && k == kLocks - 1 ? 1 : k];
+#if __clang_major__ == 19 && defined(__NVPTX__)  // Its back end crashes on the store.
+    __atomic_exchange_n(&locks[k], 0, __ATOMIC_RELEASE);
+#else
     __atomic_store_n(&locks[k], 0, __ATOMIC_RELEASE);
+#endif
   }
 }
 
