@@ -53,6 +53,9 @@ enum class Trait {
   /// In unoptimised code for AMD it may drop the jump by which a warp passes a branch that none of
   /// its lanes takes. The warp then arrives at that branch's barriers.
   kRunsBarriersWithNoLanes,
+  /// If OpenMP's optimiser gives up on a large kernel, it may still mark it as SPMD. Every thread
+  /// then runs what one should.
+  kMisdescribesUnsettledKernels,
   /// Its linkers can be told which passes to run.
   kTakesLinkPipeline,
 };
@@ -84,6 +87,7 @@ inline constexpr TraitVersions kTraits[] = {
     {Trait::kCrashesInUnoptimisedLink, 18, 19},
     {Trait::kOptimisesLinkAsAsked, 20},
     {Trait::kRunsBarriersWithNoLanes, 19, 19},
+    {Trait::kMisdescribesUnsettledKernels, 18},
     {Trait::kTakesLinkPipeline, 20},
 };
 

@@ -20,6 +20,10 @@ constexpr int64_t kOldestNvidiaForOurRuntime = 70;
 constexpr std::string_view kInlineParallelRegions =
     "openmp-opt-postlink,globaldce,always-inline,function(instcombine<no-verify-fixpoint>)";
 
+/// LLVM's own limit is 256, and a kernel takes about a round for each store that the next one
+/// needs.
+constexpr std::string_view kLetOptimiserSettle = "-openmp-opt-max-iterations=65536";
+
 class Planner {
  public:
   Planner(const Request& request, std::span<const Target> targets, const Compiler& compiler,
@@ -43,6 +47,10 @@ class Planner {
       plan_llvms_runtime();
     if (plan_.library && request_.is_for_checking)
       plan_checking();
+    if (std::ranges::any_of(targets_, is_gpu) &&
+        compiler_.has(Trait::kMisdescribesUnsettledKernels))
+      add({"-Xarch_device", fmt::format("-mllvm={}", kLetOptimiserSettle),
+           fmt::format("-Wl,--offload-opt={}", kLetOptimiserSettle)});
     if (is_for(Vendor::kNvidia))
       plan_nvidia();
     if (is_for(Vendor::kAmd))
