@@ -26,9 +26,11 @@ ByteSet::ByteSet(uint64_t size) : words_(make_zeroed_array<uint64_t>(size / 64 +
 
 void ByteSet::insert(uint64_t begin, uint64_t end) {
   for_each_word(words_.get(), begin, end, [](std::atomic_ref<uint64_t> word, uint64_t mask) {
+    if ((word.load(kRelaxed) & mask) == mask)
+      return;
     if (mask == ~uint64_t{0})
       word.store(mask, kRelaxed);
-    else if ((word.load(kRelaxed) & mask) != mask)
+    else
       word.fetch_or(mask, kRelaxed);
   });
 }

@@ -46,7 +46,7 @@ bool is_stale(const Target& target, uint64_t begin, uint64_t end) {
     return differ(contents.data + first, target.host + (first - start), last - first);
   };
   end = std::min(end, start + target.bytes);
-  if (!has_changed(begin, end))
+  if (contents.written.first_absent(begin, end) == end || !has_changed(begin, end))
     return false;
   for (uint64_t at = begin; (at = contents.written.first_absent(at, end)) < end; ++at)
     // Another worker marks a byte before it stores, so the mark is read again.
@@ -99,7 +99,7 @@ void compare_with_host(Target& target) {
          start + piece * kPiece < end && piece * kPiece < target.bytes; ++piece) {
       const std::atomic_ref verdict(target.verdicts.get()[piece]);
       if (verdict.load(std::memory_order_relaxed) == Verdict::kUnknown) [[unlikely]]
-        verdict = judge_piece(touch, piece);
+        verdict.store(judge_piece(touch, piece), std::memory_order_relaxed);
       is_current &= verdict.load(std::memory_order_relaxed) == Verdict::kCurrent;
     }
   });

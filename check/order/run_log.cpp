@@ -8,7 +8,9 @@ namespace tenure::check {
 namespace {
 
 /// A table that is read again and again is better off with stamps, which come to say "crowded".
-constexpr size_t kMostRuns = 96;
+constexpr size_t kMostRuns = kPageBytes / 12;
+/// Enough for a grid's interior and each of its edges to have a kernel of its own.
+constexpr size_t kMostEarlierLaunches = 8;
 
 constexpr size_t index_of(Use use) { return static_cast<size_t>(use); }
 
@@ -26,17 +28,6 @@ bool follows(const LoggedRun& mine, const LoggedRun& old, const Horizon& horizon
   return old.bytes_per_thread_log2 == mine.bytes_per_thread_log2
              ? horizon.is_before(stamp_at_first(old), stamp_at_first(mine))
              : horizon.is_own(old.stamp) && old.stamp < horizon.barrier;
-}
-
-bool covers(const std::vector<LoggedRun>& runs, const std::vector<LoggedRun>& others) {
-  std::array<uint64_t, Page::kBytes / 64> bytes{};
-  for (const LoggedRun& run : runs)
-    for_each_word(run.begin, run.end, [&](uint32_t index, uint64_t mask) { bytes[index] |= mask; });
-  uint64_t missing = 0;
-  for (const LoggedRun& run : others)
-    for_each_word(run.begin, run.end,
-                  [&](uint32_t index, uint64_t mask) { missing |= mask & ~bytes[index]; });
-  return missing == 0;
 }
 
 }  // namespace
@@ -63,32 +54,50 @@ bool RunLog::add(Page& page, const Launch& launch, Use use, LoggedRun run, const
     return false;
   run.barrier = is_late ? 0 : (horizon.barrier - horizon.home) / kTick;
   runs.all.push_back(run);
+  runs.is_ragged |= (run.begin | run.end) % 4 != 0;
+  for_each_word(run.begin / 4, (run.end + 3) / 4,
+                [&](uint32_t index, uint64_t mask) { runs.touched[index] |= mask; });
   return true;
 }
 
 void RunLog::begin_launch(Page& page, const Launch& launch, Use use) {
   Runs& latest = latest_[index_of(use)];
-  Runs& earlier = earlier_[index_of(use)];
-  if (!earlier.all.empty() && !covers(latest.all, earlier.all))
-    stamp(page, use, earlier);
-  std::swap(earlier, latest);
-  latest.all.clear();
-  latest.has_late = false;
-  latest.launch_begin = launch.begin;
-  latest.launch_end = launch.end();
-  latest.warp_size = launch.warp_size;
+  std::vector<Runs>& earlier = earlier_[index_of(use)];
+  if (!latest.all.empty())
+    earlier.push_back(std::move(latest));
+  latest = {launch.begin, launch.end(), launch.warp_size};
+
+  Words covered{};
+  for (auto runs = earlier.end(); runs != earlier.begin();) {
+    --runs;
+    uint64_t uncovered = 0;
+    for (size_t i = 0; i < covered.size(); ++i) {
+      uncovered |= runs->touched[i] & ~covered[i];
+      covered[i] |= runs->is_ragged ? 0 : runs->touched[i];
+    }
+    if (uncovered == 0) {
+      // Its room is used again.
+      latest.all = std::move(runs->all);
+      latest.all.clear();
+      runs = earlier.erase(runs);
+    }
+  }
+  if (earlier.size() > kMostEarlierLaunches) {
+    stamp(page, use, earlier.front());
+    earlier.erase(earlier.begin());
+  }
 }
 
 void RunLog::stamp_all(Page& page) {
   for (const Use use : {Use::kRead, Use::kWrite}) {
-    stamp(page, use, earlier_[index_of(use)]);
+    for (Runs& runs : std::exchange(earlier_[index_of(use)], {}))
+      stamp(page, use, runs);
     stamp(page, use, latest_[index_of(use)]);
   }
 }
 
 void RunLog::stamp(Page& page, Use use, Runs& runs) {
-  if (runs.all.empty())
-    return;
+  runs.touched = {};
   for (const LoggedRun& run : std::exchange(runs.all, {})) {
     page.fit(run.begin, 1U << run.bytes_per_thread_log2);
     const int shift = page.cell_shift();

@@ -14,6 +14,8 @@ namespace tenure::check {
 class Page;
 struct Horizon;
 
+inline constexpr uint32_t kPageBytes = 4096;
+
 /// Consecutive bytes of a page, which consecutive threads access.
 struct LoggedRun {
   /// The first thread's.
@@ -37,6 +39,9 @@ class RunLog {
   void stamp_all(Page& page);
 
  private:
+  /// A bit for each four bytes of the page.
+  using Words = std::array<uint64_t, kPageBytes / 4 / 64>;
+
   /// Of one use and one launch, oldest first.
   struct Runs {
     Epoch launch_begin = 0;
@@ -44,15 +49,19 @@ class RunLog {
     uint32_t warp_size = 0;
     /// Some are from after their team's first epochs.
     bool has_late = false;
+    /// Some take only a part of a word.
+    bool is_ragged = false;
     std::vector<LoggedRun> all;
+    Words touched{};
   };
 
   static void stamp(Page& page, Use use, Runs& runs);
   void begin_launch(Page& page, const Launch& launch, Use use);
 
-  /// By use. The earlier ones are dropped if the latest come to cover them, as stamps are replaced.
+  /// By use. A launch's are dropped once later ones cover them, just as stamps would be replaced.
   std::array<Runs, 2> latest_;
-  std::array<Runs, 2> earlier_;
+  /// Oldest first.
+  std::array<std::vector<Runs>, 2> earlier_;
 };
 
 }  // namespace tenure::check

@@ -51,11 +51,11 @@ struct Layer {
   const Plane& operator[](Use use) const { return planes[static_cast<size_t>(use)]; }
 };
 
-/// The stamps of a kibibyte. Whoever looks at them holds `lock` until its own are in place, so of
-/// two workers' accesses one always sees the other.
+/// The stamps of some kibibytes. Whoever looks at them holds `lock` until its own are in place, so
+/// of two workers' accesses one always sees the other.
 class Page {
  public:
-  static constexpr uint32_t kBytes = 1024;
+  static constexpr uint32_t kBytes = kPageBytes;
 
   /// A cell is the most bytes that no access has divided: eight, four, two or one.
   int cell_shift() const { return cell_shift_; }

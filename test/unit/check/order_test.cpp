@@ -75,6 +75,19 @@ TEST_F(Order, ARunOutlivesTheLaunchesThatDoNotCoverIt) {
   EXPECT_TRUE(write(unordered, 0, kOtherFlag).is_clean());
 }
 
+TEST_F(Order, EachOfManyLaunchesKeepsTheBytesThatAreItsAlone) {
+  constexpr Address kBytesWritten = 40;
+  Past past = end(*launch);
+  for (Address byte = 0; byte < kBytesWritten; ++byte) {
+    const std::shared_ptr<Launch> next = begin_launch(past);
+    write(team(next, 0), 0, byte, 1);
+    past = end(*next);
+  }
+  TeamOrder& unordered = team(begin_launch(), 0);
+  for (Address byte = 0; byte <= kBytesWritten; ++byte)
+    EXPECT_EQ(read(unordered, 0, byte, 1).races(), byte < kBytesWritten) << byte;
+}
+
 TEST_F(Order, ABarrierOrdersItsTeamOnly) {
   write(one, 0, kData);
   one.barrier();
