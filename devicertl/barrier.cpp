@@ -37,9 +37,11 @@ TENURE_ENTRY void __kmpc_barrier(void* location, Context context) {
   if (!binds_to_region(context))
     return;
   if (checking::kIsOn)
-    checking::arrive(reinterpret_cast<hints::Value>(location), region_team().size);
-  const checking::Unseen unseen;
+    checking::tell(
+        hints::kBarrier,
+        hints::Barrier{reinterpret_cast<hints::Value>(location), region_team().size}.encode());
   sync_region();
+  checking::tell(hints::kLeaveRuntime);
 }
 
 /// Answers whether the region has been cancelled.

@@ -149,7 +149,7 @@ TENURE_INLINED_ENTRY void TENURE_PARALLEL_ENTRY(void* /*location*/, Context cont
     if (is_alone || takes_turn(turn)) {
       call({conceal(function, count), arguments, count, is_alone ? kInLoneRegion : kInRegion});
       if (checking::kIsOn && !is_alone)
-        checking::arrive(hints::kEndOfRegion, region_team().size);
+        checking::tell(hints::kEndOfRegion, region_team().size);
     }
   if (is_alone)
     leave_alone(outer);

@@ -71,7 +71,7 @@ TENURE_ENTRY void __kmpc_get_shared_variables(void*** arguments) {
     if (takes_part) {
       work(0, kInRegion);
       if (checking::kIsOn)
-        checking::arrive(hints::kEndOfRegion, region_team().size);
+        checking::tell(hints::kEndOfRegion, region_team().size);
     }
     gpu::sync_block_anywhere();
   }

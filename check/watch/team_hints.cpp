@@ -6,6 +6,12 @@
 #include <utility>
 
 namespace tenure::check {
+namespace {
+
+/// The name of the barrier at the end of any region.
+constexpr hints::Value kEndOfRegion = 1;
+
+}  // namespace
 
 MemoryOrder memory_order_of(hints::Order order) {
   switch (order) {
@@ -75,15 +81,16 @@ std::optional<Finding> TeamHints::take(hints::Hint hint, const WarpStep& step,
 
 std::optional<Finding> TeamHints::take(hints::Hint hint, const Call& call) {
   const WarpStep& step = call.step;
-  // Code that the compiler makes for a reduction has barriers too.
-  const LaneSet seen = step.lanes & ~warps_[step.warp].in_runtime;
   switch (hint) {
     case hints::kEnterRuntime: enter_runtime(step); break;
     case hints::kLeaveRuntime: leave_runtime(step); break;
-    case hints::kThreads: barrier_.threads = seen != 0 ? call.value : barrier_.threads; break;
-    case hints::kBarrier:
-      return seen != 0 ? arrive({{step.code, seen, step.warp}, call.team, call.value})
-                       : std::nullopt;
+    case hints::kEndOfRegion:
+      return arrive(call, {kEndOfRegion, static_cast<unsigned>(call.value)});
+    case hints::kBarrier: {
+      std::optional<Finding> finding = arrive(call, hints::Barrier::decode(call.value));
+      enter_runtime(step);
+      return finding;
+    }
     case hints::kWholeTeam:
       if (!is_any_in_runtime())
         order_.barrier();
@@ -135,20 +142,19 @@ std::optional<Finding> TeamHints::take_from_one(hints::Hint hint, const Call& ca
 }
 
 void TeamHints::enter_runtime(const WarpStep& step) {
-  Warp& warp = warps_[step.warp];
-  const LaneSet again = step.lanes & warp.in_runtime;
-  for_each_in(again, [&](unsigned lane) { ++change_thread(step.warp, lane).depth; });
-  warp.nested |= again;
-  warp.in_runtime |= step.lanes;
+  LaneSet carry = step.lanes;
+  for (LaneSet& bit : warps_[step.warp].depth)
+    carry &= ~(bit ^= carry);
+  warps_[step.warp].in_runtime |= step.lanes;
 }
 
 void TeamHints::leave_runtime(const WarpStep& step) {
   Warp& warp = warps_[step.warp];
-  warp.in_runtime &= ~step.lanes | warp.nested;
-  for_each_in(step.lanes & warp.nested, [&](unsigned lane) {
-    if (--change_thread(step.warp, lane).depth == 0)
-      warp.nested &= ~only(lane);
-  });
+  LaneSet borrow = step.lanes & std::exchange(warp.in_runtime, 0);
+  for (LaneSet& bit : warp.depth) {
+    borrow &= bit ^= borrow;
+    warp.in_runtime |= bit;
+  }
 }
 
 TeamHints::Thread& TeamHints::change_thread(uint32_t warp, unsigned lane) {
@@ -198,10 +204,15 @@ Actor TeamHints::actor_of(const Call& call) const {
           &named(order_.launch()).sites->intern(call.team, call.step, 0, true)};
 }
 
-std::optional<Finding> TeamHints::arrive(const Call& call) {
+std::optional<Finding> TeamHints::arrive(const Call& given, hints::Barrier barrier) {
+  // Code that the compiler makes for a reduction has barriers too.
+  const LaneSet seen = given.step.lanes & ~warps_[given.step.warp].in_runtime;
+  if (seen == 0)
+    return std::nullopt;
+  const Call call{{given.step.code, seen, given.step.warp}, given.team, barrier.name};
   if (barrier_.arrivals == 0) {
     // A loop ends the same region again and again, and to find a site takes long.
-    const bool is_known = call.value == hints::kEndOfRegion && barrier_.name == call.value &&
+    const bool is_known = call.value == kEndOfRegion && barrier_.name == call.value &&
                           barrier_.code == call.step.code;
     if (!is_known)
       barrier_.first = actor_of(call);
@@ -214,8 +225,8 @@ std::optional<Finding> TeamHints::arrive(const Call& call) {
     // The finding stands at a barrier, and of two at the later.
     std::pair one(barrier_.first, barrier_.name);
     std::pair other(actor_of(call), call.value);
-    if (one.second == hints::kEndOfRegion ||
-        (other.second != hints::kEndOfRegion &&
+    if (one.second == kEndOfRegion ||
+        (other.second != kEndOfRegion &&
          one.first.where().place.line < other.first.where().place.line))
       std::swap(one, other);
     Finding finding{.kind = FindingKind::kBarrier,
@@ -226,16 +237,16 @@ std::optional<Finding> TeamHints::arrive(const Call& call) {
                         "move the barrier, or the construct that ends with one, out of the "
                         "condition or the loop that only some threads enter"};
     one.first.where().explain_in(finding, one.first.name() + " waits here");
-    other.first.where().explain_in(finding,
-                                   other.first.name() + (other.second == hints::kEndOfRegion
-                                                             ? " has come to the end of this region"
-                                                             : " waits here"));
+    other.first.where().explain_in(
+        finding,
+        other.first.name() +
+            (other.second == kEndOfRegion ? " has come to the end of this region" : " waits here"));
     return finding;
   }
 
   warps_[call.step.warp].at_barrier |= call.step.lanes;
   barrier_.arrivals += std::popcount(call.step.lanes);
-  if (barrier_.arrivals < barrier_.threads)
+  if (barrier_.arrivals < barrier.threads)
     return std::nullopt;
   barrier_.arrivals = 0;
   for (Warp& warp : warps_)

@@ -3,6 +3,7 @@
 // What a checking build tells of one team, and OpenMP's rules for its barriers and locks.
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -77,15 +78,14 @@ class TeamHints {
   /// What nearly every kernel tells is kept by the warp, so that it takes no loop over lanes.
   struct Warp {
     LaneSet in_runtime = 0;
-    /// Those whose Thread has a manner, and those whose Thread has a depth.
+    /// How often each has entered it and not left, a binary digit at a time.
+    std::array<LaneSet, 4> depth{};
+    /// Those whose Thread has a manner.
     LaneSet announced = 0;
-    LaneSet nested = 0;
     LaneSet at_barrier = 0;
   };
   struct Thread {
     Manner manner;
-    /// How often it has entered the runtime from within the runtime.
-    uint32_t depth = 0;
     uint32_t locks = 0;
   };
   struct Barrier {
@@ -93,7 +93,6 @@ class TeamHints {
     Actor first;
     CodeAddress code = 0;
     uint32_t arrivals = 0;
-    uint32_t threads = 0;
   };
   /// A hint of some lanes, with one value.
   struct Call {
@@ -106,7 +105,7 @@ class TeamHints {
   std::optional<Finding> take_from_one(hints::Hint hint, const Call& call);
   void enter_runtime(const WarpStep& step);
   void leave_runtime(const WarpStep& step);
-  std::optional<Finding> arrive(const Call& call);
+  std::optional<Finding> arrive(const Call& given, hints::Barrier barrier);
   Finding leave_local_variable(const Call& call) const;
   std::optional<Finding> wait_for_lock(const Call& call);
   ThreadId thread_of(const Call& call) const {

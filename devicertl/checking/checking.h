@@ -40,12 +40,6 @@ struct Unseen {
   [[gnu::always_inline]] ~Unseen() { tell(hints::kLeaveRuntime); }
 };
 
-/// The caller has come to the barrier `name`, at which OpenMP has so many threads meet.
-[[gnu::always_inline]] inline void arrive(hints::Value name, u32 threads) {
-  tell(hints::kThreads, threads);
-  tell(hints::kBarrier, name);
-}
-
 /// The memory may have been another variable before.
 [[gnu::always_inline]] inline void* as_new_variable(void* block, u64 bytes) {
   if (kIsOn && bytes != 0) {

@@ -29,10 +29,10 @@ enum Hint : unsigned {
   /// An Order.
   kFence,
 
-  /// How many threads meet at the next barrier.
-  kThreads,
-  /// The thread has come to the barrier that the value names, or to kEndOfRegion.
+  /// The thread has come to a Barrier, and enters the runtime to wait there.
   kBarrier,
+  /// It has come to the end of a parallel region of so many threads.
+  kEndOfRegion,
   /// All that the team has done comes before all that it will do.
   kWholeTeam,
 
@@ -45,14 +45,23 @@ enum Hint : unsigned {
   kFreshBytes,
 
   /// An access does not lie within its local variable. The low half of the value is the offset,
-  /// with
-  /// a sign, and the high half is the variable's size.
+  /// with a sign, and the high half is the variable's size.
   kOutsideLocal,
 
   kHints,
 };
 
-inline constexpr Value kEndOfRegion = 1;
+struct Barrier {
+  /// An address that is this barrier's alone. Its top 16 bits are lost.
+  Value name;
+  /// How many meet there.
+  unsigned threads;
+
+  constexpr Value encode() const { return name << 16 | threads; }
+  static constexpr Barrier decode(Value value) {
+    return {value >> 16, static_cast<unsigned>(value & 0xFFFF)};
+  }
+};
 
 /// As the __ATOMIC_ constants number them.
 enum Order : unsigned { kRelaxed, kConsume, kAcquire, kRelease, kAcquireRelease, kSequential };
