@@ -45,7 +45,9 @@ void name_stray_pointer(Finding& finding, const Clause& clause) {
   finding.notes.push_back(
       {fmt::format("the region is given {}, which points to nothing that is mapped", name),
        clause.place});
-  finding.advice = fmt::format("map the data that it points to, as in map({}[0:n])", name);
+  finding.advice = fmt::format(
+      "map the data that it points to, as in map({}[0:n]), where n is 1 for a single structure",
+      name);
 }
 
 /// Looks in small mappings, as structures are, for the pointer that was followed.

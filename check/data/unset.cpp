@@ -97,6 +97,12 @@ bool is_padding(const Contents& contents, const Gaps& gaps) {
 
 }  // namespace
 
+void UnsetUse::blame_copy_by(const Actor& writer) {
+  finding.notes.push_back(
+      {fmt::format("{} copies unset data to it", writer.sites().title()), writer.where().place});
+  finding.advice = "set the data that is copied there, or leave those elements out of the copy";
+}
+
 void UnsetCheck::end_team() {
   for (uint32_t thread = 0; thread < loads_.size(); ++thread)
     if (loads_[thread].narrow_loads > 0)
@@ -128,8 +134,11 @@ void UnsetCheck::note_use(Load& load, uint32_t thread, const Site* user) {
     source.team = team_index_;
     source.thread = thread;
     source.user = user;
-    if (source.space == MemorySpace::kGlobal)
-      source.subject = {*load.target->contents, load.target->mapping, load.offset};
+    if (source.space == MemorySpace::kGlobal) {
+      source.contents = load.target->contents;
+      source.offset = load.offset;
+      source.subject = {*source.contents, load.target->mapping, load.offset};
+    }
   }
   load = {};
 }
@@ -269,7 +278,8 @@ std::vector<UnsetUse> UnsetCheck::take_uses() const {
     source.subject.explain_in(finding);
     if (source.subject.mapping)
       source.subject.mapping->was_used_unset = true;
-    found.push_back({std::move(finding), source.subject, &reader, source.team});
+    found.push_back(
+        {std::move(finding), source.subject, &reader, source.team, source.contents, source.offset});
   }
   return found;
 }

@@ -20,6 +20,12 @@ struct UnsetUse {
   Subject subject;
   const Whereabouts* reader = nullptr;
   uint64_t team = 0;
+  /// Where the first of them lie, if that is in global memory.
+  Contents* contents = nullptr;
+  uint64_t offset = 0;
+
+  /// `writer` is the latest to have stored those bytes, and of an earlier launch.
+  void blame_copy_by(const Actor& writer);
 };
 
 /// One finding for each variable.
@@ -64,6 +70,8 @@ class UnsetCheck {
     uint64_t team = 0;
     uint32_t thread = 0;
     const Site* user = nullptr;
+    Contents* contents = nullptr;
+    uint64_t offset = 0;
   };
   /// What a thread has loaded.
   struct Load {

@@ -36,6 +36,7 @@ class Checker final : public Observer {
   Watched& watch_host(Address address);
   /// After a kernel was stopped, nothing can be said of what it would have written.
   void assume_all_set();
+  WriterFinder writers_in(Watched& memory) const;
 
   const AddressSpace& memory() const { return *memory_; }
   const Mappings& mappings() const { return mappings_; }
@@ -58,7 +59,6 @@ class Checker final : public Observer {
   void check_copy_for_races(const Stretch& stretch, Work work, Use use,
                             std::optional<Clause> clause);
   void announce_copy(const tenure_data_event& event);
-  WriterFinder writers_in(Watched& memory) const;
   void begin_mapping(const tenure_data_event& event, MappedData::Origin origin);
   void end_mapping(const tenure_data_event& event);
 

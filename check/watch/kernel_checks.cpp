@@ -184,6 +184,12 @@ void KernelChecks::report_findings() {
         excuse(use.finding, found->rule, found->reason);
   }
   findings::report_all(std::move(findings_));
+  for (UnsetUse& use : unset_uses_)
+    if (use.contents != nullptr && use.contents->holds_copied_gaps)
+      if (const std::optional<Actor> writer =
+              checker_.writers_in(static_cast<Watched&>(*use.contents))(use.offset);
+          writer && writer->author.launch != launch_)
+        use.blame_copy_by(*writer);
   report_unset_uses(std::move(unset_uses_));
   if (driver_listener != nullptr && is_host_seen())
     std::ranges::for_each(races_, name_by_fortran_source);
