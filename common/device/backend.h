@@ -66,6 +66,8 @@ struct Launch {
   const Kernel& kernel;
   LaunchShape shape;
   std::span<const Argument> arguments;
+  /// It constructs or destroys an image's variables, perhaps after libomp has shut down.
+  bool is_housekeeping = false;
 };
 
 /// An image loaded on one device. It keeps no reference to the image's bytes.

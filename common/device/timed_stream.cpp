@@ -50,9 +50,9 @@ class TimedStream final : public backend::Stream {
   }
 
   Status launch(const backend::Launch& launch) override {
-    const auto& [kernel, shape, arguments] = launch;
+    const LaunchShape& shape = launch.shape;
     Activity activity = begin_activity(Work::kKernel, 0);
-    activity.symbol = kernel.properties().name;
+    activity.symbol = launch.kernel.properties().name;
     if (device_.properties().max_threads_per_block > 1)
       activity.shape = {{shape.blocks.x, shape.blocks.y, shape.blocks.z},
                         {shape.threads.x, shape.threads.y, shape.threads.z},

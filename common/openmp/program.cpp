@@ -111,7 +111,8 @@ Status Program::run_array_constructors(const Image& image) {
 }
 
 Status Program::run_alone(const backend::Kernel& kernel) {
-  return device_.run_and_wait([&](Stream& stream) { return stream.launch({kernel, {}, {}}); });
+  return device_.run_and_wait(
+      [&](Stream& stream) { return stream.launch({.kernel = kernel, .is_housekeeping = true}); });
 }
 
 Status Program::finish() {

@@ -136,12 +136,12 @@ Status Stream::fill_staged(DeviceRange range, Bytes pattern) {
 }
 
 Status Stream::launch(const backend::Launch& launch) {
-  const auto& [any_kernel, shape, arguments] = launch;
-  const auto& kernel = static_cast<const Kernel&>(any_kernel);
+  const LaunchShape& shape = launch.shape;
+  const auto& kernel = static_cast<const Kernel&>(launch.kernel);
   TENURE_TRY(Kernel::check_grid(shape));
   OperationChain::Draft draft = TENURE_TRY(chain_.begin(kernel.argument_bytes()));
   Queue& queue = *TENURE_TRY(chain_.queue());
-  kernel.write_arguments(draft->staging, arguments, shape, queue.handle());
+  kernel.write_arguments(draft->staging, launch.arguments, shape, queue.handle());
 
   // After a packet of the same queue the barrier bit is enough. After a copy it takes a packet.
   const Signal& previous = draft->previous;

@@ -47,7 +47,9 @@ class Stream : public backend::Stream {
   }
 
   Status launch(const backend::Launch& launch) final {
-    return libomp::is_helper() ? run_on_stand_in([&] { return run(launch); }) : run(launch);
+    if (!launch.is_housekeeping && libomp::is_helper()) [[unlikely]]
+      return run_on_stand_in([&] { return run(launch); });
+    return run(launch);
   }
 
   Status record(backend::Event&) override { return {}; }
