@@ -1,4 +1,6 @@
 // RUN: %compile && %run %t
+// These back ends crash on a narrow atomic update.
+// UNSUPPORTED: (gpu && clang-14) || (amd && clang-15)
 
 #include "expect.h"
 
