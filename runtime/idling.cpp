@@ -17,8 +17,9 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::milliseconds kNap(1);
-/// If no construct is at work for so long, they have been cancelled or wait for something else.
-constexpr std::chrono::milliseconds kPatience(10);
+/// If no construct is at work after so many naps, they have been cancelled or wait for something
+/// else. Naps are counted, and not time, since a busy machine may run no thread of ours for long.
+constexpr unsigned kMostIdleNaps = 50;
 /// A wait that is shorter than this is not worth the cost of being woken.
 constexpr std::chrono::microseconds kSpin(50);
 /// A helper looks for tasks between two yields, and this gives it time to find one.
@@ -97,18 +98,17 @@ void sleep_before_taskwait(int32_t thread) {
   const libomp::TaskId task = libomp::present_task(thread);
   State& all = state();
   const Clock::time_point start = Clock::now();
-  for (Clock::time_point now = start, last_work = start; now - last_work < kPatience;
-       now = Clock::now()) {
+  for (unsigned idle_naps = 0; idle_naps < kMostIdleNaps;) {
     std::unique_lock lock(all.mutex);
     if (task == nullptr || all.creator != task || unfinished == 0)
       return;
-    if (all.at_work != 0 && now - start > kSpin) {
-      if (all.has_finished_all.wait_for(lock, kNap, [] { return unfinished == 0; }))
-        return;
-      last_work = Clock::now();
+    if (Clock::now() - start < kSpin) {
+      lock.unlock();
+      std::this_thread::yield();
+    } else {
+      all.has_finished_all.wait_for(lock, kNap, [] { return unfinished == 0; });
+      idle_naps = all.at_work == 0 ? idle_naps + 1 : 0;
     }
-    lock.unlock();
-    std::this_thread::yield();
   }
 }
 
