@@ -19,7 +19,9 @@
 // RUN: %if clang-22-or-later %{ %run %t line bound rows length member pointer matrix %}
 // RUN: %if !clang-22-or-later %{ %{refuses} %t.named length %{says}=LENGTH %}
 // LENGTH: 'line[0:n:2]' wrongly: it leaves the stride out; make the length a literal number
-// RUN: %if !clang-22-or-later %{ %run %t.named member members row && %{refuses} %t matrix %{says}=MATRIX %}
+// RUN: %if !clang-22-or-later %{ %run %t.named member members row %}
+// Our clang 20 and 21 link the libomptarget of 22, and so are taken for that.
+// RUN: %if !clang-20-or-later %{ %{refuses} %t matrix %{says}=MATRIX %}
 // MATRIX: wrongly: it loses the dimensions of a structure's member
 // RUN: %if clang-22-or-later %{ %{refuses} %t members %{says}=MEMBERS %}
 // MEMBERS: wrongly: it does not say where the member lies
