@@ -31,6 +31,7 @@ enum class Trait {
   /// The link takes a device runtime from libomptarget.devicertl.a, a host archive with images in
   /// it; or else from TRIPLE/libompdevice.a, which holds plain bitcode.
   kLinksRuntimeFromHostArchive,
+  kLinksRuntimeFromDeviceArchive,
   /// It can compile and use Tenure's device runtime.
   kCompilesOurRuntime,
   /// LLVM's runtime for AMD prints only with LLVM's libc, or with the few functions of ours.
@@ -78,6 +79,7 @@ inline constexpr TraitVersions kTraits[] = {
     {Trait::kHasRuntimePerProcessor, 14, 19},
     {Trait::kCallsRuntimeNew, 14, 14},
     {Trait::kLinksRuntimeFromHostArchive, 15, 20},
+    {Trait::kLinksRuntimeFromDeviceArchive, 21},
     {Trait::kCompilesOurRuntime, 19},
     {Trait::kNeedsLibcForAmd, 17},
     {Trait::kAssemblesRuntimeApart, 20},

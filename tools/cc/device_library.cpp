@@ -179,8 +179,13 @@ std::vector<std::string> DeviceLibrary::flags_to_use(const fs::path& folder) con
     else if (part.form != Form::kAtLink)  // For AMD clang copies in no runtime by itself.
       flags.insert(flags.end(), {"-Xopenmp-target=" + triple, "-Xclang=-mlink-builtin-bitcode",
                                  "-Xopenmp-target=" + triple, "-Xclang=" + bitcode.string()});
-    if (part.form == Form::kLibcAlone)
+    if (part.form == Form::kLibcAlone) {
+      // LLVM's runtime calls it too, and may come only with the link.
+      if (compiler.has(Trait::kLinksRuntimeFromDeviceArchive))
+        for (const char* const word : {"--start-lib", bitcode.c_str(), "--end-lib"})
+          flags.insert(flags.end(), {"-Xoffload-linker-" + triple, word});
       continue;
+    }
     if (compiler.has(Trait::kLinksRuntimeFromHostArchive)) {
       flags.push_back("-L" + folder.string());
       continue;

@@ -206,8 +206,7 @@ class Planner {
                   : fmt::format("libomp-{}-dev has it for the processors it knows",
                                 compiler_.version));
       add({bitcode_path_flag(target.vendor, folder)});
-      if (!compiler_.has(Trait::kHasRuntimePerProcessor) &&
-          !compiler_.has(Trait::kLinksRuntimeFromHostArchive))
+      if (compiler_.has(Trait::kLinksRuntimeFromDeviceArchive))
         add_for_linker(target.vendor, "-L" + folder.string());
     }
     if (is_for(Vendor::kNvidia) && compiler_.has(Trait::kAssemblesRuntimeApart))
