@@ -13,16 +13,24 @@ bool check_atomic(Wave& wave, const LocatedLanes& at, unsigned bytes) {
     if (at.address(lane) % bytes != 0)
       wave.stop({Fault::Kind::kAperture, misaligned_access(at.address(lane), bytes, Access::kWrite),
                  lane});
-    else if (at.place() == Place::kPrivate)
-      wave.stop({Fault::Kind::kAperture,
-                 {FindingKind::kOutOfBounds, "an atomic operation on the thread's own stack",
-                  "AMD GPUs have no atomic instructions for private memory",
-                  "make the variable shared, or drop the atomic construct"},
-                 lane});
+    // LLVM guards only these with a test of the address, and counts on the narrower ones.
+    else if (at.place() == Place::kPrivate && bytes == 8)
+      wave.stop(
+          {Fault::Kind::kAperture,
+           {FindingKind::kOutOfBounds, "an atomic operation of 64 bits on the thread's own stack",
+            "AMD GPUs have no such instructions for private memory",
+            "make the variable shared, or drop the atomic construct"},
+           lane});
     if (wave.state == Wave::State::kFaulted)
       return false;
   }
   return true;
+}
+
+std::byte* target_of(const Wave& wave, const LocatedLanes& at, unsigned lane) {
+  return at.place() == Place::kPrivate
+             ? reinterpret_cast<std::byte*>(&wave.scratch.rows[at.offset(lane) / 4][lane])
+             : at.at(lane);
 }
 
 template <class T>
@@ -40,7 +48,7 @@ void update_as(Wave& wave, const LaneAddresses& addresses, Atomic operation,
             at, operation, returns_old_value, wave.memory->observer,
             [&] { return at.describe(wave, true); },
             [&](unsigned lane) {
-              return AtomicOperands<T>{at.at(lane), data[lane], second[lane]};
+              return AtomicOperands<T>{target_of(wave, at, lane), data[lane], second[lane]};
             });
         put_lanes<Portable>(results, at.lanes(),
                             [&](unsigned lane) { return result.old_values[lane]; });
