@@ -57,6 +57,8 @@ enum class Trait {
   /// If OpenMP's optimiser gives up on a large kernel, it may still mark it as SPMD. Every thread
   /// then runs what one should.
   kMisdescribesUnsettledKernels,
+  /// With -g and no -O, its link for NVIDIA has ptxas optimise code that is meant for a debugger.
+  kOptimisesDebugPtx,
   /// Its linkers can be told which passes to run.
   kTakesLinkPipeline,
 };
@@ -90,6 +92,7 @@ inline constexpr TraitVersions kTraits[] = {
     {Trait::kOptimisesLinkAsAsked, 20},
     {Trait::kRunsBarriersWithNoLanes, 19, 19},
     {Trait::kMisdescribesUnsettledKernels, 18},
+    {Trait::kOptimisesDebugPtx, 20, 20},
     {Trait::kTakesLinkPipeline, 20},
 };
 

@@ -262,6 +262,9 @@ class Planner {
     else if (vendor == Vendor::kNvidia &&
              (level == "-O0" || (level.empty() && asks_for_debugging())))
       add({"-Wl,--opt-level=O2,--ptxas-arg=-O0"});
+    if (vendor == Vendor::kNvidia && compiler_.has(Trait::kOptimisesDebugPtx) && level.empty() &&
+        asks_for_debugging())
+      add_for_linker(vendor, "-g");
     if (vendor == Vendor::kAmd && compiler_.has(Trait::kRunsBarriersWithNoLanes) &&
         (level.empty() || level == "-O0" || request_.is_for_checking))
       add({"-Wl,--offload-opt=-amdgpu-skip-threshold=0"});
