@@ -20,8 +20,8 @@
 // Another thread may reach the array, so it cannot be on the stack.
 static void publish_a_large_array(int* volatile* where) {
   int large[25000];
-#pragma omp masked
-  *where = large;
+  if (omp_get_thread_num() == 0)
+    *where = large;
 #pragma omp barrier
   (*where)[omp_get_thread_num()] = 1;
 #pragma omp barrier
