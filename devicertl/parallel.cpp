@@ -44,10 +44,25 @@ template <u64 kLeast, u64 kMost>
     call_with_between<kMiddle + 1, kMost>(body);
 }
 
+/// See opaque(). Where regions are not inlined early, only the choice that it prevents gives their
+/// calls the right types for inlining. So there the optimiser may see through, if no kernel nests.
+[[gnu::always_inline]] void* conceal(void* function, u64 count) {
+  const u64 hidden_zero = reinterpret_cast<u64>(frozen(reinterpret_cast<void*>(count))) >> 63;
+  return static_cast<char*>(function) + hidden_zero * static_cast<u64>(kernel_may_nest());
+}
+
 [[gnu::always_inline]] void call(Body body) {
+  // Every region is copied into each call that it can be seen from, which takes minutes for many.
+  constexpr u64 kMostSeen = 16;
   if (body.count > kMostArguments)
     fail("a parallel region uses more than 128 variables from outside it: gather some in a struct");
-  call_with_between<0, kMostArguments>(body);
+  if (!TENURE_INLINES_REGIONS_EARLY && body.count <= kMostSeen) {
+    body.function = conceal(body.function, body.count);
+    call_with_between<0, kMostSeen>(body);
+  } else {
+    body.function = opaque(body.function);
+    call_with_between<0, kMostArguments>(body);
+  }
 }
 
 [[gnu::noinline]] Settings enter_alone() {
@@ -61,15 +76,6 @@ template <u64 kLeast, u64 kMost>
 [[gnu::noinline]] void leave_alone(Settings outer) {
   --lone_levels();
   restore_settings(outer);
-}
-
-/// See opaque(). Where regions are not inlined early, only the choice that it prevents gives their
-/// calls the right types for inlining. So there the optimiser may see through, if no kernel nests.
-[[gnu::always_inline]] void* conceal(void* function, u64 count) {
-  if (TENURE_INLINES_REGIONS_EARLY)
-    return opaque(function);
-  const u64 hidden_zero = reinterpret_cast<u64>(frozen(reinterpret_cast<void*>(count))) >> 63;
-  return static_cast<char*>(function) + hidden_zero * static_cast<u64>(kernel_may_nest());
 }
 
 /// OpenMP lets a region have fewer threads than it asks for, but many programs count on the number.
@@ -147,7 +153,7 @@ TENURE_INLINED_ENTRY void TENURE_PARALLEL_ENTRY(void* /*location*/, Context cont
     enter_together(threads);
   for (u32 turn = 0; turn < (is_alone ? 1 : turn_count()); ++turn)
     if (is_alone || takes_turn(turn)) {
-      call({conceal(function, count), arguments, count, is_alone ? kInLoneRegion : kInRegion});
+      call({function, arguments, count, is_alone ? kInLoneRegion : kInRegion});
       if (checking::kIsOn && !is_alone)
         checking::tell(hints::kEndOfRegion, region_team().size);
     }
