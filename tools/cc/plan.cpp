@@ -22,7 +22,7 @@ constexpr std::string_view kInlineParallelRegions =
 
 /// LLVM's own limit is 256, and a kernel takes about a round for each store that the next one
 /// needs.
-constexpr std::string_view kLetOptimiserSettle = "-openmp-opt-max-iterations=65536";
+constexpr std::string_view kLetOptimiserSettle = "-openmp-opt-max-iterations=4096";
 
 class Planner {
  public:
