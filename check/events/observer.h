@@ -30,6 +30,8 @@ inline constexpr uint32_t kUnsetWord = 0x7FF5'A5A5;
 
 /// `bytes` starts at a multiple of four.
 inline void fill_as_unset(std::span<std::byte> bytes) {
+  if (bytes.empty())
+    return;
   std::memcpy(bytes.data(), &kUnsetWord, std::min(bytes.size(), sizeof kUnsetWord));
   for (size_t done = sizeof kUnsetWord; done < bytes.size(); done *= 2)
     std::memcpy(&bytes[done], bytes.data(), std::min(done, bytes.size() - done));

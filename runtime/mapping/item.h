@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstring>
 #include <vector>
 
 #include "runtime/compiler_abi.h"
@@ -20,7 +21,11 @@ struct Item {
   bool is_attaching() const { return type.any(MapType::kPointerAndObject | MapType::kAttach); }
   /// The array or structure that the range is a section of.
   HostAddress object() const {
-    return is_attaching() ? *static_cast<const HostAddress*>(as_pointer(base)) : base;
+    HostAddress object = base;
+    // The pointer may lie in a packed structure.
+    if (is_attaching())
+      std::memcpy(&object, as_pointer(base), sizeof object);
+    return object;
   }
 
   /// Members share the reference that their structure takes.
