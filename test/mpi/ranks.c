@@ -1,6 +1,8 @@
 // Four ranks, four software GPUs: each rank opens only its own, and all that it says names it.
 // DEFINE: %{mpirun} = env TENURE_SIM_DEVICES=4 mpirun --allow-run-as-root --oversubscribe \
 // DEFINE:   --host localhost:4 -np 4 --mca oob_tcp_if_include lo
+// `tenure check` stands in front of malloc, as a sanitizer does.
+// UNSUPPORTED: sanitized
 // RUN: %compile && rm -rf %t.d && mkdir %t.d
 // RUN: TENURE_DEBUG=init %{mpirun} %launch --report %t.d/report --profile %t.d/run.json -- %t \
 // RUN:   > %t.log 2>&1

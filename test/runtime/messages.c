@@ -1,5 +1,7 @@
 // Failures name the variables and the lines, and so does the list of what was left.
 // RUN: %compile -gline-tables-only -fopenmp-version=51
+// A sanitizer stops the copy from a null pointer before it can fault.
+// UNSUPPORTED: sanitized
 //
 // RUN: not --crash %launch -- %t overlap 2>&1 | FileCheck %s --check-prefix=OVERLAP
 // RUN: not --crash %launch -- %t present 2>&1 | FileCheck %s --check-prefix=PRESENT

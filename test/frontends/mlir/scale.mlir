@@ -1,3 +1,5 @@
+// `tenure check` stands in front of malloc, as a sanitizer does.
+// UNSUPPORTED: sanitized
 // RUN: %lower 19 %s %t.19 && %run mlir-cpu-runner-19 %t.19 --shared-libs=%{mlir-library} | FileCheck %s
 // RUN: %lower 22 %s %t.22 && %run mlir-runner-22 %t.22 --shared-libs=%{mlir-library} | FileCheck %s
 // RUN: %launch --profile %t.json -- mlir-runner-22 %t.22 --shared-libs=%{mlir-library}
