@@ -1,5 +1,6 @@
 // Each round allocates a descriptor, launches a kernel that reads it, and frees it at once.
-// REQUIRES: nvidia
+// A sanitizer keeps freed memory.
+// REQUIRES: nvidia && !sanitized
 // RUN: %gpu-cc -DDEVICE %s -o %t.ptx
 // RUN: cc -c -I%{source}/test/constructs/Inputs %s -o %t.o
 // RUN: flang-22 %t.o -L%{build}/lib/tenure -ltenure_cuda_fortran -Wl,-rpath,%{build}/lib/tenure -o %t
