@@ -149,7 +149,7 @@ class Context : public Object {
 
   /// Whether `address` is device memory of another library's, which the host cannot touch. It must
   /// be quick to say no.
-  virtual bool is_foreign_device_memory(const void* /*address*/) { return false; }
+  virtual Result<bool> is_foreign_device_memory(const void* /*address*/) { return false; }
 
   /// The vendor's handles, for interop.
   struct NativeHandles {

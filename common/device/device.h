@@ -65,20 +65,23 @@ class Device {
     return memory_.find(address);
   }
   /// Whether `address` lies in an allocation that the host cannot reach.
-  bool is_beyond_host(const void* address) {
-    return !immediate_stream_ && (memory_.is_device_memory(DeviceAddress(address)) ||
-                                  context_->is_foreign_device_memory(address));
+  Result<bool> is_beyond_host(const void* address) {
+    if (immediate_stream_)
+      return false;
+    if (memory_.is_device_memory(DeviceAddress(address)))
+      return true;
+    return context_->is_foreign_device_memory(address);
   }
 
   /// Stream::upload and Stream::download for the data of a map. For has_device_addr, clang may map
   /// a device address as if it were the host's. CUDA's driver forgives that, and so must we.
   Status send(Stream& stream, DeviceAddress to, Range from) {
-    if (is_beyond_host(as_pointer(from.begin))) [[unlikely]]
+    if (TENURE_TRY(is_beyond_host(as_pointer(from.begin)))) [[unlikely]]
       return stream.copy(*this, to, DeviceAddress(from.begin), from.size());
     return stream.upload(to, from.bytes());
   }
   Status fetch(Stream& stream, Range to, DeviceAddress from) {
-    if (is_beyond_host(as_pointer(to.begin))) [[unlikely]]
+    if (TENURE_TRY(is_beyond_host(as_pointer(to.begin)))) [[unlikely]]
       return stream.copy(*this, DeviceAddress(to.begin), from, to.size());
     return stream.download(to.bytes(), from);
   }

@@ -64,8 +64,8 @@ Result<std::unique_ptr<backend::Event>> Context::create_event() {
   return std::make_unique<Event>(runtime_);
 }
 
-bool Context::is_foreign_device_memory(const void* address) {
-  return !is_program_memory(address) && runtime_.pinned_memory.is_gpu_address(address);
+Result<bool> Context::is_foreign_device_memory(const void* address) {
+  return !is_program_memory(address) && TENURE_TRY(runtime_.pinned_memory.is_gpu_address(address));
 }
 
 Context::NativeHandles Context::native_handles() {

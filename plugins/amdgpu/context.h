@@ -24,7 +24,7 @@ class Context final : public backend::Context {
   Result<std::unique_ptr<backend::Module>> load(const Image& image) override;
   Result<std::unique_ptr<backend::Stream>> create_stream() override;
   Result<std::unique_ptr<backend::Event>> create_event() override;
-  bool is_foreign_device_memory(const void* address) override;
+  Result<bool> is_foreign_device_memory(const void* address) override;
   NativeHandles native_handles() override;
 
  private:

@@ -102,12 +102,12 @@ Result<std::optional<PinnedMemory::Use>> PinnedMemory::look_up(Bytes host, hsa_a
   return std::nullopt;
 }
 
-bool PinnedMemory::is_gpu_address(const void* address) const {
-  const Result<PointerInfo> info = PointerInfo::of(hsa_, address);
-  if (!info || is_owned_by_gpu(*info))
+Result<bool> PinnedMemory::is_gpu_address(const void* address) const {
+  const PointerInfo info = TENURE_TRY(PointerInfo::of(hsa_, address));
+  if (is_owned_by_gpu(info))
     return true;
-  return info->type == HSA_EXT_POINTER_TYPE_LOCKED &&
-         !DeviceRange{DeviceAddress(info->hostBaseAddress), info->sizeInBytes}.contains(
+  return info.type == HSA_EXT_POINTER_TYPE_LOCKED &&
+         !DeviceRange{DeviceAddress(info.hostBaseAddress), info.sizeInBytes}.contains(
              DeviceAddress(address));
 }
 

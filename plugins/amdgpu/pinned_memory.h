@@ -64,8 +64,8 @@ class PinnedMemory {
     return look_up(host, gpu, may_ask);
   }
 
-  /// Whether only GPUs can use `address`. It is taken to be so if the runtime will not say.
-  bool is_gpu_address(const void* address) const;
+  /// Whether only GPUs can use `address`.
+  Result<bool> is_gpu_address(const void* address) const;
 
  private:
   /// A smaller copy is staged sooner than the runtime can say whether it has to be.

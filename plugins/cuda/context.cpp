@@ -45,10 +45,9 @@ Result<std::unique_ptr<backend::Stream>> Context::create_stream() { return make_
 
 Result<std::unique_ptr<backend::Event>> Context::create_event() { return make_event(primary_); }
 
-bool Context::is_foreign_device_memory(const void* address) {
-  // If the driver will not say, it had better make the copy.
+Result<bool> Context::is_foreign_device_memory(const void* address) {
   return !is_program_memory(address) &&
-         ask_about(primary_.library(), address).value_or(HostSide::kDevice) == HostSide::kDevice;
+         TENURE_TRY(ask_about(primary_.library(), address)) == HostSide::kDevice;
 }
 
 backend::Context::NativeHandles Context::native_handles() {

@@ -147,7 +147,7 @@ class TransferCounter final : public events::Listener {
     const Sides sides = Sides::of(copy);
     bool is_readable = false;
     report_failure(devices.find(sides.device)->visit(WhenClosed::kSucceed, [&](Device& device) {
-      is_readable = !device.is_beyond_host(as_pointer(sides.host.begin));
+      is_readable = !device.is_beyond_host(as_pointer(sides.host.begin)).value_or(true);
       return Status();
     }));
     return is_readable;

@@ -118,7 +118,8 @@ Status fetch_ahead(Execution& run) {
     if (!item.moves(MapType::kFrom) || !(item.is_new() || item.type.any(MapType::kAlways)))
       continue;
     const Range range = item.mapped_part();
-    if (range.size() > kLargest || run.work.device().is_beyond_host(as_pointer(range.begin)))
+    if (range.size() > kLargest ||
+        TENURE_TRY(run.work.device().is_beyond_host(as_pointer(range.begin))))
       continue;
     std::byte* const staged = run.workspace->stage(range.size());
     item.fetched = staged;

@@ -1,5 +1,6 @@
 // A software GPU that has too little of the host's memory says so. The checker needs the most.
-// REQUIRES: gpu
+// `tenure check` stands in front of malloc, as a sanitizer does.
+// REQUIRES: gpu && !sanitized
 // RUN: %compile -gline-tables-only
 // RUN: export MALLOC_ARENA_MAX=1
 // RUN: for room in 0 1 16; do \

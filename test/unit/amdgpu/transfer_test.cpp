@@ -112,8 +112,9 @@ TEST_F(Transfers, TheHostsSideMayBeDeviceMemory) {
   backend::Stream& stream = new_stream();
   const DeviceAddress counter = new_counter(stream);
   const std::span foreign(allocate(sizeof(int)).pointer(), sizeof(int));
-  EXPECT_TRUE(gpu->context->is_foreign_device_memory(foreign.data()));
-  EXPECT_FALSE(gpu->context->is_foreign_device_memory(allocate(1, MemoryKind::kPinned).pointer()));
+  EXPECT_TRUE(must(gpu->context->is_foreign_device_memory(foreign.data())));
+  EXPECT_FALSE(
+      must(gpu->context->is_foreign_device_memory(allocate(1, MemoryKind::kPinned).pointer())));
   must(add(stream, counter, 3));
   must(stream.download(foreign, counter));
   must(add(stream, counter, 3));

@@ -282,8 +282,8 @@ TEST_F(Backend, PinsReadOnlyData) {
 
 TEST_F(Backend, TheHostsSideMayBeDeviceMemory) {
   const auto foreign = must(context_->allocate(1 << 16, MemoryKind::kDevice));
-  EXPECT_TRUE(context_->is_foreign_device_memory(foreign->address().pointer()));
-  EXPECT_FALSE(context_->is_foreign_device_memory(one_.data()));
+  EXPECT_TRUE(must(context_->is_foreign_device_memory(foreign->address().pointer())));
+  EXPECT_FALSE(must(context_->is_foreign_device_memory(one_.data())));
   for (const uint32_t bytes : {4U, 1U << 16}) {
     const std::span there(foreign->address().pointer(), bytes);
     must(stream_->fill({start_, bytes}, bytes_of(bytes)));
