@@ -70,7 +70,10 @@ class Device {
       return false;
     if (memory_.is_device_memory(DeviceAddress(address)))
       return true;
-    return context_->is_foreign_device_memory(address);
+    const Result<bool> is_foreign = context_->is_foreign_device_memory(address);
+    if (!is_foreign) [[unlikely]]
+      return fail(is_foreign.error(), "preparing a copy on {}", label());
+    return is_foreign;
   }
 
   /// Stream::upload and Stream::download for the data of a map. For has_device_addr, clang may map
