@@ -70,7 +70,7 @@ class Device {
       return false;
     if (memory_.is_device_memory(DeviceAddress(address)))
       return true;
-    const Result<bool> is_foreign = context_->is_foreign_device_memory(address);
+    Result<bool> is_foreign = context_->is_foreign_device_memory(address);
     if (!is_foreign) [[unlikely]]
       return fail(is_foreign.error(), "preparing a copy on {}", label());
     return is_foreign;
