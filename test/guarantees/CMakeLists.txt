@@ -15,7 +15,8 @@ target_compile_options(failing_system PRIVATE -fno-sanitize=all)
 # One small source gives each plugin an image that loads in no time.
 find_program(TENURE_DEVICE_CLANG clang-22 REQUIRED)
 set(flags_host -shared -fPIC -nostdlib)
-set(flags_cuda --target=nvptx64-nvidia-cuda -march=sm_80 -S)
+# With no CUDA toolkit, clang would choose a PTX that is too old for the architecture.
+set(flags_cuda --target=nvptx64-nvidia-cuda -march=sm_80 --cuda-feature=+ptx70 -S)
 set(flags_amdgpu --target=amdgcn-amd-amdhsa -mcpu=gfx90a -mcode-object-version=5 -nogpulib)
 set(kernels ${CMAKE_CURRENT_SOURCE_DIR}/Inputs/kernels.c)
 foreach(plugin IN ITEMS host cuda amdgpu)

@@ -9,7 +9,8 @@ cd "$2"
 
 "$clang" -O1 -shared -fPIC -nostdlib -Wl,-z,noseparate-code "$kernels" -o image/host
 for level in 0 1; do
-  "$clang" -O$level --target=nvptx64-nvidia-cuda -march=sm_80 -S "$kernels" -o ptx/O$level
+  "$clang" -O$level --target=nvptx64-nvidia-cuda -march=sm_80 --cuda-feature=+ptx70 \
+    -S "$kernels" -o ptx/O$level
   "$clang" -O$level --target=amdgcn-amd-amdhsa -mcpu=gfx90a -nogpulib "$kernels" -o image/amd
   "$tools/llvm-objcopy" --dump-section .text=gfx9/O$level --dump-section .note=note image/amd
 done
