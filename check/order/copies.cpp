@@ -63,12 +63,18 @@ void remember_copy(Shadow& shadow, const CopyPtr& copy) {
   // Work that races with one of these races with the new copy too.
   std::erase_if(shadow.copies, [&](const CopyPtr& old) {
     return copy->offset <= old->offset && old->offset + old->bytes <= copy->offset + copy->bytes &&
-           (is_write(copy->use) || !is_write(old->use)) && copy->follows(*old) &&
+           (is_write(copy->use) || !is_write(old->use)) && copy->comes_after(*old) &&
            (old->is_of_map || !copy->is_of_map);
   });
   shadow.copies.push_back(copy);
   if (shadow.copies.size() <= kMostCopies)
     return;
+  // A release matters only to work that was running then, since later work finds no memory.
+  if (const auto release = std::ranges::find_if(shadow.copies, &Copy::is_release);
+      release != shadow.copies.end()) {
+    shadow.copies.erase(release);
+    return;
+  }
   const CopyPtr oldest = shadow.copies.front();
   shadow.copies.erase(shadow.copies.begin());
   std::erase_if(shadow.dropped_copies, [&](const CopyPtr& old) { return oldest->follows(*old); });
@@ -84,16 +90,18 @@ CopyVerdict check_copy(const History& history, Shadow& shadow, const CopyPtr& co
     for (const CopyPtr& old : shadow.copies) {
       const uint64_t begin = std::max(old->offset, copy->offset);
       if (begin < std::min(old->offset + old->bytes, copy->offset + copy->bytes) &&
-          may_conflict(old->use, copy->use) && !copy->follows(*old))
+          may_conflict(old->use, copy->use) && !copy->comes_after(*old))
         verdict.conflicts.push_back({.copy = copy, .offset = begin, .count = 1, .other_copy = old});
     }
-    compare_with_dropped(shadow, *copy, verdict);
+    if (!copy->is_release)
+      compare_with_dropped(shadow, *copy, verdict);
     remember_copy(shadow, copy);
   }
   // A launch that has not ended will find this copy when it does.
   compare_with_stamps(
-      history, shadow, copy, [&](const Layer& layer) { return !copy->follows(*layer.latest); },
-      [&](const Launch& launch) { return launch.has_ended && !copy->follows(launch); }, verdict);
+      history, shadow, copy, [&](const Layer& layer) { return !copy->comes_after(*layer.latest); },
+      [&](const Launch& launch) { return launch.has_ended && !copy->comes_after(launch); },
+      verdict);
   return verdict;
 }
 

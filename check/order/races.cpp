@@ -49,7 +49,7 @@ class RaceCheck {
     const Epoch launch = team_.launch().begin;
     for_each_in(lanes, [&](unsigned lane) {
       const uint64_t offset = access_.offset(lane);
-      if (shadow_.page_at(offset).is_crowded_element(launch, offset % Page::kBytes, access_.bytes))
+      if (shadow_.page_at(offset).is_crowded_element(launch, offset % kPageBytes, access_.bytes))
         lanes &= ~only(lane);
     });
     return lanes;
@@ -64,7 +64,7 @@ class RaceCheck {
       return {lanes, offset, bytes, true};
 
     const unsigned most = std::min<unsigned>(std::countr_one(lanes >> first),
-                                             (Page::kBytes - offset % Page::kBytes) / bytes);
+                                             (kPageBytes - offset % kPageBytes) / bytes);
     const uint64_t stride = most > 1 ? access_.offset(first + 1) - offset : 0;
     unsigned count = 1;
     if (stride == bytes && places.addresses == nullptr)
@@ -77,8 +77,8 @@ class RaceCheck {
   }
 
   void check(const Run& run) {
-    const uint32_t begin = run.offset % Page::kBytes;
-    const uint32_t bytes = std::min(run.bytes, Page::kBytes - begin);
+    const uint32_t begin = run.offset % kPageBytes;
+    const uint32_t bytes = std::min(run.bytes, kPageBytes - begin);
     // Only an access that is not aligned reaches into the next page.
     if (bytes != run.bytes) [[unlikely]]
       check_in_page({run.lanes, run.offset + bytes, run.bytes - bytes, true}, false);
@@ -87,7 +87,7 @@ class RaceCheck {
 
   void check_in_page(const Run& run, bool is_last_part) {
     Page& page = shadow_.page_at(run.offset);
-    const uint32_t begin = run.offset % Page::kBytes;
+    const uint32_t begin = run.offset % kPageBytes;
     if (use_ == Use::kRead && page.is_crowded(team_.launch(), begin, run.bytes))
       return;
 
@@ -122,7 +122,7 @@ class RaceCheck {
   }
 
   bool log(Page& page, const Run& run) {
-    const auto begin = static_cast<uint16_t>(run.offset % Page::kBytes);
+    const auto begin = static_cast<uint16_t>(run.offset % kPageBytes);
     const uint32_t bytes = run.is_uniform ? run.bytes : access_.bytes;
     return !is_atomic(use_) && !access_.is_in_shared_memory && !is_contended(run) &&
            is_simple(run) && ((bytes | begin) & (bytes - 1)) == 0 &&
@@ -135,7 +135,7 @@ class RaceCheck {
   /// False if anything is in doubt. The page is then ready for a look at each cell.
   bool stamp_quickly(Page& page, const Run& run) {
     const Launch& launch = team_.launch();
-    const uint32_t begin = run.offset % Page::kBytes;
+    const uint32_t begin = run.offset % kPageBytes;
     page.stamp_logged_runs();
     page.fit(begin, run.is_uniform ? run.bytes : access_.bytes);
     if (!is_simple(run) || (is_contended(run) && may_conflict(use_, use_)) || is_team_atomic(use_))
@@ -173,7 +173,7 @@ class RaceCheck {
   /// and have no write of this launch. Loops that all threads go through together mostly end here.
   bool has_my_crowd(const Page& page, const Run& run) const {
     const Layer& layer = page.layers.front();
-    const size_t first = run.offset % Page::kBytes >> page.cell_shift();
+    const size_t first = run.offset % kPageBytes >> page.cell_shift();
     const Stamp mine = stamp_of(first_of(run.lanes));
     const Stamp warp_bits = warp_bits_of(team_.launch().warp_size);
     for (size_t cell = first; cell < first + (run.bytes >> page.cell_shift()); ++cell) {
@@ -205,7 +205,7 @@ class RaceCheck {
 
   /// The rule itself.
   void check_cell(Page& page, uint64_t offset, unsigned lane) {
-    const size_t cell = offset % Page::kBytes >> page.cell_shift();
+    const size_t cell = offset % kPageBytes >> page.cell_shift();
     for (const Layer& layer : page.layers) {
       const bool is_own_layer = &layer == &page.layers.front();
       if (!is_own_layer && is_before_launch(layer))

@@ -95,11 +95,11 @@ Page& Shadow::add_page(size_t index) {
 
 void Shadow::for_each_page(uint64_t offset, uint64_t bytes, const PageVisitor& visit) {
   const uint64_t end = offset + bytes;
-  for (uint64_t start = offset / Page::kBytes * Page::kBytes; start < end; start += Page::kBytes) {
-    if (Page* const page = pages_[start / Page::kBytes].load(std::memory_order_acquire)) {
+  for (uint64_t start = offset / kPageBytes * kPageBytes; start < end; start += kPageBytes) {
+    if (Page* const page = pages_[start / kPageBytes].load(std::memory_order_acquire)) {
       const std::lock_guard lock(page->lock);
       visit(*page, start, std::max(start, offset) - start,
-            std::min<uint64_t>(end - start, Page::kBytes));
+            std::min<uint64_t>(end - start, kPageBytes));
     }
   }
 }

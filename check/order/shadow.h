@@ -55,11 +55,9 @@ struct Layer {
 /// of two workers' accesses one always sees the other.
 class Page {
  public:
-  static constexpr uint32_t kBytes = kPageBytes;
-
   /// A cell is the most bytes that no access has divided: eight, four, two or one.
   int cell_shift() const { return cell_shift_; }
-  size_t cells() const { return kBytes >> cell_shift_; }
+  size_t cells() const { return kPageBytes >> cell_shift_; }
   /// Makes cells so small that the range is whole cells.
   void fit(uint32_t offset, uint32_t bytes) {
     if (const int shift = std::countr_zero(offset | bytes); shift < cell_shift_)
@@ -117,7 +115,7 @@ class Page {
   /// By its first epoch.
   std::atomic<Epoch> crowded_launch_ = 0;
   /// A bit for each four bytes.
-  std::array<std::atomic<uint64_t>, kBytes / 4 / 64> crowded_words_{};
+  std::array<std::atomic<uint64_t>, kPageBytes / 4 / 64> crowded_words_{};
 };
 
 /// What a reader acquires from an atomic variable: the releases of its last store and of the
@@ -137,18 +135,28 @@ struct Copy : Work {
   uint64_t bytes = 0;
   /// A read or a write.
   Use use = Use::kRead;
+  /// It moves nothing, but gives the memory back, which conflicts with any use as a write does.
+  bool is_release = false;
+
+  /// A release needs a promise only for `nowait` work. For the rest it is enough that the host has
+  /// waited, since the order among the host's own threads is not all known.
+  bool comes_after(const Work& earlier) const {
+    const Promise* const theirs = earlier.after.promise.get();
+    return follows(earlier) || (is_release && (theirs == nullptr || !theirs->is_deferred) &&
+                                (!earlier.id || after.work.contains(*earlier.id)));
+  }
 };
 using CopyPtr = std::shared_ptr<const Copy>;
 
 /// The accesses to one allocation, or to a team's shared memory. Thread-safe.
 class Shadow {
  public:
-  explicit Shadow(uint64_t bytes) : pages_(bytes / Page::kBytes + 1) {}
+  explicit Shadow(uint64_t bytes) : pages_(bytes / kPageBytes + 1) {}
   ~Shadow();
 
   Page& page_at(uint64_t offset) {
-    Page* const page = pages_[offset / Page::kBytes].load(std::memory_order_acquire);
-    return page != nullptr ? *page : add_page(offset / Page::kBytes);
+    Page* const page = pages_[offset / kPageBytes].load(std::memory_order_acquire);
+    return page != nullptr ? *page : add_page(offset / kPageBytes);
   }
 
   /// Calls `visit(page, start, begin, end)` for each page of the range that has stamps, with its

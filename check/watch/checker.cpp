@@ -171,6 +171,20 @@ void Checker::announce_copy(const tenure_data_event& event) {
                          clause.copies_to ? Use::kWrite : Use::kRead, clause);
 }
 
+void Checker::announce_release(const tenure_data_event& event) {
+  const MappingPtr mapping = mappings_.around(event.device).mapping;
+  const std::optional<Stretch> stretch = mapping && mapping->device == event.device
+                                             ? find_stretch(mapping->device, mapping->bytes)
+                                             : std::nullopt;
+  if (!stretch)
+    return;
+  const Copy release{
+      {std::nullopt, host_past()}, stretch->offset, stretch->bytes, Use::kWrite, true};
+  report_copy_verdict(check_copy(history_, stretch->memory.shadow,
+                                 std::make_shared<NamedCopy>(release, Clause(event))),
+                      stretch->memory, mappings_);
+}
+
 WriterFinder Checker::writers_in(Watched& memory) const {
   return [&](uint64_t offset) -> std::optional<Actor> {
     const Stamp stamp = memory.shadow.find_write(offset);
@@ -230,6 +244,7 @@ void Checker::data_event(const tenure_data_event& event) {
     case TENURE_DATA_MAPPED: return begin_mapping(event, MappedData::Origin::kMap);
     case TENURE_DATA_DECLARED: return begin_mapping(event, MappedData::Origin::kDeclaration);
     case TENURE_DATA_ALLOCATED: return begin_mapping(event, MappedData::Origin::kAllocation);
+    case TENURE_DATA_RELEASED: return announce_release(event);
     case TENURE_DATA_FREED: mappings_.end(event); return;
     case TENURE_DATA_UNMAPPED: return end_mapping(event);
     case TENURE_DATA_MOVED:

@@ -59,6 +59,7 @@ class Checker final : public Observer {
   void check_copy_for_races(const Stretch& stretch, Work work, Use use,
                             std::optional<Clause> clause);
   void announce_copy(const tenure_data_event& event);
+  void announce_release(const tenure_data_event& event);
   void begin_mapping(const tenure_data_event& event, MappedData::Origin origin);
   void end_mapping(const tenure_data_event& event);
 

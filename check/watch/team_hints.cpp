@@ -143,8 +143,10 @@ std::optional<Finding> TeamHints::take_from_one(hints::Hint hint, const Call& ca
 
 void TeamHints::enter_runtime(const WarpStep& step) {
   LaneSet carry = step.lanes;
-  for (LaneSet& bit : warps_[step.warp].depth)
-    carry &= ~(bit ^= carry);
+  for (LaneSet& bit : warps_[step.warp].depth) {
+    bit ^= carry;
+    carry &= ~bit;  // A digit that has turned to zero carries.
+  }
   warps_[step.warp].in_runtime |= step.lanes;
 }
 
@@ -152,7 +154,8 @@ void TeamHints::leave_runtime(const WarpStep& step) {
   Warp& warp = warps_[step.warp];
   LaneSet borrow = step.lanes & std::exchange(warp.in_runtime, 0);
   for (LaneSet& bit : warp.depth) {
-    borrow &= bit ^= borrow;
+    bit ^= borrow;
+    borrow &= bit;  // A digit that has turned to one borrows.
     warp.in_runtime |= bit;
   }
 }

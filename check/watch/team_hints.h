@@ -77,8 +77,10 @@ class TeamHints {
  private:
   /// What nearly every kernel tells is kept by the warp, so that it takes no loop over lanes.
   struct Warp {
+    /// Those whose depth is not zero. Every access asks, so it is kept ready.
     LaneSet in_runtime = 0;
-    /// How often each has entered it and not left, a binary digit at a time.
+    /// How often each has entered the runtime and not left. Element i holds bit i of every lane's
+    /// count, so that all lanes count at once.
     std::array<LaneSet, 4> depth{};
     /// Those whose Thread has a manner.
     LaneSet announced = 0;

@@ -32,9 +32,12 @@ void report_limit(Limit limit) {
 
 void report_copy_verdict(const CopyVerdict& verdict, const Watched& memory,
                          const Mappings& mappings) {
-  for (const CopyConflict& conflict : verdict.conflicts)
-    report_copy_race(conflict, {memory, mappings.around(memory.base + conflict.offset).mapping,
-                                conflict.offset});
+  for (const CopyConflict& conflict : verdict.conflicts) {
+    const Address address = memory.base + conflict.offset;
+    const auto ended = mappings.ended_at(address);
+    const MappingPtr live = mappings.around(address).mapping;
+    report_copy_race(conflict, {memory, live || !ended ? live : ended->mapping, conflict.offset});
+  }
   for (const Limit limit : verdict.limits)
     report_limit(limit);
 }

@@ -138,7 +138,17 @@ void report_races(std::span<const Race> races) {
 }
 
 void report_copy_race(const CopyConflict& conflict, const Subject& subject) {
-  const auto verb_of = [](const Copy& copy) { return is_write(copy.use) ? "overwrites" : "reads"; };
+  const Copy* copy = conflict.copy.get();
+  const Copy* other = conflict.other_copy.get();
+  if (other != nullptr && other->is_release)
+    std::swap(copy, other);
+  const bool is_mapped =
+      !subject.mapping || subject.mapping->origin != MappedData::Origin::kAllocation;
+  const auto verb_of = [&](const Copy& copy) {
+    if (copy.is_release)
+      return is_mapped ? "unmaps" : "frees";
+    return is_write(copy.use) ? "overwrites" : "reads";
+  };
   Finding finding{
       .kind = FindingKind::kRace,
       .count = conflict.count,
@@ -151,25 +161,33 @@ void report_copy_race(const CopyConflict& conflict, const Subject& subject) {
       of_cuda += clause->is_of_cuda();
       location = clause->place;
       finding.notes.push_back(
-          {fmt::format("`{}` {} it", clause->construct, verb_of(copy)), clause->place});
+          {fmt::format("`{}` {} it", clause->directive(), verb_of(copy)), clause->place});
     }
   };
 
-  if (conflict.other_copy) {
-    finding.headline =
-        fmt::format("one copy {} {} while another {} it, and nothing orders them",
-                    verb_of(*conflict.other_copy), subject.element, verb_of(*conflict.copy));
-    explain(*conflict.other_copy, finding.location);
+  std::string use;
+  if (other != nullptr) {
+    use = fmt::format("{} copy {} {}", copy->is_release ? "a" : "one", verb_of(*other),
+                      subject.element);
+    explain(*other, finding.location);
   } else {
     const Actor actor = Actor::of(conflict.author, conflict.stamp, conflict.use);
+    use = fmt::format("a kernel {} {}", verb_for(actor.use), subject.element);
     of_cuda += actor.sites().dialect() != Dialect::kOpenMp;
     finding.location = actor.where().place;
     finding.context = actor.sites().title();
-    finding.headline = fmt::format("a kernel {} {} while a copy {} it, and nothing orders them",
-                                   verb_for(actor.use), subject.element, verb_of(*conflict.copy));
     actor.where().explain_in(finding, fmt::format("{} {} it", actor.name(), verb_for(actor.use)));
   }
-  explain(*conflict.copy, finding.other_location);
+  if (copy->is_release) {
+    finding.kind = is_mapped ? FindingKind::kUseAfterUnmap : FindingKind::kUseAfterFree;
+    finding.headline = fmt::format("{}, and nothing waits for that before it is {}", use,
+                                   is_mapped ? "unmapped" : "freed");
+    finding.advice = "wait for the `nowait` work first, as with `#pragma omp taskwait`";
+  } else {
+    finding.headline = fmt::format("{} while {} {} it, and nothing orders them", use,
+                                   other != nullptr ? "another" : "a copy", verb_of(*copy));
+  }
+  explain(*copy, finding.other_location);
   if (of_cuda != 0)
     finding.advice = advise_on_streams(of_cuda == 1);
   subject.explain_in(finding);

@@ -44,7 +44,10 @@ enum tenure_data_action {
   /* A region is about to be launched with the pointer `host`, which leads to no mapping. */
   TENURE_DATA_NOT_FOUND,
   /* A map is about to copy, because its mapping has just begun or is ending. */
-  TENURE_DATA_MOVED
+  TENURE_DATA_MOVED,
+  /* The memory of a mapping or an allocation is about to be given back, with no wait for the work
+   * that may still use it. TENURE_DATA_UNMAPPED or TENURE_DATA_FREED follows. */
+  TENURE_DATA_RELEASED
 };
 
 enum tenure_data_clause {

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <mutex>
+#include <utility>
 
 #include "check/data/host_observer.h"
 #include "check/report/findings.h"
@@ -64,11 +65,13 @@ class CheckerInformant final : public events::Listener {
 
   void mapping_changed(const events::MappingChange& change) override {
     if (change.kind == Change::kCreated)
-      tell(change.device, TENURE_DATA_MAPPED, change.item, change.construct);
+      begin_mapping(change);
     else if (change.kind == Change::kDeclared)
       tell(change.device, TENURE_DATA_DECLARED, change.item, nullptr);
-    else if (change.kind == Change::kRemoved && change.construct != nullptr)
-      tell(change.device, TENURE_DATA_UNMAPPED, change.item, change.construct);
+    else if (change.kind == Change::kLeft && change.references)
+      leave_mapping(change);
+    else if (change.kind == Change::kRemoved)
+      end_mapping(change);
   }
 
   void items_mapped(events::Construct& construct, std::span<const events::Item> items) override {
@@ -85,6 +88,7 @@ class CheckerInformant final : public events::Listener {
     const Kind kind = operation.construct->kind;
     check::promise_being_submitted() = promise_of(*operation.construct);
     if (kind == Kind::kRoutine && operation.work == Work::kFree) {
+      tell(TENURE_DATA_RELEASED, operation, operation.from, {});
       tell(TENURE_DATA_FREED, operation, operation.from, {});
     } else if ((kind == Kind::kRoutine || operation.is_mapped) &&
                operation.work >= Work::kToDevice && operation.work <= Work::kFill) {
@@ -105,6 +109,41 @@ class CheckerInformant final : public events::Listener {
   }
 
  private:
+  void begin_mapping(const events::MappingChange& change) {
+    tell(change.device, TENURE_DATA_MAPPED, change.item, change.construct);
+    const std::lock_guard lock(mutex_);
+    leavers_[{change.device, change.item.device}] = {};
+  }
+
+  void leave_mapping(const events::MappingChange& change) {
+    const auto* const promise = promise_of(*change.construct);
+    const std::lock_guard lock(mutex_);
+    // The item may be any part of the mapping.
+    const auto next = leavers_.upper_bound({change.device, change.item.device});
+    if (promise == nullptr || next == leavers_.begin())
+      return;
+    check::WorkSet& leavers = std::prev(next)->second;
+    leavers.join((*promise)->after);
+    leavers.add((*promise)->construct);
+  }
+
+  void end_mapping(const events::MappingChange& change) {
+    std::unique_lock lock(mutex_);
+    auto leavers = leavers_.extract({change.device, change.item.device});
+    lock.unlock();
+    if (change.construct == nullptr)
+      return;
+    if (const auto* const own = promise_of(*change.construct); own != nullptr && leavers) {
+      leavers.mapped().join((*own)->after);
+      const auto promise =
+          std::make_shared<const check::Promise>((*own)->construct, std::move(leavers.mapped()));
+      const auto* const usual = std::exchange(check::promise_being_submitted(), &promise);
+      tell(change.device, TENURE_DATA_RELEASED, change.item, change.construct);
+      check::promise_being_submitted() = usual;
+    }
+    tell(change.device, TENURE_DATA_UNMAPPED, change.item, change.construct);
+  }
+
   const std::shared_ptr<const check::Promise>* promise_of(const events::Construct& construct) {
     const std::lock_guard lock(mutex_);
     const auto found = promises_.find(construct.id);
@@ -156,6 +195,9 @@ class CheckerInformant final : public events::Listener {
   std::mutex mutex_;
   /// By construct.
   std::map<uint64_t, std::shared_ptr<const check::Promise>> promises_;
+  /// For each counted mapping, by its device and its address there: the constructs that have left
+  /// it, and all that they follow. Whichever of them is last, the mapping ends after them all.
+  std::map<std::pair<int, uint64_t>, check::WorkSet> leavers_;
   /// By Target.
   std::array<std::atomic<backend::Driver::NoteData>, std::size(kTargets)> notes_{};
 };

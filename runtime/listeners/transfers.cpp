@@ -146,10 +146,11 @@ class TransferCounter final : public events::Listener {
       return false;
     const Sides sides = Sides::of(copy);
     bool is_readable = false;
-    report_failure(devices.find(sides.device)->visit(WhenClosed::kSucceed, [&](Device& device) {
-      is_readable = !device.is_beyond_host(as_pointer(sides.host.begin)).value_or(true);
-      return Status();
-    }));
+    report_failure(
+        devices.find(sides.device)->visit(WhenClosed::kSucceed, [&](Device& device) -> Status {
+          is_readable = !TENURE_TRY(device.is_beyond_host(as_pointer(sides.host.begin)));
+          return {};
+        }));
     return is_readable;
   }
 

@@ -69,14 +69,19 @@ int main(int argc, char** argv) {
 #pragma omp target teams distribute parallel for is_device_ptr(own)
     for (int i = 0; i < kCount; ++i)
       own[i] = x[i] + 1;
+    cudaDeviceSynchronize();
   }
 
-  // The copy at the end of a mapping does not wait for cuBLAS either.
+  // The end of a mapping does not wait for cuBLAS either, whether or not that has run by then.
   // RUN: not tenure check -- %t unmapped_early 2>&1 | FileCheck %s --check-prefixes=EARLY
-  // EARLY: error: {{race|use-after-unmap}}: {{.*}}x
-  if (strcmp(fault, "unmapped_early") == 0) {
-#pragma omp target data map(x) use_device_addr(x)
-    cublasDscal(handle, kCount, &two, x, 1);
+  // RUN: not tenure check -- %t unmapped_later 2>&1 | FileCheck %s --check-prefixes=EARLY
+  // EARLY: error: use-after-unmap: {{.*}}x
+  if (strstr(fault, "unmapped") != NULL) {
+#pragma omp target data map(to : x) use_device_addr(x)
+    {
+      cublasDaxpy(handle, kCount, &two, x, 1, own, 1);
+      usleep(strcmp(fault, "unmapped_later") == 0 ? 200000 : 0);
+    }
   }
 
   // cuBLAS in a stream of OpenMP's, which the end of the interop waits for.

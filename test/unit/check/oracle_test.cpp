@@ -138,7 +138,7 @@ class RandomTrace {
   void access(const Running& team, uint32_t warp, LaneSet lanes, Ordering ordering) {
     const bool is_atomic = ordering.is_atomic();
     const uint32_t bytes = is_atomic || !one_in(4) ? 4 : 1 << below(5);
-    const Address start = is_atomic != one_in(10) ? 0 : Page::kBytes - 16;
+    const Address start = is_atomic != one_in(10) ? 0 : kPageBytes - 16;
     const auto any_address = [&] {
       return start + below(spread_) * (is_atomic || !one_in(20) ? bytes : 1);
     };

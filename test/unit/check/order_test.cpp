@@ -36,8 +36,8 @@ TEST_F(Order, NeighbouringBytesAreApart) {
 }
 
 TEST_F(Order, AnAccessMayLieInTwoPages) {
-  EXPECT_EQ(write(one, 0, Page::kBytes - 2).stored_lanes, 1U);
-  EXPECT_TRUE(read(one, 1, Page::kBytes + 1, 1).races());
+  EXPECT_EQ(write(one, 0, kPageBytes - 2).stored_lanes, 1U);
+  EXPECT_TRUE(read(one, 1, kPageBytes + 1, 1).races());
 }
 
 TEST_F(Order, RunsThatCannotRaceLeaveNoStamps) {
@@ -68,7 +68,7 @@ TEST_F(Order, ARunOutlivesTheLaunchesThatDoNotCoverIt) {
     read(team(next, 0), 0, kFlag);
     past = end(*next);
   }
-  EXPECT_TRUE(copy(past, Use::kWrite, 0, Page::kBytes).conflicts.empty());
+  EXPECT_TRUE(copy(past, Use::kWrite, 0, kPageBytes).conflicts.empty());
   TeamOrder& unordered = team(begin_launch(), 0);
   EXPECT_TRUE(write(unordered, 0, kData).races());
   EXPECT_TRUE(write(unordered, 0, kFlag).races());

@@ -33,7 +33,7 @@ struct Verdict final : RaceListener {
 /// One device with one allocation.
 class Script {
  public:
-  static constexpr uint64_t kBytes = 4 * Page::kBytes;
+  static constexpr uint64_t kBytes = 4 * kPageBytes;
 
   explicit Script(uint32_t warp_size = 32) : warp_size_(warp_size) {}
 
