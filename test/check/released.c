@@ -22,7 +22,7 @@ static void fill_later(int* on_device) {
 // UNMAPPED: released.c:[[@LINE+3]]
 static void unmap(int waits) {
   int values[N];
-#pragma omp target data map(alloc : values) use_device_addr(values)
+#pragma omp target data map(from : values) use_device_addr(values)
   {
     fill_later(values);
     if (waits) {
