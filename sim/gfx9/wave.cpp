@@ -3,8 +3,20 @@
 #include <utility>
 
 #include "sim/gfx9/decoder.h"
+#include "sim/lanes/lane_loops.h"
 
 namespace tenure::sim::gfx9 {
+namespace {
+
+struct FindUnset {
+  template <class Host>
+  static uint64_t run(const Lanes* words, uint64_t lanes) {
+    return Host::template test<uint32_t, kLanes>(
+        lanes, [&](size_t lane) { return (*words)[lane] == kUnsetWord; });
+  }
+};
+
+}  // namespace
 
 unsigned Wave::run(unsigned budget) {
   unsigned left = budget;
@@ -55,15 +67,16 @@ void Wave::report_unset_sources(const Instruction& instruction) const {
     for (const unsigned halves : {instruction.packed.select_low, instruction.packed.select_high}) {
       Operand half = source;
       half.index += instruction.opcode->has(kTakesPairs) ? halves >> i & 1 : 0;
-      const Lanes words = read_lanes(half);
-      for (int lane = 0; lane < kLanes; ++lane)
-        unset |= uint64_t{words[lane] == kUnsetWord} << lane;
+      if (half.kind == Operand::Kind::kVector)
+        unset |= kForms<FindUnset>.best()(&vectors[half.index], exec());
+      else if (read<uint32_t>(half) == kUnsetWord)
+        unset = exec();
       if (!instruction.opcode->has(kTakesPairs))
         break;
     }
   }
-  if ((unset & exec()) != 0)
-    memory->observer->compute_with_unset(step(unset & exec()));
+  if (unset != 0)
+    memory->observer->compute_with_unset(step(unset));
 }
 
 WarpStep Wave::step(uint64_t lanes) const { return {code->address_of(next[-1]), lanes, index}; }
