@@ -268,7 +268,8 @@ std::vector<UnsetUse> UnsetCheck::take_uses() const {
         .count = source.uses,
         .headline = fmt::format("{} is used, but nothing has written {}", source.subject.element,
                                 is_local ? "it" : "or copied it to the device"),
-        .advice = is_local ? "give it a value where it is declared"
+        .advice = is_local ? "give it a value first; if it is `private` and needs the value from "
+                             "outside, make it `firstprivate`"
                   : source.space == MemorySpace::kShared
                       ? "set it before it is read; if another thread sets it, put a barrier between"
                       : advice_for(source.subject.mapping.get())};

@@ -17,6 +17,9 @@
 // NULL: error: {{.*}}null
 
 // RUN: not tenure check -- %t unset_local 2>&1 | FileCheck %s --check-prefix=UNSET
+// RUN: not tenure check -- %t unset_private 2>&1 | FileCheck %s --check-prefix=PRIVATE
+// RUN: not tenure check -- %t unset_sum 2>&1 | FileCheck %s --check-prefix=SUM
+// RUN: not tenure check -- %t unset_element 2>&1 | FileCheck %s --check-prefix=ELEMENT
 // RUN: not tenure check -- %t past_local 2>&1 | FileCheck %s --check-prefix=PAST
 // RUN: not tenure check -- %t before_local 2>&1 | FileCheck %s --check-prefix=BEFORE
 
@@ -106,6 +109,38 @@ static void unset_local(void) {
     a[i] = twice(i % 2, 1);
 }
 
+static void unset_private(void) {
+  int factor = 2;
+#pragma omp target teams distribute parallel for private(factor)
+  for (int i = 0; i < N; ++i)
+    // PRIVATE: error: uninitialized: a local variable is used, but nothing has written it
+    // PRIVATE: pins.c:[[#@LINE+1]]
+    a[i] = factor * i;
+}
+
+static void unset_sum(void) {
+#pragma omp target teams distribute parallel for
+  for (int i = 0; i < N; ++i) {
+    float sum;
+    for (int k = 0; k < i; ++k)
+      // SUM: error: uninitialized: a local variable is used, but nothing has written it
+      // SUM: pins.c:[[#@LINE+1]]
+      sum += (float)k;
+    a[i] = i > 0 ? (int)sum : 0;
+  }
+}
+
+static void unset_element(void) {
+  double weights[2][3];
+#pragma omp target teams distribute parallel for private(weights)
+  for (int i = 0; i < N; ++i) {
+    weights[0][0] = weights[0][1] = i;
+    // ELEMENT: error: uninitialized: a local variable is used, but nothing has written it
+    // ELEMENT: pins.c:[[#@LINE+1]]
+    a[i] = (int)(weights[0][i % 3] * 2);
+  }
+}
+
 #pragma omp declare target
 static void fill(double* values, int last) {
   for (int k = 0; k <= last; ++k)
@@ -153,6 +188,10 @@ static void correct(void) {
       const char letter = letters[i];
       if (a[i] == 0)
         pairs[i].used = (int)(value * 2) + (a[N] != 0 ? letter : 0);
+      int half;
+      if (i % 2 == 0)
+        half = i / 2;
+      pairs[i].unused = a[i] == 0 ? half * 3 : 0;
     }
   }
   int constant = 23;
@@ -175,6 +214,9 @@ int main(int argc, char** argv) {
   CASE(restricted)
   CASE(null)
   CASE(unset_local)
+  CASE(unset_private)
+  CASE(unset_sum)
+  CASE(unset_element)
   CASE(past_local)
   CASE(before_local)
   return 2;

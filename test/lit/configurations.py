@@ -70,7 +70,8 @@ FORTRAN = {
                "fortran/missing_reduction.f90", "fortran/stack_left_mapped.f90",
                "fortran/clauses.f90", "fortran/included.f90"),
     "amd": ("fortran/loops.f90", "fortran/mutants.test", "fortran/module_not_updated.f90",
-            "fortran/extra_iteration.f90", "fortran/lost_scalars.f90", "fortran/own_copy.f90"),
+            "fortran/extra_iteration.f90", "fortran/lost_scalars.f90", "fortran/own_copy.f90",
+            "fortran/unset_private.f90"),
 }
 EXITS = ("guarantees/exits",)
 

@@ -9,6 +9,8 @@ namespace tenure::cc {
 namespace {
 
 constexpr size_t kNowhere = std::string_view::npos;
+constexpr std::string_view kEndsOfBlocks[] = {"br",  "switch", "invoke",
+                                              "ret", "resume", "unreachable"};
 
 /// From `start` to the first of `ends` that is not between quotes.
 std::string_view token_at(std::string_view text, size_t start, std::string_view ends) {
@@ -22,6 +24,8 @@ std::string_view token_at(std::string_view text, size_t start, std::string_view 
 IrFunction parse_function(std::string_view text) {
   IrFunction function;
   for (const std::string_view line : split(text, "\n")) {
+    if (trim(line).starts_with("#dbg_"))
+      continue;
     if (line.starts_with("define ")) {
       // The return type may have a name too.
       function.header = IrInstruction::parse(line.substr(line.find('@')));
@@ -43,6 +47,15 @@ IrFunction parse_function(std::string_view text) {
 }
 
 }  // namespace
+
+int bits_of(std::string_view type) {
+  constexpr std::pair<std::string_view, int> kTypes[] = {
+      {"i8", 8}, {"i16", 16}, {"i32", 32}, {"float", 32}, {"i64", 64}, {"double", 64}, {"ptr", 64}};
+  for (const auto& [name, bits] : kTypes)
+    if (name == type)
+      return bits;
+  return 0;
+}
 
 IrInstruction IrInstruction::parse(std::string_view line) {
   IrInstruction instruction{.text = line};
@@ -79,15 +92,6 @@ std::string_view IrInstruction::type() const {
   return rest.substr(0, rest.find(opcode == "store" ? ' ' : ','));
 }
 
-int IrInstruction::bits() const {
-  constexpr std::pair<std::string_view, int> kTypes[] = {
-      {"i8", 8}, {"i16", 16}, {"i32", 32}, {"float", 32}, {"i64", 64}, {"double", 64}, {"ptr", 64}};
-  for (const auto& [name, bits] : kTypes)
-    if (name == type())
-      return bits;
-  return 0;
-}
-
 std::string_view IrInstruction::debug_record() const {
   return token_at(between(text, "!dbg ", ","), 0, " ");
 }
@@ -107,6 +111,18 @@ const IrInstruction* IrFunction::definition_of(std::string_view value) const {
 
 const IrInstruction* IrFunction::only_store_to(std::string_view address) const {
   return stores.count(address) == 1 ? &body[stores.find(address)->second] : nullptr;
+}
+
+std::vector<size_t> IrFunction::successors_of(size_t at) const {
+  std::vector<size_t> next;
+  if (std::ranges::count(kEndsOfBlocks, body[at].opcode) == 0)
+    next.push_back(at + 1);
+  else
+    for (const std::string_view operand : body[at].operands)
+      if (const auto block = blocks.find(operand.substr(1)); block != blocks.end())
+        next.push_back(block->second);
+  std::erase(next, body.size());
+  return next;
 }
 
 std::string edited(std::string_view ir, const IrEdits& edits) {

@@ -9,6 +9,9 @@
 
 namespace tenure::cc {
 
+/// Zero unless the type fits one register.
+int bits_of(std::string_view type);
+
 struct IrInstruction {
   /// `line` has no indentation.
   static IrInstruction parse(std::string_view line);
@@ -27,8 +30,7 @@ struct IrInstruction {
   std::string_view address() const;
   /// Of a load, a store or an alloca. A volatile or an atomic access has none that fits a register.
   std::string_view type() const;
-  /// Zero unless that type fits one register.
-  int bits() const;
+  int bits() const { return bits_of(type()); }
   /// Such as "!12". It is empty if the instruction has no line.
   std::string_view debug_record() const;
   std::string_view after_opcode() const { return text.substr(opcode.end() - text.begin()); }
@@ -59,6 +61,8 @@ struct IrFunction {
   const IrInstruction* definition_of(std::string_view value) const;
   /// Null unless exactly one instruction stores there.
   const IrInstruction* only_store_to(std::string_view address) const;
+  /// The places in the body that can come next.
+  std::vector<size_t> successors_of(size_t at) const;
 };
 
 /// What takes the place of some instructions, by where they begin in the text.

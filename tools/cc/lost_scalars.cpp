@@ -13,8 +13,6 @@ namespace tenure::cc {
 namespace {
 
 constexpr std::string_view kRegionPrefix = "@__omp_offloading_";
-constexpr std::string_view kEndsOfBlocks[] = {"br",  "switch", "invoke",
-                                              "ret", "resume", "unreachable"};
 /// They read what their first argument points to. Any other function may set it.
 constexpr std::string_view kSendingCalls[] = {"@MPI_Allreduce", "@MPI_Reduce", "@MPI_Send",
                                               "@MPI_Isend",     "@MPI_Gather", "@MPI_Allgather",
@@ -113,20 +111,6 @@ Effect effect_of(const IrFunction& function, const IrInstruction& instruction, S
   return std::ranges::any_of(operands, is_it) ? Effect::kMaySet : Effect::kNone;
 }
 
-std::vector<size_t> instructions_after(const IrFunction& function, size_t at) {
-  const IrInstruction& instruction = function.body[at];
-  std::vector<size_t> next;
-  if (std::ranges::count(kEndsOfBlocks, instruction.opcode) == 0)
-    next.push_back(at + 1);
-  else
-    for (const std::string_view operand : instruction.operands)
-      if (const auto block = function.blocks.find(operand.substr(1));
-          block != function.blocks.end())
-        next.push_back(block->second);
-  std::erase(next, function.body.size());
-  return next;
-}
-
 const IrInstruction* find_read_after(const IrFunction& function, size_t call, Storage variable) {
   // What is only passed to another region is not read by the host.
   std::set<const IrInstruction*> passed;
@@ -139,7 +123,7 @@ const IrInstruction* find_read_after(const IrFunction& function, size_t call, St
         const IrInstruction& each = function.body[at];
         return passed.contains(&each) ? Effect::kNone : effect_of(function, each, variable);
       },
-      [&](size_t at) { return instructions_after(function, at); });
+      [&](size_t at) { return function.successors_of(at); });
   return read ? &function.body[*read] : nullptr;
 }
 

@@ -1,5 +1,8 @@
 #pragma once
 
+// A checking build keeps a thread's own variables on its stack, and has them start as a copy of
+// unset bytes, so that the checker finds their use before they are set.
+//
 // Clang puts each local variable whose address is taken on the device's heap, in case another
 // thread gets that address. OpenMP's optimiser would move most of them back to the stack, but a
 // checking build must keep that from the program's variables. So it is done here.
@@ -9,11 +12,9 @@
 
 namespace tenure::cc {
 
-/// How the names of the moved variables begin.
-inline constexpr std::string_view kOwnVariable = "%own.";
-
 /// Takes and gives LLVM's textual IR. It moves the variables of each function that can neither
-/// begin a parallel region nor come to a barrier. They start unset, as they would on the heap.
-std::string move_own_variables_to_stack(std::string_view ir);
+/// begin a parallel region nor come to a barrier. Those start unset, as they would on the heap, and
+/// so does each number, pointer or array of numbers that some path uses before setting it.
+std::string prepare_own_variables(std::string_view ir);
 
 }  // namespace tenure::cc

@@ -36,7 +36,7 @@ Status optimise_in_place(const std::string& clang, std::string_view image) {
   };
   const std::string ir =
       TENURE_TRY(run({"-disable-llvm-passes", "-emit-llvm", file, "-o", "-"}, {}));
-  const std::string pinned = pin_accesses(set_optimiser_terms(move_own_variables_to_stack(ir)));
+  const std::string pinned = pin_accesses(set_optimiser_terms(prepare_own_variables(ir)));
   const auto optimise = [&](std::vector<std::string> words, std::string_view input) {
     words.insert(words.end(), {"-O2", "-flto=full", "-"});
     for (const char* const option : kRestraints)

@@ -10,7 +10,6 @@
 #include "common/base/text.h"
 #include "devicertl/checking/hints.h"
 #include "tools/cc/llvm_text.h"
-#include "tools/cc/own_variables.h"
 
 namespace tenure::cc {
 namespace {
@@ -132,9 +131,9 @@ class Pinner {
       return copy_alloca(instruction);
     if (opcode == "load" || opcode == "store" || opcode == "atomicrmw" || opcode == "cmpxchg")
       return copy_access(instruction);
-    if (instruction.callee().starts_with("@llvm.mem") &&
-        !contains(instruction.text, hints::kUnsetVariable))
-      return copy_block_access(instruction);
+    if (instruction.callee().starts_with("@llvm.mem"))
+      return contains(instruction.text, hints::kUnsetVariable) ? copy_unset_start(instruction)
+                                                               : copy_block_access(instruction);
     add(instruction.text);
     if (opcode == "getelementptr" || opcode == "addrspacecast")
       follow_address(instruction);
@@ -143,17 +142,22 @@ class Pinner {
   }
 
   void copy_alloca(const IrInstruction& alloca) {
-    if (!alloca.result.starts_with(kOwnVariable))
-      values_.own.insert(alloca.result);
+    values_.own.insert(alloca.result);
     // A packed structure's members can then be read whole.
     const bool is_packed = between(alloca.text, " align ", ",") == "1";
     add(is_packed ? replace_all(alloca.text, " align 1", " align 8") : std::string(alloca.text));
-    // An unset variable has some value, as on a stack. With none, the code that uses it could
-    // vanish.
-    if (const int bits = alloca.bits(); bits != 0 && alloca.operands.empty())
-      add(fmt::format("store i{} {}, ptr {}{}, align {}", bits, 0x5A5A5A5A5A5A5A5A >> (64 - bits),
+    // A variable that is too narrow to start unset has some value, as on a stack. With none, the
+    // code that uses it could vanish.
+    if (const int bits = alloca.bits(); (bits == 8 || bits == 16) && alloca.operands.empty())
+      add(fmt::format("store i{} {}, ptr {}{}, align {}", bits, 0x5A5A >> (16 - bits),
                       contains(alloca.text, "addrspace(5)") ? "addrspace(5) " : "", alloca.result,
                       bits / 8));
+  }
+
+  /// To compute with such a variable may be a finding, so its accesses are pinned like shared ones.
+  void copy_unset_start(const IrInstruction& call) {
+    values_.own.erase(call.operands[1]);
+    add(call.text);
   }
 
   void follow_address(const IrInstruction& step) {

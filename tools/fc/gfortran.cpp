@@ -67,6 +67,9 @@ Result<GfortranFlags> GfortranFlags::plan(const fs::path& gfortran, const cc::Re
   flags.last.insert(flags.last.end(), {"-fno-move-loop-stores", "-fno-tree-sink"});
   // GCC 12 would drop the addresses that it passes to an OpenACC region with no effect, and crash.
   flags.last.emplace_back("-fno-tree-dse");
+  // GCC makes up a value for an unset scalar, so that only GCC itself can tell of its use.
+  flags.first.emplace_back("-foffload-options=nvptx-none=-Wuninitialized");
+  flags.first.emplace_back("-foffload-options=nvptx-none=-Wmaybe-uninitialized");
   std::ranges::move(cc::flags_to_link_host_checks(tool::library_folder(), request.language),
                     std::back_inserter(flags.last));
   // CMake reads the command of a link, and must find the linker at its start.
