@@ -141,9 +141,11 @@ class TeamObserver {
   [[nodiscard]] virtual bool store(const WarpAccess& access) = 0;
 
   /// Before a traced warp computes with a register whose low 32 bits are kUnsetWord, in the lanes
-  /// given. Arithmetic, comparisons and conversions from or to floats compute. Moves, selections,
-  /// shuffles, loads, stores, calls, conversions between integers, and bitwise, shifting and
-  /// packing instructions do not: that is how compilers copy a structure with its padding.
+  /// given. Of a double the high bits count, which make it a NaN, since the low ones can be
+  /// anything. Arithmetic, comparisons and conversions from or to floats compute. Moves,
+  /// selections, shuffles, loads, stores, calls, conversions between integers, and bitwise,
+  /// shifting and packing instructions do not: that is how compilers copy a structure with its
+  /// padding.
   virtual void compute_with_unset(const WarpStep& step) = 0;
 
   /// If so, every warp is traced from its start, and tells of each floating instruction after it.

@@ -66,7 +66,7 @@ void Wave::report_unset_sources(const Instruction& instruction) const {
     // A packed opcode in single precision takes its halves from a pair of registers.
     for (const unsigned halves : {instruction.packed.select_low, instruction.packed.select_high}) {
       Operand half = source;
-      half.index += instruction.opcode->has(kTakesPairs) ? halves >> i & 1 : 0;
+      half.index += instruction.opcode->has(kTakesPairs) ? halves >> i & 1 : type == Type::kF64;
       if (half.kind == Operand::Kind::kVector)
         unset |= kForms<FindUnset>.best()(&vectors[half.index], exec());
       else if (read<uint32_t>(half) == kUnsetWord)

@@ -7,12 +7,12 @@
 namespace tenure::sim::ptx {
 namespace {
 
-template <class T>
+template <class T, int kFirstBit = 0>
 struct FindEqual {
   template <class Host>
   static LaneMask run(const Row* row, T value, LaneMask lanes) {
     return Host::template test<T, kWarpSize>(
-        lanes, [&](size_t lane) { return static_cast<T>((*row)[lane]) == value; });
+        lanes, [&](size_t lane) { return static_cast<T>((*row)[lane] >> kFirstBit) == value; });
   }
 };
 
@@ -44,8 +44,9 @@ LaneMask lanes_equal_to(const Row& row, uint64_t value, LaneMask lanes) {
   return kForms<FindEqual<uint64_t>>.best()(&row, value, lanes);
 }
 
-LaneMask lanes_unset(const Row& row, LaneMask lanes) {
-  return kForms<FindEqual<uint32_t>>.best()(&row, kUnsetWord, lanes);
+LaneMask lanes_unset(const Row& row, bool holds_doubles, LaneMask lanes) {
+  return holds_doubles ? kForms<FindEqual<uint32_t, 32>>.best()(&row, kUnsetWord, lanes)
+                       : kForms<FindEqual<uint32_t>>.best()(&row, kUnsetWord, lanes);
 }
 
 void fill_lanes(Row& row, uint64_t value, LaneMask lanes) {

@@ -8,8 +8,8 @@ namespace tenure::sim::ptx {
 
 /// Those of `lanes` in which the row has `value`.
 LaneMask lanes_equal_to(const Row& row, uint64_t value, LaneMask lanes);
-/// Those whose low 32 bits are kUnsetWord.
-LaneMask lanes_unset(const Row& row, LaneMask lanes);
+/// Those whose low 32 bits are kUnsetWord, or for doubles the high ones.
+LaneMask lanes_unset(const Row& row, bool holds_doubles, LaneMask lanes);
 void fill_lanes(Row& row, uint64_t value, LaneMask lanes = kAllLanes);
 
 /// Copies bytes within each lane's column of `rows`, in which a row holds eight.

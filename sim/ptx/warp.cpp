@@ -125,7 +125,9 @@ Warp::Turn Warp::take_turn() {
 void Warp::run_traced(const Instruction& instruction, LaneMask lanes) {
   LaneMask unset = 0;
   for_each_lane(instruction.computed, [&](unsigned operand) {
-    unset |= lanes_unset(row(instruction.operands[operand]), lanes);
+    const bool is_double = instruction.floats.source_type == Type::kF64 &&
+                           (instruction.floats.sources >> operand & 1) != 0;
+    unset |= lanes_unset(row(instruction.operands[operand]), is_double, lanes);
   });
   if (unset != 0)
     observer_->compute_with_unset(step(instruction, unset));

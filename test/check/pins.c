@@ -192,6 +192,9 @@ static void correct(void) {
       if (i % 2 == 0)
         half = i / 2;
       pairs[i].unused = a[i] == 0 ? half * 3 : 0;
+      // Its low half is the word that stands for unset bytes.
+      const volatile double lookalike = 0x1.000007FF5A5A5p0;
+      pairs[i].unused += (int)(lookalike * i);
     }
   }
   int constant = 23;
