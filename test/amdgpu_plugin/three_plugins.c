@@ -1,5 +1,5 @@
 // One process uses the host, CUDA and AMDGPU plugins, and copies between each pair of devices.
-// REQUIRES: clang-16 || clang-18
+// REQUIRES: (clang-16 || clang-18) && cuda-toolkit
 // RUN: %offload-cc %{clang} host,sm_80,gfx90a -O2 -I%S/../constructs/Inputs %s -o %t
 // RUN: rm -f %t.ours %t.sim
 // RUN: tenure run --sim nvidia --sim amd --runtime stock --report %t.ours --sim-report %t.sim %t

@@ -7,6 +7,7 @@ from pathlib import Path
 
 CACHE = Path(os.environ.get("TENURE_CACHE_DIR")
              or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tenure")
+HAS_CUDA = (CACHE / "cuda").exists()
 
 # For each device: what offload-cc calls it, its plugin, and its software GPU's driver.
 DEVICES = {
@@ -41,6 +42,13 @@ class Configuration:
         return CACHE / f"llvm-{self.clang}"
 
     @property
+    def lack(self):
+        """What scripts/toolchains has had to leave out, if its tests need that."""
+        if not (self.toolchain / "ready").exists():
+            return f"clang {self.clang}"
+        return "a CUDA toolkit" if self.device == "nvidia" and not HAS_CUDA else ""
+
+    @property
     def launch_options(self):
         sim = [] if self.device == "host" else ["--sim", self.device]
         return sim + (["--stock"] if self.mode == "stock" else
@@ -50,7 +58,7 @@ class Configuration:
     def features(self):
         """For REQUIRES and UNSUPPORTED: amd, gpu, plugin, clang-16, clang-15-or-later..."""
         return {self.device, self.mode, self.variant, f"clang-{self.clang}",
-                "" if self.device == "host" else "gpu",
+                "" if self.device == "host" else "gpu", "cuda-toolkit" if HAS_CUDA else "",
                 *(f"clang-{n}-or-later" for n in range(14, self.clang + 1))} - {""}
 
 

@@ -18,8 +18,8 @@ parser.add_argument("name", choices=BY_NAME)
 arguments, lit_options = parser.parse_known_args()
 configuration = BY_NAME[arguments.name]
 
-if not (configuration.toolchain / "ready").exists():
-    print(f"clang {configuration.clang} is not prepared: see scripts/toolchains")
+if configuration.lack:
+    print(f"{configuration.lack} is not prepared: see scripts/toolchains")
     sys.exit(1 if os.environ.get("CI") else SKIPPED)
 
 os.execv(sys.executable, [
