@@ -22,14 +22,12 @@ constexpr int kAmdStack = 5;
 
 std::string copy_of_unset_bytes(std::string_view to, int space, int64_t bytes) {
   return fmt::format(
-      "call void @llvm.memcpy.p{0}.p1.i64(ptr addrspace({0}) align 4 {1}, ptr addrspace(1) align "
-      "16 @{2}, "
-      "i64 {3}, i1 false)",
+      "call void @llvm.memcpy.p{0}.p1.i64(ptr addrspace({0}) align 4 {1}, "
+      "ptr addrspace(1) align 16 @{2}, i64 {3}, i1 false)",
       space, to, hints::kUnsetVariable, bytes);
 }
 
-/// Zero unless it is a number, a pointer or an array of numbers, whose words show if they are
-/// unset.
+/// Zero unless it is a number, a pointer or an array of numbers. Narrow ones hold no unset word.
 int64_t bytes_of_words(std::string_view type) {
   if (!type.starts_with('['))
     return bits_of(type) >= 32 ? bits_of(type) / 8 : 0;
