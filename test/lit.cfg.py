@@ -36,6 +36,14 @@ config.environment.update({
     # Idle OpenMP threads would spin on the cores that the other tests need.
     "KMP_BLOCKTIME": "0",
     **configuration.environment})
+# LLVM 16's libomptarget opens libomp.so by that name, which only a system's -dev package provides.
+# That would be a second copy of libomp, and the program would abort.
+if configuration.clang == 16 and Path("/usr/lib/x86_64-linux-gnu/libomp.so").exists():
+    folder = Path(config.test_exec_root) / "libomp"
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "libomp.so").unlink(missing_ok=True)
+    (folder / "libomp.so").symlink_to(configuration.toolchain / "lib/libomp.so")
+    config.environment["LD_LIBRARY_PATH"] = str(folder)
 # Set by scripts/sanitize. A program that was not built with the runtime needs it preloaded.
 sanitizer_runtime = os.environ.get("TENURE_SANITIZER_RUNTIME")
 if sanitizer_runtime is not None:
