@@ -36,9 +36,9 @@ config.environment.update({
     # Idle OpenMP threads would spin on the cores that the other tests need.
     "KMP_BLOCKTIME": "0",
     **configuration.environment})
-# LLVM 16's libomptarget opens libomp.so by that name, which only a system's -dev package provides.
+# LLVM's libomptarget opens libomp.so by that name, which only a system's -dev package provides.
 # That would be a second copy of libomp, and the program would abort.
-if configuration.clang == 16 and Path("/usr/lib/x86_64-linux-gnu/libomp.so").exists():
+if Path("/usr/lib/x86_64-linux-gnu/libomp.so").exists():
     folder = Path(config.test_exec_root) / "libomp"
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "libomp.so").unlink(missing_ok=True)
