@@ -6,6 +6,9 @@
 #include <cooperative_groups/reduce.h>
 
 #include <cuda/atomic>
+// The barriers of CUDA 12.1 need this, and do not include it.
+#include <new>
+// It must come after that.
 #include <cuda/barrier>
 
 #include "cuda_test.h"
