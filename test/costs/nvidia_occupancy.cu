@@ -52,6 +52,9 @@ int main() {
   int cases = 0;
   int wrong = 0;
   for (const int architecture : {70, 75, 80, 86, 89, 90, 100, 120}) {
+    // An older toolkit does not know the newest ones.
+    if (architecture / 10 > __CUDA_OCC_MAJOR__)
+      continue;
     const Model model = Model::of(architecture);
     for (int threads = 1; threads <= kMostThreadsPerBlock; threads += 31)
       for (int registers = 3; registers <= 255; registers += 7)
