@@ -34,9 +34,11 @@ void report_copy_verdict(const CopyVerdict& verdict, const Watched& memory,
                          const Mappings& mappings) {
   for (const CopyConflict& conflict : verdict.conflicts) {
     const Address address = memory.base + conflict.offset;
-    const auto ended = mappings.ended_at(address);
-    const MappingPtr live = mappings.around(address).mapping;
-    report_copy_race(conflict, {memory, live || !ended ? live : ended->mapping, conflict.offset});
+    MappingPtr mapping = mappings.around(address).mapping;
+    // A kernel meets a release only when it ends, and the mapping is gone by then.
+    if (const auto ended = mapping ? std::nullopt : mappings.ended_at(address))
+      mapping = ended->mapping;
+    report_copy_race(conflict, {memory, mapping, conflict.offset});
   }
   for (const Limit limit : verdict.limits)
     report_limit(limit);

@@ -57,6 +57,10 @@ int bits_of(std::string_view type) {
   return 0;
 }
 
+bool is_array_of_data(std::string_view type) {
+  return type.starts_with('[') && type.ends_with(']') && !type.ends_with(" x ptr]");
+}
+
 IrInstruction IrInstruction::parse(std::string_view line) {
   IrInstruction instruction{.text = line};
   if (line.starts_with('%')) {

@@ -11,6 +11,8 @@ namespace tenure::cc {
 
 /// Zero unless the type fits one register.
 int bits_of(std::string_view type);
+/// Arrays of pointers do not count, since the compiler makes such lists for the runtime.
+bool is_array_of_data(std::string_view type);
 
 struct IrInstruction {
   /// `line` has no indentation.

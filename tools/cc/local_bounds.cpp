@@ -111,10 +111,7 @@ std::optional<std::string> mark_local_arrays(std::string_view ir) {
   IrEdits edits;
   for (const IrFunction& function : IrModule::parse(ir, " = alloca [").functions) {
     for (const IrInstruction& alloca : function.body) {
-      // The compiler makes lists of pointers for the runtime.
-      if (alloca.opcode != "alloca" || !alloca.type().starts_with('[') ||
-          !alloca.type().ends_with(']') || alloca.type().ends_with(" x ptr]") ||
-          !has_one_element(alloca))
+      if (alloca.opcode != "alloca" || !is_array_of_data(alloca.type()) || !has_one_element(alloca))
         continue;
       edits.emplace(
           alloca.text.data(),

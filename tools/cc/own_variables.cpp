@@ -29,11 +29,8 @@ std::string copy_of_unset_bytes(std::string_view to, int space, int64_t bytes) {
 
 /// Zero unless it is a number, a pointer or an array of numbers. Narrow ones hold no unset word.
 int64_t bytes_of_words(std::string_view type) {
-  if (!type.starts_with('['))
+  if (!is_array_of_data(type))
     return bits_of(type) >= 32 ? bits_of(type) / 8 : 0;
-  // The compiler makes lists of pointers for the runtime.
-  if (!type.ends_with(']') || type.ends_with(" x ptr]"))
-    return 0;
   type.remove_suffix(1);
   return parse_integer(between(type, "[", " x ")).value_or(0) *
          bytes_of_words(type.substr(type.find(" x ") + 3));
